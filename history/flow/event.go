@@ -1,0 +1,130 @@
+package flow
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Kind is what an event reports.
+type Kind string
+
+// The kinds of event. The first two are about a scope, the others about a step.
+const (
+	FlowStarted  Kind = "flow_started"
+	FlowFinished Kind = "flow_finished"
+	Started      Kind = "started"
+	Waits        Kind = "waiting"
+	Finished     Kind = "finished"
+)
+
+// Status is the state of a step, a scope or an execution.
+type Status string
+
+// The statuses. An execution is never Skipped.
+const (
+	Running   Status = "running"
+	Waiting   Status = "waiting"
+	Succeeded Status = "succeeded"
+	Failed    Status = "failed"
+	Skipped   Status = "skipped"
+	Cancelled Status = "cancelled"
+)
+
+// Ended reports whether the status is final.
+func (s Status) Ended() bool { return s != "" && s != Running && s != Waiting }
+
+// The types of the steps that steer. Every other type is an outcome.
+const (
+	TypeConditionalSplit = "conditional_split"
+	TypeSplit            = "split"
+	TypeLoopOver         = "loop_over"
+	TypeLoopBack         = "loop_back"
+)
+
+// Event is one entry of an execution's log.
+type Event struct {
+	FlowID   string    `json:"flowID"` // first, so that a stored line can be matched without decoding it
+	Kind     Kind      `json:"kind"`
+	OriginID string    `json:"originID"`
+	Seq      int       `json:"seq"` // rises through all passes of one scope
+	Attempt  int       `json:"attempt"`
+	Time     time.Time `json:"time"`
+	Step     string    `json:"step,omitempty"`
+	Type     string    `json:"type,omitempty"`
+	Status   Status    `json:"status,omitempty"`
+	Label    string    `json:"label,omitempty"`
+	Input    *Value    `json:"input,omitempty"`
+	Output   *Value    `json:"output,omitempty"`
+	Error    *Error    `json:"error,omitempty"`
+	Reads    *Value    `json:"reads,omitempty"` // an object: what each path in the step's conditions held
+	Tries    []Try     `json:"tries,omitempty"`
+	Wait     *Wait     `json:"wait,omitempty"`
+	Branches []string  `json:"branches,omitempty"` // on a Split's started: its branches in definition order
+	Carries  []Carry   `json:"carries,omitempty"`  // on a Loop Back that fired
+}
+
+// Value is a user's JSON value: held here, or by reference when it is large.
+type Value struct {
+	JSON    json.RawMessage `json:"json,omitempty"`
+	Ref     string          `json:"ref,omitempty"`
+	Size    int             `json:"size,omitempty"`    // bytes of JSON behind Ref
+	Preview string          `json:"preview,omitempty"` // the first of those bytes
+}
+
+// Len is the size of the value's JSON, wherever that is held.
+func (v *Value) Len() int { return len(v.JSON) + v.Size }
+
+// Error is why a step or a scope failed.
+type Error struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// The codes that the engine itself fails with.
+const (
+	CodeExpression   = "expression"
+	CodeTimeout      = "timeout"
+	CodeLimit        = "limit"
+	CodeLoopLimit    = "loop_limit"
+	CodeItemsFailed  = "items_failed"
+	CodeBranchFailed = "branch_failed"
+	CodeTerminated   = "terminated"
+)
+
+// Errorf makes an Error.
+func Errorf(code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Code + ": " + e.Message }
+
+// Try is one go at an outcome.
+type Try struct {
+	StartedAt  time.Time `json:"startedAt"`
+	FinishedAt time.Time `json:"finishedAt"`
+	Error      *Error    `json:"error,omitempty"`
+}
+
+// WaitReason is what an outcome waits for.
+type WaitReason string
+
+// What an outcome may wait for.
+const (
+	ForPerson  WaitReason = "person"
+	ForClock   WaitReason = "clock"
+	ForNextTry WaitReason = "retry"
+)
+
+// Wait describes an outcome that waits.
+type Wait struct {
+	For   WaitReason `json:"for"`
+	Until time.Time  `json:"until,omitzero"`
+	Task  string     `json:"task,omitempty"`
+}
+
+// Carry says that the next pass still sees the steps that Pass reached before the step Before.
+type Carry struct {
+	Pass   int    `json:"pass"`
+	Before string `json:"before"`
+}

@@ -1,0 +1,77 @@
+package outcome
+
+import (
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// Phase is what a call asks of an outcome.
+type Phase string
+
+const (
+	// Run makes one try.
+	Run Phase = "run"
+	// Check asks whether an outcome that waits has its result. It may answer with Wait again.
+	Check Phase = "check"
+	// Withdraw closes an outcome early. It may come before, during or after Run, and more than once.
+	// It answers with Withdrawn, or with the result that came first.
+	Withdraw Phase = "withdraw"
+)
+
+// Mode says where the engine may make a call.
+type Mode int
+
+const (
+	// Change calls run in an activity, once the decision to make them is durable.
+	Change Mode = iota
+	// Read calls are harmless to repeat, so they may start before that.
+	Read
+	// Pure calls do no I/O and never block.
+	Pure
+)
+
+// Call is one request to an outcome.
+type Call struct {
+	Type  string
+	Phase Phase
+	// Input is the evaluated `with`, as jsonval values. It is nil unless Phase is Run, and is never changed.
+	Input map[string]any
+	// Key is the idempotency key: the same for every try, attempt and crash, and for nothing else.
+	Key string
+	Now time.Time
+
+	Execution string
+	Workflow  string
+	Attempt   int
+	FlowID    string
+	Step      string
+	// Runner is the Temporal workflow to wake, with Key, when an outcome that waits has its result.
+	Runner string
+}
+
+// Retry says when a failed try may be repeated.
+type Retry int
+
+const (
+	// Never is for a fault that another try cannot mend.
+	Never Retry = iota
+	// WhenAsked is for a fault after which another try might repeat an effect. It needs the step's `retry`.
+	WhenAsked
+	// Safe is for a fault after which another try does no harm.
+	Safe
+)
+
+// Result is an outcome's answer to a Call.
+type Result struct {
+	Output     any // a jsonval value; kept beside an Error too
+	Error      *flow.Error
+	Retry      Retry
+	RetryAfter time.Duration
+	// Wait keeps the step open. With Until, it succeeds then with Output; without, it is Checked when woken.
+	Wait      *flow.Wait
+	Withdrawn bool
+}
+
+// MaxOutput is the most bytes of JSON in a payload or an output.
+const MaxOutput = 32 << 20
