@@ -1,0 +1,131 @@
+package jsonval
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+)
+
+// MaxDepth is how deep lists and objects may nest. It is the limit of encoding/json.
+const MaxDepth = 10_000
+
+// Encode writes compact JSON on one line, with keys sorted and no HTML escaping, so equal values give equal
+// bytes. A nil list or object is an empty one. Any other Go type is written as encoding/json sees it.
+func Encode(v any) ([]byte, error) {
+	return appendValue(make([]byte, 0, 64), v, 0)
+}
+
+// Keys returns an object's keys, sorted.
+func Keys(object map[string]any) []string {
+	return appendKeys(make([]string, 0, len(object)), object)
+}
+
+func appendKeys(keys []string, object map[string]any) []string {
+	for key := range object {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+var errDepth = fmt.Errorf("lists and objects nest more than %d deep", MaxDepth)
+
+func appendValue(out []byte, v any, depth int) ([]byte, error) {
+	if cap(out)-len(out) < 32 {
+		out = slices.Grow(out, len(out)) // append alone grows a large buffer by only a quarter
+	}
+	switch v := v.(type) {
+	case nil:
+		return append(out, "null"...), nil
+	case bool:
+		return strconv.AppendBool(out, v), nil
+	case string:
+		return appendText(out, v), nil
+	case int:
+		return strconv.AppendInt(out, int64(v), 10), nil
+	case float64:
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return nil, fmt.Errorf("JSON has no number %v", v)
+		}
+		return appendFloat(out, v), nil
+	case json.Number:
+		digits, err := json.Marshal(v)
+		if err != nil {
+			return nil, err
+		}
+		return append(out, digits...), nil
+	case []any:
+		return appendList(out, v, depth+1)
+	case map[string]any:
+		return appendObject(out, v, depth+1)
+	}
+	data, err := json.Marshal(v)
+	if err != nil {
+		return nil, err
+	}
+	plain, err := Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	return appendValue(out, plain, depth)
+}
+
+func appendList(out []byte, list []any, depth int) (_ []byte, err error) {
+	if depth > MaxDepth {
+		return nil, errDepth
+	}
+	out = append(out, '[')
+	for i, item := range list {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		if out, err = appendValue(out, item, depth); err != nil {
+			return nil, err
+		}
+	}
+	return append(out, ']'), nil
+}
+
+func appendObject(out []byte, object map[string]any, depth int) (_ []byte, err error) {
+	if depth > MaxDepth {
+		return nil, errDepth
+	}
+	out = append(out, '{')
+	var few [16]string
+	for i, key := range appendKeys(few[:0], object) {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(appendText(out, key), ':')
+		if out, err = appendValue(out, object[key], depth); err != nil {
+			return nil, err
+		}
+	}
+	return append(out, '}'), nil
+}
+
+var escapes = func() (table ['\\' + 1]string) {
+	for c := range int(' ') {
+		table[c] = fmt.Sprintf(`\u%04x`, c)
+	}
+	table['\n'], table['\r'], table['\t'], table['"'], table['\\'] = `\n`, `\r`, `\t`, `\"`, `\\`
+	return table
+}()
+
+func appendText(out []byte, text string) []byte {
+	if !utf8.ValidString(text) {
+		text = string([]rune(text))
+	}
+	out = append(out, '"')
+	start := 0
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c == '"' || c == '\\' {
+			out = append(append(out, text[start:i]...), escapes[c]...)
+			start = i + 1
+		}
+	}
+	return append(append(out, text[start:]...), '"')
+}
