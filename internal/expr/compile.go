@@ -1,0 +1,222 @@
+package expr
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+)
+
+// maxNodes is above the parser's own limit, which counts the middle of a < b < c once, however it nests.
+const maxNodes = 20_000
+
+// compiler turns expr's syntax tree into nodes, and notes the paths that they read.
+type compiler struct {
+	lets     []string // as machine.lets will be
+	reducing bool     // #acc is in scope
+	nodes    int
+	paths    []path
+}
+
+func compile(source string) (_ *Program, err error) {
+	if source == "" {
+		return nil, errors.New("the expression is empty; write one, as in ${{ trigger.name }}")
+	}
+	defer catch(&source, &err)
+	tree, err := parser.Parse(source)
+	if err != nil {
+		panic(syntaxFault(source, err))
+	}
+	var c compiler
+	root := c.node(tree.Node)
+	p := newProgram(func(m *machine) any {
+		m.source = source
+		before := m.memory
+		v := root(m)
+		if m.memory == before && !(aTime | aDuration | aZone).holds(v) {
+			return v // nothing was built, so it is a scalar or a part of the environment
+		}
+		v, _ = m.export(v)
+		return v
+	}, c.paths)
+	p.source = source
+	return p, nil
+}
+
+func syntaxFault(source string, err error) fault {
+	syntax, ok := errors.AsType[*file.Error](err)
+	if !ok {
+		return faultf("%v; correct the syntax", err)
+	}
+	// The parser's errors differ only in their text.
+	problem, advice := syntax.Message, "correct the syntax there"
+	switch {
+	case strings.Contains(source, opener):
+		advice = "write the whole expression bare or inside one ${{ }}, with no ${{ }} within it"
+	case strings.HasSuffix(problem, "value out of range"):
+		problem, advice = "a number does not fit in 64 bits", `quote a long one, as in string(x) == "123"`
+	case problem == "unexpected token EOF":
+		return "it ends too soon; add the missing value or closing bracket"
+	case problem == `unexpected token Operator("=")`:
+		advice = "compare with =="
+	}
+	return faultf("%s at character %d; %s", problem, syntax.From+1, advice)
+}
+
+func (c *compiler) count() {
+	if c.nodes++; c.nodes > maxNodes {
+		panic(fault("it is too large; split it over several set steps"))
+	}
+}
+
+func (c *compiler) node(n ast.Node) node {
+	c.count()
+	switch n := n.(type) {
+	case *ast.NilNode:
+		return constant(nil)
+	case *ast.BoolNode:
+		return constant(n.Value)
+	case *ast.IntegerNode:
+		return constant(n.Value)
+	case *ast.FloatNode:
+		return constant(n.Value)
+	case *ast.StringNode:
+		return constant(n.Value)
+	case *ast.IdentifierNode:
+		return c.name(n.Value, nil)
+	case *ast.PointerNode:
+		return c.pointer(n.Name)
+	case *ast.ChainNode, *ast.MemberNode, *ast.SliceNode, *ast.CallNode:
+		return c.chain(n)
+	case *ast.BuiltinNode:
+		return c.call(n.Name, n.Arguments)
+	case *ast.UnaryNode:
+		return c.unary(n)
+	case *ast.BinaryNode:
+		return c.binary(n)
+	case *ast.ConditionalNode:
+		return c.conditional(n)
+	case *ast.VariableDeclaratorNode:
+		return c.let(n)
+	case *ast.SequenceNode:
+		return c.sequence(n)
+	case *ast.ArrayNode:
+		return c.list(n)
+	case *ast.MapNode:
+		return c.object(n)
+	}
+	panic(faultf("%s is not a JSON value; write text, a number, a list or an object", n))
+}
+
+func (c *compiler) each(sources []ast.Node) []node {
+	nodes := make([]node, len(sources))
+	for i, source := range sources {
+		nodes[i] = c.node(source)
+	}
+	return nodes
+}
+
+func constant(v any) node { return func(*machine) any { return v } }
+
+// name compiles a name that the given constant members follow.
+func (c *compiler) name(name string, keys []any) node {
+	switch name {
+	case "null":
+		return constant(nil)
+	case "$env":
+		panic(fault("$env is not available; use a name such as trigger, steps or vars"))
+	}
+	for slot, declared := range slices.Backward(c.lets) {
+		if declared == name {
+			return func(m *machine) any { return m.lets[slot] }
+		}
+	}
+	c.paths = append(c.paths, newPath(name, keys))
+	var absent any
+	if name == "steps" || name == "previous" || name == "vars" {
+		absent = map[string]any{}
+	}
+	return func(m *machine) any {
+		if v, ok := m.env.Names[name]; ok {
+			return v
+		}
+		return absent
+	}
+}
+
+func (c *compiler) pointer(name string) node {
+	switch {
+	case name == "":
+		return func(m *machine) any { return m.item }
+	case name == "index":
+		return func(m *machine) any { return m.index }
+	case name == "acc" && c.reducing:
+		return func(m *machine) any { return m.acc }
+	}
+	panic(faultf("#%s means nothing here; write # for the item, #index, or #acc inside reduce()", name))
+}
+
+func (c *compiler) conditional(n *ast.ConditionalNode) node {
+	test, yes, no := c.node(n.Cond), c.node(n.Exp1), c.node(n.Exp2)
+	return func(m *machine) any {
+		if truth("a choice with ? or if", test(m)) {
+			return yes(m)
+		}
+		return no(m)
+	}
+}
+
+func (c *compiler) let(n *ast.VariableDeclaratorNode) node {
+	if slices.Contains([]string{"true", "false", "nil", "null", "$env"}, n.Name) {
+		panic(faultf("%s cannot be a variable; choose another name", n.Name))
+	}
+	value, slot := c.node(n.Value), len(c.lets)
+	c.lets = append(c.lets, n.Name)
+	body := c.node(n.Expr)
+	c.lets = c.lets[:slot]
+	return func(m *machine) any {
+		v := value(m)
+		m.lets = append(m.lets[:slot], v)
+		return body(m)
+	}
+}
+
+func (c *compiler) sequence(n *ast.SequenceNode) node {
+	nodes := c.each(n.Nodes)
+	return func(m *machine) (last any) {
+		for _, node := range nodes {
+			last = node(m)
+		}
+		return last
+	}
+}
+
+func (c *compiler) list(n *ast.ArrayNode) node {
+	items := c.each(n.Nodes)
+	return func(m *machine) any {
+		list := m.newList(len(items))
+		for _, item := range items {
+			list = append(list, item(m))
+		}
+		return list
+	}
+}
+
+func (c *compiler) object(n *ast.MapNode) node {
+	var keys, values []node
+	for _, pair := range n.Pairs {
+		pair := pair.(*ast.PairNode)
+		keys, values = append(keys, c.node(pair.Key)), append(values, c.node(pair.Value))
+	}
+	return func(m *machine) any {
+		object := m.newObject(len(keys))
+		for i, key := range keys {
+			name := m.key(key(m))
+			object[name] = values[i](m)
+		}
+		return object
+	}
+}

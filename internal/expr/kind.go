@@ -1,0 +1,104 @@
+package expr
+
+import (
+	"encoding/json"
+	"math"
+	"strings"
+	"time"
+)
+
+// kind is a set of types of value.
+type kind uint16
+
+const (
+	aNull kind = 1 << iota
+	aBoolean
+	aText
+	aNumber
+	aList
+	anObject
+	aTime
+	aDuration
+	aZone
+	anInteger // a number that is whole; it stands alone, never in a set
+
+	anything = anInteger - 1
+)
+
+// kindNames is in the order of the bits.
+var kindNames = []string{
+	"null", "true or false", "text", "a number", "a list", "an object",
+	"a time", "a duration", "a time zone", "a 64-bit integer",
+}
+
+func kindOf(v any) kind {
+	switch v.(type) {
+	case bool:
+		return aBoolean
+	case string:
+		return aText
+	case int, float64, json.Number:
+		return aNumber
+	case []any:
+		return aList
+	case map[string]any:
+		return anObject
+	case time.Time:
+		return aTime
+	case time.Duration:
+		return aDuration
+	case *time.Location:
+		return aZone
+	case nil:
+		return aNull
+	}
+	return 0
+}
+
+func (k kind) holds(v any) bool { return k&kindOf(v) != 0 }
+
+func (k kind) String() string {
+	var names []string
+	for bit, name := range kindNames {
+		if k&(1<<bit) != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, " or ")
+}
+
+// need returns v, as an int for anInteger, or fails on behalf of who needs it.
+func (k kind) need(who string, v any) any {
+	if k == anInteger {
+		if n, ok := integer(v); ok {
+			return n
+		}
+	}
+	if !k.holds(v) {
+		panic(mismatch(who+" needs "+k.String()+", not "+describe(v), v))
+	}
+	return v
+}
+
+// maxExact is where a float64 starts to skip integers.
+const maxExact = 1 << 53
+
+// integer also accepts a whole float, since JSON does not tell 2.0 from 2.
+func integer(v any) (int, bool) {
+	switch v := v.(type) {
+	case int:
+		return v, true
+	case float64:
+		return int(v), v == math.Trunc(v) && math.Abs(v) < maxExact
+	}
+	return 0, false
+}
+
+func truth(who string, v any) bool {
+	holds, ok := v.(bool)
+	if !ok {
+		panic(faultf(`%s needs true or false, not %s; compare it with something, as in x == "yes" or x != null`,
+			who, describe(v)))
+	}
+	return holds
+}

@@ -1,0 +1,87 @@
+package expr
+
+import (
+	"regexp"
+
+	"github.com/looptrail/looptrail/internal/jsonval"
+)
+
+// node is a compiled piece of an expression. It yields a jsonval value, in which there may also be
+// a time.Time, a time.Duration or a *time.Location.
+type node func(*machine) any
+
+// machine is the state of one evaluation.
+type machine struct {
+	env     Env
+	source  string // of the expression being evaluated
+	lets    []any  // the variables in scope, outermost first
+	item    any    // #
+	index   int    // #index
+	acc     any    // #acc
+	pattern *regexp.Regexp
+	work    int
+	memory  int
+}
+
+// The budget of one evaluation. It is counted and never timed, so that a replay fails where the run did.
+const (
+	maxWork   = 200_000_000 // a unit is about one comparison of two integers
+	maxMemory = 256 << 20   // bytes made, whether or not they are kept
+	maxResult = 128 << 20   // bytes of JSON; a part that is shared counts each time
+)
+
+// What things cost.
+const (
+	nodeWork     = 4  // a node of a predicate, for each item
+	memberWork   = 16 // hashing a key
+	callWork     = 16
+	bytesPerWork = 16 // scanning text
+	itemBytes    = 24
+	objectBytes  = 128
+	memberBytes  = 32
+)
+
+func (m *machine) spend(work int) {
+	if m.work += work; m.work > maxWork {
+		panic(fault("it takes more work than the evaluation budget allows; " +
+			"avoid walking a long list for each item of another, or use a loop_over"))
+	}
+}
+
+func (m *machine) scan(text string) { m.spend(len(text) / bytesPerWork) }
+
+// reserve accounts for count things of so many bytes, before they are made.
+func (m *machine) reserve(count, bytes int) {
+	if bytes > 0 && count > (maxMemory-m.memory)/bytes {
+		panic(faultf("it builds more than the evaluation budget of %d MiB; "+
+			"make its ranges, lists and texts smaller", maxMemory>>20))
+	}
+	m.memory += count * bytes
+}
+
+// newList makes an empty list with room for so many items.
+func (m *machine) newList(room int) []any {
+	m.reserve(1, itemBytes)
+	m.reserve(room, itemBytes)
+	return make([]any, 0, room)
+}
+
+// push appends to a list whose length was not known in advance.
+func (m *machine) push(list []any, item any) []any {
+	m.reserve(1, itemBytes)
+	return append(list, item)
+}
+
+func (m *machine) newObject(room int) map[string]any {
+	m.reserve(1, objectBytes)
+	m.reserve(room, memberBytes)
+	return make(map[string]any, room)
+}
+
+// deeper is the depth inside one more list or object. Its limit keeps recursion off the end of the stack.
+func deeper(depth int) int {
+	if depth >= jsonval.MaxDepth {
+		panic(faultf("lists and objects nest more than %d deep; build a flatter value", jsonval.MaxDepth))
+	}
+	return depth + 1
+}

@@ -1,0 +1,125 @@
+package expr
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/expr-lang/expr/builtin"
+	"github.com/expr-lang/expr/parser/operator"
+	"github.com/expr-lang/expr/parser/utils"
+)
+
+// Ref is a free name that a program reads. Member is its first member if that is constant text, as in
+// steps.a, steps["a"] and steps?.a. It is "" if the name is used whole, or with an index or a computed member.
+type Ref struct{ Name, Member string }
+
+// Refs lists what the program reads, each once, in order of appearance. The list must not be modified.
+func (p *Program) Refs() []Ref {
+	if p == nil {
+		return nil
+	}
+	return p.refs
+}
+
+// Paths lists the longest chain of constant members at each use of a free name, each once, such as
+// [steps approve output decision]. A constant index appears as its digits.
+func (p *Program) Paths() [][]string {
+	if p == nil {
+		return nil
+	}
+	var chains [][]string
+	for _, path := range p.paths {
+		chain := []string{path.name}
+		for _, key := range path.keys {
+			chain = append(chain, constantKey(key))
+		}
+		chains = append(chains, chain)
+	}
+	return chains
+}
+
+var reserved = []string{
+	"trigger", "steps", "previous", "vars", "item", "index", "pass", "execution",
+	"true", "false", "nil", "null", "let", "if", "else", "not", "$env",
+}
+
+// Reserved reports whether name is one of the language's names, a keyword, an operator or a function.
+func Reserved(name string) bool {
+	_, isOperator := operator.Binary[name]
+	_, isFunction := builtin.Index[name]
+	return isOperator || isFunction || slices.Contains(reserved, name)
+}
+
+// path is a free name and the constant members that follow it.
+type path struct {
+	name string
+	keys []any // each a string or an int
+	text string
+}
+
+func newPath(name string, keys []any) path {
+	text := []byte(name)
+	for _, key := range keys {
+		switch member, isText := key.(string); {
+		case !isText:
+			text = append(text, "["+constantKey(key)+"]"...)
+		case utils.IsValidIdentifier(member):
+			text = append(text, "."+member...)
+		default:
+			text = append(text, "["+strconv.Quote(member)+"]"...)
+		}
+	}
+	return path{name: name, keys: keys, text: string(text)}
+}
+
+func constantKey(key any) string {
+	if index, ok := key.(int); ok {
+		return strconv.Itoa(index)
+	}
+	return key.(string)
+}
+
+// read gives the value at the path, or nil if there is none.
+func (p path) read(names map[string]any) any {
+	v := names[p.name]
+	for _, key := range p.keys {
+		switch from := v.(type) {
+		case map[string]any:
+			v = from[constantKey(key)]
+		case []any:
+			index, ok := key.(int)
+			if !ok {
+				return nil
+			}
+			v, _ = itemAt(from, index)
+		default:
+			return nil
+		}
+	}
+	return v
+}
+
+func distinctPaths(paths []path) []path {
+	seen := make(map[string]bool, len(paths))
+	return slices.DeleteFunc(paths, func(p path) bool {
+		repeated := seen[p.text]
+		seen[p.text] = true
+		return repeated
+	})
+}
+
+func refsOf(paths []path) []Ref {
+	var refs []Ref
+	seen := make(map[Ref]bool, len(paths))
+	for _, path := range paths {
+		ref := Ref{Name: path.name}
+		if len(path.keys) > 0 {
+			ref.Member, _ = path.keys[0].(string)
+		}
+		if !seen[ref] {
+			seen[ref] = true
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}

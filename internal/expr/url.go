@@ -1,0 +1,50 @@
+package expr
+
+import (
+	"net/url"
+	"strings"
+)
+
+// URL compiles a template that always yields text. An expression that starts the string is taken as it is,
+// and every later one is percent-encoded. Encoding cannot disarm a path segment of "." or "..", so it is
+// an error for a later expression to make one.
+func URL(source string) (*Program, error) {
+	t, err := parseTemplate(source)
+	if err != nil {
+		return nil, err
+	}
+	firstEncoded := 0
+	if t.texts[0] == "" {
+		firstEncoded = 1
+	}
+	return compose(t.holes, func(m *machine) any {
+		values := t.fill(m)
+		for i := firstEncoded; i < len(values); i++ {
+			m.reserve(len(values[i]), len("%20"))
+			values[i] = strings.ReplaceAll(url.QueryEscape(values[i]), "+", "%20")
+		}
+		address := t.join(m, values)
+		path := address
+		if end := strings.IndexAny(address, "?#"); end >= 0 {
+			path = address[:end]
+		}
+		at := 0
+		for i, value := range values {
+			at += len(t.texts[i])
+			if i >= firstEncoded && at <= len(path) && inDotSegment(path, at) {
+				m.source = t.holes[i].source
+				panic(faultf(`%s makes a segment of the URL's path "." or "..", which leads to another path; `+
+					"refuse such a value first, or send it in the query", describe(value)))
+			}
+			at += len(value)
+		}
+		return address
+	}), nil
+}
+
+// inDotSegment reports whether the segment around an offset means "." or "..".
+func inDotSegment(path string, at int) bool {
+	segment, _, _ := strings.Cut(path[strings.LastIndexByte(path[:at], '/')+1:], "/")
+	plain, err := url.PathUnescape(segment)
+	return err == nil && (plain == "." || plain == "..")
+}
