@@ -1,0 +1,121 @@
+// Package store keeps versioned documents in MongoDB or SQLite behind one
+// narrow interface: insert once, get, replace if the version matches, range
+// over a declared index, and delete. It must not know what the documents mean.
+//
+// Both drivers hold the same BSON, so a document reads back alike from either.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+)
+
+var (
+	// ErrNotFound means that no document has the id.
+	ErrNotFound = errors.New("not found")
+	// ErrConflict means that a document was written or deleted since it was read.
+	ErrConflict = errors.New("the document has changed since it was read")
+	// ErrCursor means that a cursor did not come from a query of the same shape.
+	ErrCursor = errors.New("the cursor is not valid")
+	// ErrUnavailable wraps every fault that is the store's and not a document's.
+	// The call is worth repeating, and a write that failed so may yet have been made.
+	ErrUnavailable = errors.New("the store is unavailable")
+)
+
+// format is the version of the stored layout that this binary reads and writes.
+const format = 1
+
+// driver is what a database must do for a collection. No call is given an empty
+// list, or more than one batch.
+type driver interface {
+	// prepare creates the collection and the indexes that it lacks.
+	prepare(ctx context.Context, collection string, indexes []Index) error
+	// get returns the documents that exist, in any order.
+	get(ctx context.Context, collection string, ids []string) ([]bson.Raw, error)
+	// insert reports, for each record, whether its id was free.
+	insert(ctx context.Context, collection string, records []record) ([]bool, error)
+	// replace counts the records whose stored version was the one before theirs.
+	replace(ctx context.Context, collection string, records []record) (int, error)
+	remove(ctx context.Context, collection string, ids []string) error
+	scan(ctx context.Context, collection string, s span) ([]bson.Raw, error)
+	ping(ctx context.Context) error
+	close() error
+}
+
+// DB is an open store. It is safe for concurrent use.
+type DB struct {
+	driver   driver
+	identity string
+}
+
+// Close releases the store. Later calls fail with ErrUnavailable.
+func (db *DB) Close() error { return db.driver.close() }
+
+// Ping returns ErrUnavailable unless the store answers.
+func (db *DB) Ping(ctx context.Context) error { return db.driver.ping(ctx) }
+
+// Identity is 10 random hex digits, made once for a store and the same for
+// every process that opens it.
+func (db *DB) Identity() string { return db.identity }
+
+// stamp is the one document that describes the store itself.
+type stamp struct {
+	Meta     `bson:",inline"`
+	Format   int    `json:"format"`
+	Identity string `json:"identity"`
+}
+
+const (
+	stampCollection = "looptrail"
+	stampID         = "store"
+)
+
+// newDB takes over the driver, and closes it on failure.
+func newDB(ctx context.Context, d driver) (*DB, error) {
+	db := &DB{driver: d}
+	s, err := db.stamp(ctx)
+	if err == nil && s.Format != format {
+		err = fmt.Errorf("the store has format %d, but this looptrail knows only format %d; run the version that wrote it", s.Format, format)
+	}
+	if err != nil {
+		_ = d.close() // the first error is the one to report
+		return nil, err
+	}
+	db.identity = s.Identity
+	return db, nil
+}
+
+// stamp reads the stamp, and makes it if the store is new. Of processes that
+// race to make it, all read the winner's.
+func (db *DB) stamp(ctx context.Context) (*stamp, error) {
+	stamps, err := Open[stamp](ctx, db, stampCollection)
+	if err != nil {
+		return nil, err
+	}
+	if s, err := stamps.Get(ctx, stampID); !errors.Is(err, ErrNotFound) {
+		return s, err
+	}
+	var random [5]byte
+	_, _ = rand.Read(random[:]) // never fails
+	fresh := &stamp{Meta: Meta{ID: stampID}, Format: format, Identity: hex.EncodeToString(random[:])}
+	if err := stamps.Insert(ctx, fresh); err != nil {
+		return nil, err
+	}
+	return stamps.Get(ctx, stampID)
+}
+
+// unavailable marks a fault as the store's, unless the caller gave up first.
+func unavailable(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return ctx.Err()
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}

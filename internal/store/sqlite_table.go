@@ -1,0 +1,173 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+)
+
+// keyPrefix starts the name of each column that copies an indexed field.
+const keyPrefix = "key_"
+
+func column(field string) string {
+	if field == idField {
+		return "id"
+	}
+	return `"` + keyPrefix + field + `"`
+}
+
+func columns(fields []string) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = column(field)
+	}
+	return names
+}
+
+func sqliteIndex(collection string, ix Index) string {
+	return `"` + collection + "(" + ix.storedName() + `)"`
+}
+
+// table says how to write a collection's rows. It comes from the file and not
+// from the declared indexes, so that every handle keeps every index whole.
+type table struct {
+	fields         []string
+	insert, update string // both take row's values; update then the old version
+}
+
+func (t *table) row(r record) []any {
+	args := append(make([]any, 0, len(t.fields)+4), r.version, []byte(r.doc))
+	for _, field := range t.fields {
+		args = append(args, keyOf(r.doc, field).value())
+	}
+	return append(args, r.id)
+}
+
+func (w *sqliteWriter) table(collection string) (*table, error) {
+	if t, ok := w.tables[collection]; ok {
+		return t, nil
+	}
+	var list string
+	const query = `SELECT coalesce(group_concat(name, ' '), '') FROM pragma_table_info(?)`
+	if err := w.conn.QueryRowContext(context.Background(), query, collection).Scan(&list); err != nil {
+		return nil, err
+	}
+	t := &table{}
+	for name := range strings.FieldsSeq(list) {
+		if field, ok := strings.CutPrefix(name, keyPrefix); ok {
+			t.fields = append(t.fields, field)
+		}
+	}
+	names := slices.Concat([]string{"rev", "doc"}, columns(t.fields))
+	t.insert = `INSERT INTO "` + collection + `" (` + strings.Join(names, ", ") + `, id) VALUES (` + placeholders(len(names)+1) + `) ON CONFLICT DO NOTHING`
+	t.update = `UPDATE "` + collection + `" SET ` + strings.Join(names, " = ?, ") + ` = ? WHERE id = ? AND rev = ?`
+	w.tables[collection] = t
+	return t, nil
+}
+
+func (w *sqliteWriter) prepare(ctx context.Context, collection string, indexes []Index) error {
+	return w.do(ctx, func() error {
+		if err := w.define(`CREATE TABLE IF NOT EXISTS "` + collection + `" (id TEXT NOT NULL PRIMARY KEY, rev INTEGER NOT NULL, doc BLOB NOT NULL)`); err != nil {
+			return err
+		}
+		for _, ix := range indexes {
+			for _, field := range ix.Fields {
+				if err := w.addColumn(collection, field); err != nil {
+					return err
+				}
+			}
+			keys := columns(ix.Fields)
+			if err := w.define(`CREATE INDEX IF NOT EXISTS ` + sqliteIndex(collection, ix) + ` ON "` + collection + `" (` + strings.Join(keys, ", ") + `, id) WHERE ` + keys[0] + ` IS NOT NULL`); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// define runs a change of schema.
+func (w *sqliteWriter) define(statement string) error {
+	clear(w.tables)
+	_, err := w.conn.ExecContext(context.Background(), statement)
+	return err
+}
+
+// addColumn gives a field its column, if it has none, and fills it in the rows that exist.
+func (w *sqliteWriter) addColumn(collection, field string) error {
+	t, err := w.table(collection)
+	if err != nil || slices.Contains(t.fields, field) {
+		return err
+	}
+	if err := w.define(`ALTER TABLE "` + collection + `" ADD COLUMN ` + column(field)); err != nil {
+		return err
+	}
+	rows, err := w.conn.QueryContext(context.Background(), `SELECT rowid, doc FROM "`+collection+`"`)
+	if err != nil {
+		return err
+	}
+	// SQLite allows a scan to update the row that it is on.
+	update := `UPDATE "` + collection + `" SET ` + column(field) + ` = ? WHERE rowid = ?`
+	for err == nil && rows.Next() {
+		var row int64
+		var doc []byte
+		if err = rows.Scan(&row, &doc); err == nil {
+			_, err = w.exec(update, keyOf(bson.Raw(doc), field).value(), row)
+		}
+	}
+	return errors.Join(err, rows.Err(), rows.Close())
+}
+
+func (w *sqliteWriter) insert(ctx context.Context, collection string, records []record) ([]bool, error) {
+	inserted := make([]bool, len(records))
+	err := w.do(ctx, func() error {
+		t, err := w.table(collection)
+		for i := 0; err == nil && i < len(records); i++ {
+			inserted[i], err = w.exec(t.insert, t.row(records[i])...)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return inserted, nil
+}
+
+func (w *sqliteWriter) replace(ctx context.Context, collection string, records []record) (int, error) {
+	replaced := 0
+	err := w.do(ctx, func() error {
+		t, err := w.table(collection)
+		if err != nil {
+			return err
+		}
+		for _, r := range records {
+			matched, err := w.exec(t.update, append(t.row(r), r.version-1)...)
+			if err != nil {
+				return err
+			}
+			if matched {
+				replaced++
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return replaced, nil
+}
+
+func (w *sqliteWriter) remove(ctx context.Context, collection string, ids []string) error {
+	ids = slices.Clone(ids) // the write may outlive the call
+	statement := `DELETE FROM "` + collection + `" WHERE id = ?`
+	return w.do(ctx, func() error {
+		for _, id := range ids {
+			if _, err := w.exec(statement, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
