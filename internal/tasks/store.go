@@ -1,0 +1,138 @@
+package tasks
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+var (
+	byAge             = store.Index{Name: "age", Fields: []string{"order"}}
+	byStatus          = store.Index{Name: "status", Fields: []string{"status", "order"}}
+	byExecution       = store.Index{Name: "execution", Fields: []string{"execution", "order"}}
+	byExecutionStatus = store.Index{Name: "execution_status", Fields: []string{"execution", "status", "order"}}
+	byUndelivered     = store.Index{Name: "undelivered", Fields: []string{"undelivered"}}
+)
+
+// Store holds the tasks. It is safe for concurrent use, by any number of processes.
+type Store struct {
+	docs *store.Collection[Task]
+}
+
+// Open returns the tasks of db, and creates their collection and indexes if need be.
+func Open(ctx context.Context, db *store.DB) (*Store, error) {
+	docs, err := store.Open[Task](ctx, db, "tasks", byAge, byStatus, byExecution, byExecutionStatus, byUndelivered)
+	if err != nil {
+		return nil, fmt.Errorf("open the tasks: %w", err)
+	}
+	return &Store{docs: docs}, nil
+}
+
+// Create opens the task unless its ID is taken, and returns the task that has the ID. It fails with
+// ErrTooLarge, or with ErrClosed if the task was withdrawn before it opened.
+func (s *Store) Create(ctx context.Context, task Task) (*Task, error) {
+	task.Version, task.Status, task.Order = 0, StatusOpen, task.CreatedAt.UnixMicro()
+	encoded, err := json.Marshal(task)
+	if err != nil {
+		return nil, fmt.Errorf("encode the task: %w", err)
+	}
+	if len(encoded) > MaxTask {
+		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d KiB", ErrTooLarge, len(encoded), MaxTask>>10)
+	}
+	if err := s.docs.Insert(ctx, &task); err != nil {
+		return nil, err
+	}
+	if task.Version > 0 {
+		return &task, nil
+	}
+	stored, err := s.Get(ctx, task.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, ErrClosed
+	}
+	return stored, err
+}
+
+// Get returns a task, or store.ErrNotFound. One that was withdrawn before it opened is not found.
+func (s *Store) Get(ctx context.Context, id string) (*Task, error) {
+	task, err := s.docs.Get(ctx, id)
+	if err == nil && task.Status == "" {
+		return nil, store.ErrNotFound
+	}
+	return task, err
+}
+
+// Filter selects a page of tasks. An empty Execution or Status matches all.
+type Filter struct {
+	Execution string
+	Status    Status
+	Cursor    string // "" for the first page, then what List returned
+	Limit     int    // 0 means 100
+}
+
+// List returns a page of tasks, oldest first, and the next page's cursor, which is "" at the end.
+// A cursor from another filter may fail with store.ErrCursor.
+func (s *Store) List(ctx context.Context, f Filter) (page []*Task, next string, err error) {
+	q := store.Query{Index: byAge.Name, Cursor: f.Cursor, Limit: f.Limit}
+	switch {
+	case f.Execution != "" && f.Status != "":
+		q.Index, q.Equal = byExecutionStatus.Name, []string{f.Execution, f.Status}
+	case f.Execution != "":
+		q.Index, q.Equal = byExecution.Name, []string{f.Execution}
+	case f.Status != "":
+		q.Index, q.Equal = byStatus.Name, []string{f.Status}
+	}
+	return s.docs.Range(ctx, q)
+}
+
+// Withdraw cancels the task if it is open, and keeps it from opening if it does not exist yet.
+// It returns the task's Answer if that came first, and else nil.
+func (s *Store) Withdraw(ctx context.Context, id string) (json.RawMessage, error) {
+	for {
+		task, err := s.docs.Get(ctx, id)
+		switch {
+		case errors.Is(err, store.ErrNotFound):
+			task = &Task{Meta: store.Meta{ID: id}}
+		case err != nil:
+			return nil, err
+		case task.Status != StatusOpen:
+			return task.Answer, nil
+		default:
+			task.Status, task.ClosedAt = StatusCancelled, time.Now().UTC()
+		}
+		if err := s.docs.Save(ctx, task); !errors.Is(err, store.ErrConflict) {
+			return nil, err
+		}
+	}
+}
+
+// Cancel closes the task if it is still open.
+func (s *Store) Cancel(ctx context.Context, task *Task) error {
+	_, err := s.Withdraw(ctx, task.ID)
+	return err
+}
+
+// Undelivered yields the answered tasks whose Runner may not know yet, oldest answer first.
+// It ends after an error. The loop's body may call Delivered.
+func (s *Store) Undelivered(ctx context.Context) iter.Seq2[*Task, error] {
+	return s.docs.All(ctx, store.Query{Index: byUndelivered.Name})
+}
+
+// Delivered records that the Runner of a task from Answer or Undelivered has been woken.
+// It does not change the given task, and may be repeated.
+func (s *Store) Delivered(ctx context.Context, task *Task) error {
+	if task.Undelivered == 0 {
+		return nil
+	}
+	delivered := *task
+	delivered.Undelivered = 0
+	// Only Delivered writes to an answered task, so a conflict means that it is done.
+	if err := s.docs.Save(ctx, &delivered); !errors.Is(err, store.ErrConflict) {
+		return err
+	}
+	return nil
+}
