@@ -1,0 +1,39 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var failOutcome = typed(definition{
+	spec: outcome.Spec{Type: "fail", Description: "Fails with a message and a code of your own."},
+	mode: pure,
+}, runFail)
+
+type failInput struct {
+	Message string `param:"message" doc:"What went wrong. By default it names the step."`
+	Code    string `param:"code" doc:"The error's code, for later steps to test. Default: failed."`
+}
+
+// maxErrorText bounds a message or code, since an error is repeated in every scope that it fails.
+const maxErrorText = 4096
+
+func runFail(_ context.Context, _ *Registry, call outcome.Call, in failInput) (outcome.Result, error) {
+	if in.Message == "" {
+		in.Message = "the workflow reached the fail step " + call.Step
+	}
+	return failure(clip(cmp.Or(in.Code, "failed"), maxErrorText), "%s", clip(in.Message, maxErrorText)), nil
+}
+
+// clip cuts text to at most limit characters, and marks the cut.
+func clip(text string, limit int) string {
+	for i := range text {
+		if limit == 0 {
+			return text[:i] + "…"
+		}
+		limit--
+	}
+	return text
+}

@@ -1,0 +1,163 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/netguard"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var httpOutcome = typed(definition{
+	spec: outcome.Spec{Type: "http", Description: "Calls a URL, and returns the status, headers and body of the reply.", Check: checkHTTP},
+	mode: httpMode,
+}, runHTTP)
+
+type httpInput struct {
+	URL     urlText        `param:"url,required" doc:"An http or https URL. Every expression but a leading one is percent-encoded."`
+	Method  string         `param:"method" enum:"GET,HEAD,OPTIONS,POST,PUT,PATCH,DELETE" doc:"The request's method. Default: GET."`
+	Query   map[string]any `param:"query" doc:"Added to the URL's own query. A null is left out, and a list repeats its name."`
+	Headers map[string]any `param:"headers" doc:"The request's headers. A null is left out, and a list repeats its name."`
+	JSON    *any           `param:"json" doc:"A body, sent as JSON. Null is a body too."`
+	Form    map[string]any `param:"form" doc:"A body, sent as a URL-encoded form. A null is left out, and a list repeats its name."`
+	Body    *string        `param:"body" doc:"A body, sent as it is. Its type is text/plain unless headers give another."`
+}
+
+// The codes that http fails with, besides the engine's.
+const (
+	codeHTTPStatus     = "http_status"
+	codeNetwork        = "network"
+	codeAddressRefused = "address_refused"
+	codeBadRedirect    = "bad_redirect"
+	codeNotText        = "not_text"
+)
+
+func checkHTTP(with map[string]any) []outcome.Fault {
+	var faults []outcome.Fault
+	if raw, ok := asText(with["url"]); ok {
+		if _, err := parseURL(raw); err != nil {
+			faults = append(faults, fault("url", "%v", err))
+		}
+	}
+	var bodies []string
+	for _, name := range []string{"json", "form", "body"} {
+		if v, given := with[name]; v != nil || given && name == "json" {
+			bodies = append(bodies, name)
+		}
+	}
+	if len(bodies) > 1 {
+		faults = append(faults, fault(bodies[1], "%s each give the request a body; keep one", strings.Join(bodies, " and ")))
+	}
+	headers, _ := with["headers"].(map[string]any)
+	return append(faults, checkHeaders(headers)...)
+}
+
+func httpMode(call outcome.Call) outcome.Mode {
+	given := call.Input["method"]
+	method, _ := given.(string)
+	if given == nil || onlyReads(strings.ToUpper(method)) {
+		return outcome.Read
+	}
+	return outcome.Change
+}
+
+func onlyReads(method string) bool {
+	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
+}
+
+func idempotent(method string) bool {
+	return onlyReads(method) || method == http.MethodPut || method == http.MethodDelete
+}
+
+func runHTTP(ctx context.Context, r *Registry, call outcome.Call, in httpInput) (outcome.Result, error) {
+	req, err := newRequest(in, call.Key)
+	if err != nil {
+		return failure(flow.CodeExpression, "%v", err), nil
+	}
+	x := &exchange{client: r.client, request: req}
+	reply, err := x.do(ctx)
+	if err != nil && ctx.Err() != nil {
+		return outcome.Result{}, ctx.Err()
+	}
+
+	var result outcome.Result
+	switch {
+	case reply != nil && reply.status >= http.StatusBadRequest:
+		// The status says more than a body that could not be read.
+		result = failure(codeHTTPStatus, "%s was answered with %s", x.request, reply.summary())
+		result.Retry = statusRetry(reply.status, req.method, x.redirected)
+		result.RetryAfter = retryAfter(reply.header.Get("Retry-After"), time.Now())
+	case err != nil:
+		result = transferFailure(err, x, req.method)
+	}
+	if reply != nil {
+		result.Output = reply.output()
+	}
+	return result, nil
+}
+
+// statusRetry judges an answer of 400 or above. After a redirect the answer is to a later request,
+// and so does not show that the first had no effect.
+func statusRetry(status int, method string, redirected bool) outcome.Retry {
+	switch {
+	case status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable:
+		return safeIf(idempotent(method) || !redirected)
+	case status == http.StatusBadGateway || status == http.StatusGatewayTimeout:
+		return safeIf(idempotent(method))
+	case status >= http.StatusInternalServerError:
+		return outcome.WhenAsked
+	default:
+		return outcome.Never
+	}
+}
+
+func safeIf(harmless bool) outcome.Retry {
+	if harmless {
+		return outcome.Safe
+	}
+	return outcome.WhenAsked
+}
+
+// transferFailure judges a call that brought no usable reply.
+func transferFailure(err error, x *exchange, method string) outcome.Result {
+	var refused *netguard.RefusedError
+	var final *flow.Error
+	var result outcome.Result
+	switch {
+	case errors.As(err, &refused):
+		result = failure(codeAddressRefused, "%s was refused: %v", x.request, refused)
+	case errors.As(err, &final):
+		result = failure(final.Code, "%s: %s", x.request, final.Message)
+	case errors.Is(err, errTooSlow):
+		result = failure(flow.CodeTimeout, "%s had no whole reply within %s, the limit of one try", x.request, x.client.tryLimit)
+		result.Retry = outcome.WhenAsked
+	case !x.left:
+		result = failure(codeNetwork, "%s could not be sent: %v", x.request, err)
+		result.Retry = outcome.Safe
+	case idempotent(method):
+		result = failure(codeNetwork, "%s lost its connection: %v", x.request, err)
+		result.Retry = outcome.Safe
+	default:
+		result = failure(codeNetwork, "%s lost its connection: %v; the service may have acted on the %s, so only a step with retry sends it again",
+			x.request, err, method)
+		result.Retry = outcome.WhenAsked
+	}
+	return result
+}
+
+// retryAfter reads a Retry-After header, in seconds or as a date. It is 0 if absent, unreadable or past.
+func retryAfter(header string, now time.Time) time.Duration {
+	// Out of range, ParseUint gives the largest value: 136 years, which a Duration holds.
+	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(header); err == nil {
+		return max(0, date.Sub(now))
+	}
+	return 0
+}

@@ -1,0 +1,88 @@
+package activities
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/looptrail/looptrail/internal/netguard"
+)
+
+const (
+	maxCallsPerHost = 64
+	connectLimit    = 30 * time.Second // for the name, the connection and the TLS handshake together
+	tryLimit        = 10 * time.Minute
+	// idleLimit is under the 5 s that many servers allow, so that they seldom hang up just as a request leaves.
+	idleLimit = 4 * time.Second
+)
+
+// httpClient is a worker's pool of guarded connections. It speaks HTTP/1.1 only, where a connection
+// carries one call at a time: the pool's size caps the calls to a host, and the bytes written to a
+// connection show whether a request left. It uses no proxy, which would dial in the guard's stead.
+type httpClient struct {
+	transport *http.Transport
+	guard     *netguard.Guard
+	tryLimit  time.Duration
+	roots     *x509.CertPool // nil for the system's
+}
+
+func newHTTPClient(guard *netguard.Guard) *httpClient {
+	c := &httpClient{guard: guard, tryLimit: tryLimit}
+	c.transport = &http.Transport{
+		DialContext:            c.dial,
+		DialTLSContext:         c.dialTLS,
+		MaxConnsPerHost:        maxCallsPerHost,
+		MaxIdleConnsPerHost:    maxCallsPerHost,
+		MaxIdleConns:           16 * maxCallsPerHost,
+		IdleConnTimeout:        idleLimit,
+		MaxResponseHeaderBytes: 1 << 20,
+	}
+	return c
+}
+
+func (c *httpClient) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectLimit)
+	defer cancel()
+	conn, err := c.guard.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return &countingConn{Conn: conn}, nil
+}
+
+// dialTLS shakes hands itself, so that it can count above TLS, whose own messages are no part of a request.
+func (c *httpClient) dialTLS(ctx context.Context, network, address string) (net.Conn, error) {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectLimit)
+	defer cancel()
+	conn, err := c.guard.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	secure := tls.Client(conn, &tls.Config{ServerName: host, RootCAs: c.roots})
+	if err := secure.HandshakeContext(ctx); err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return &countingConn{Conn: secure}, nil
+}
+
+// countingConn counts the bytes written to a connection. A write counts in full until it returns.
+type countingConn struct {
+	net.Conn
+	written atomic.Int64
+}
+
+func (c *countingConn) Write(p []byte) (int, error) {
+	c.written.Add(int64(len(p)))
+	n, err := c.Conn.Write(p)
+	c.written.Add(int64(n - len(p)))
+	return n, err
+}

@@ -1,0 +1,145 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+const maxRedirects = 10
+
+var errTooSlow = errors.New("the try took too long")
+
+// exchange is one try at a call: a request, and those that its redirects lead to.
+type exchange struct {
+	client     *httpClient
+	request    request // the latest
+	left       bool    // some request of this try was written, if only in part
+	redirected bool
+}
+
+// do returns the last reply. If only its body is at fault, it returns the reply and an error.
+// A *flow.Error is a fault that no other try would mend.
+func (x *exchange) do(ctx context.Context) (*reply, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+
+	// The limit runs from each connection, so that waiting for a turn at a busy host costs nothing.
+	limit := time.AfterFunc(x.client.tryLimit, func() { cancel(errTooSlow) })
+	defer limit.Stop()
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { limit.Stop() },
+		GotConn: func(httptrace.GotConnInfo) { limit.Reset(x.client.tryLimit) },
+	})
+
+	reply, err := x.follow(ctx)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return reply, err
+}
+
+// follow does not use http.Client, which passes most headers on to another host and puts URLs in its errors.
+func (x *exchange) follow(ctx context.Context) (*reply, error) {
+	for hop := 0; ; hop++ {
+		resp, err := x.send(ctx)
+		if err != nil {
+			return nil, err
+		}
+		location := redirectOf(resp)
+		if location == "" {
+			return readReply(resp)
+		}
+		_, _ = io.CopyN(io.Discard, resp.Body, 4<<10) // a short body, once read, frees its connection
+		_ = resp.Body.Close()
+
+		if hop == maxRedirects {
+			return nil, flow.Errorf(codeBadRedirect, "still redirected after %d redirects; call the final URL instead", maxRedirects)
+		}
+		target, err := x.request.url.Parse(escapeStrays(location))
+		if err != nil || !callable(target) {
+			return nil, flow.Errorf(codeBadRedirect, "redirected to something that is not an http or https URL")
+		}
+		x.request, x.redirected = x.request.redirect(resp.StatusCode, target), true
+	}
+}
+
+// send sends the request once. If a pooled connection proves dead before a byte is written, it takes another.
+func (x *exchange) send(ctx context.Context) (*http.Response, error) {
+	for stale := 0; ; stale++ {
+		var conn *countingConn
+		var before int64
+		var reused bool
+		noteWrites := func() {
+			x.left = x.left || conn != nil && conn.written.Load() > before
+		}
+		req, err := x.request.build(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+			GetConn: func(string) {
+				noteWrites()
+				conn, reused = nil, false
+			},
+			GotConn: func(info httptrace.GotConnInfo) {
+				conn, reused = info.Conn.(*countingConn), info.Reused
+				before = conn.written.Load()
+			},
+		}))
+		if err != nil {
+			return nil, err
+		}
+		resp, err := x.client.transport.RoundTrip(req)
+		if err == nil {
+			x.left = true
+			return resp, nil
+		}
+		noteWrites()
+		if !reused || conn.written.Load() > before || ctx.Err() != nil || stale == maxCallsPerHost {
+			return nil, err
+		}
+	}
+}
+
+// redirectOf returns where the reply sends its caller, or "".
+func redirectOf(resp *http.Response) string {
+	switch resp.StatusCode {
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		return resp.Header.Get("Location")
+	default:
+		return ""
+	}
+}
+
+// redirect returns the request that follows r, changing the method as a browser does.
+func (r request) redirect(status int, target *url.URL) request {
+	target.Host = strings.ToLower(target.Host)
+	if !sameService(r.url, target) {
+		r.header = nil // any of the author's headers may be a credential
+	}
+	r.url = target
+	seeOther := status == http.StatusSeeOther && r.method != http.MethodHead
+	movedPost := (status == http.StatusMovedPermanently || status == http.StatusFound) && r.method == http.MethodPost
+	if seeOther || movedPost {
+		r.method, r.body, r.contentType = http.MethodGet, nil, ""
+	}
+	return r
+}
+
+// sameService reports whether to has the scheme, host and port of from, or only moves it up to https.
+func sameService(from, to *url.URL) bool {
+	origin := func(u *url.URL) string {
+		usual := "80"
+		if u.Scheme == "https" {
+			usual = "443"
+		}
+		return u.Scheme + ":" + cmp.Or(u.Port(), usual)
+	}
+	return from.Hostname() == to.Hostname() &&
+		(origin(from) == origin(to) || origin(from) == "http:80" && origin(to) == "https:443")
+}

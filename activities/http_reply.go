@@ -1,0 +1,141 @@
+package activities
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+// reply is what a service answered.
+type reply struct {
+	status int
+	header http.Header
+	body   any // nil if it could not be read
+}
+
+// readReply reads and closes the response. It returns a reply even beside an error.
+func readReply(resp *http.Response) (*reply, error) {
+	defer func() { _ = resp.Body.Close() }()
+	r := &reply{status: resp.StatusCode, header: resp.Header}
+	data, err := readBody(resp)
+	if err != nil {
+		return r, err
+	}
+	r.body, err = decodeBody(data, resp.Header.Get("Content-Type"))
+	return r, err
+}
+
+func readBody(resp *http.Response) ([]byte, error) {
+	// After 101 the body is the bare connection, which no context would end.
+	if resp.Body == http.NoBody || resp.StatusCode == http.StatusSwitchingProtocols {
+		return nil, nil
+	}
+	if resp.ContentLength > outcome.MaxOutput {
+		return nil, replyTooLarge()
+	}
+	var body io.Reader = resp.Body
+	if strings.EqualFold(resp.Header.Get("Content-Encoding"), "gzip") { // net/http unpacks only what it asked for itself
+		unpacked, err := gzip.NewReader(body)
+		if errors.Is(err, io.EOF) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		body = unpacked
+	}
+	data, err := io.ReadAll(io.LimitReader(body, outcome.MaxOutput+1))
+	if len(data) > outcome.MaxOutput {
+		return nil, replyTooLarge()
+	}
+	return data, err
+}
+
+func replyTooLarge() error {
+	return flow.Errorf(flow.CodeLimit, "the reply is over %d MiB, the limit of an output; ask the service for less at a time", outcome.MaxOutput>>20)
+}
+
+// decodeBody returns the value of a JSON body, and any other as text.
+func decodeBody(data []byte, contentType string) (any, error) {
+	mediaType, params, err := mime.ParseMediaType(contentType)
+	if err != nil { // a broken parameter does not hide the type
+		mediaType, _, _ = strings.Cut(strings.ToLower(contentType), ";")
+	}
+	isJSON := strings.HasSuffix(mediaType, "/json") || strings.HasSuffix(mediaType, "+json")
+
+	// Some servers add a charset to every type, and most charsets would turn any bytes into letters.
+	charset := ""
+	if isJSON || isTextType(mediaType) {
+		charset = params["charset"]
+	}
+	text, ok := toUTF8(data, charset)
+	switch {
+	case !ok:
+		return nil, flow.Errorf(codeNotText, "the reply (%d bytes of %s) is binary, or not in the charset that it declares, "+
+			"and an output holds only JSON or text; ask for one of those with an Accept header",
+			len(data), cmp.Or(clip(latin1(contentType), 100), "no stated type"))
+	case len(text) > outcome.MaxOutput:
+		return nil, replyTooLarge()
+	}
+	if isJSON {
+		if value, err := jsonval.Decode(text); err == nil {
+			return value, nil
+		}
+	}
+	return string(text), nil
+}
+
+func isTextType(mediaType string) bool {
+	return strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "xml") ||
+		strings.HasSuffix(mediaType, "script") || strings.HasSuffix(mediaType, "csv") || strings.HasSuffix(mediaType, "urlencoded")
+}
+
+// toUTF8 decodes data and drops its byte-order mark. It takes an unknown charset for UTF-8.
+// ok is false if any byte would be lost.
+func toUTF8(data []byte, charset string) (text []byte, ok bool) {
+	text, ok = data, utf8.Valid(data)
+	if encoding, err := htmlindex.Get(charset); err == nil && encoding != unicode.UTF8 {
+		text, _, err = transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)
+		ok = err == nil && !bytes.ContainsRune(text, utf8.RuneError)
+	}
+	return bytes.TrimPrefix(text, []byte("\uFEFF")), ok
+}
+
+// latin1 returns a header's value as it is if that is UTF-8, and else reads it as ISO 8859-1.
+func latin1(value string) string {
+	if utf8.ValidString(value) {
+		return value
+	}
+	runes := make([]rune, len(value))
+	for i := range runes {
+		runes[i] = rune(value[i])
+	}
+	return string(runes)
+}
+
+func (r *reply) output() map[string]any {
+	headers := make(map[string]any, len(r.header))
+	for name, values := range r.header {
+		headers[strings.ToLower(name)] = latin1(strings.Join(values, ", "))
+	}
+	return map[string]any{"status": r.status, "headers": headers, "body": r.body}
+}
+
+// summary leaves the body out, since services often repeat the URL or a credential in it.
+func (r *reply) summary() string {
+	return strings.TrimSpace(fmt.Sprintf("%d %s", r.status, http.StatusText(r.status))) + "; the step's output holds the reply"
+}

@@ -1,0 +1,190 @@
+package activities
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/duration"
+	"github.com/looptrail/looptrail/internal/field"
+	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+// urlText is a text whose template percent-encodes its expressions.
+type urlText string
+
+// kinds maps the type of an input's field to the kind of its parameter. A field may also be a pointer
+// to one of these, which stays nil unless the parameter is given.
+var kinds = map[reflect.Type]outcome.Kind{
+	reflect.TypeFor[any]():            outcome.Any,
+	reflect.TypeFor[string]():         outcome.Text,
+	reflect.TypeFor[urlText]():        outcome.URL,
+	reflect.TypeFor[time.Duration]():  outcome.Duration,
+	reflect.TypeFor[[]string]():       outcome.TextList,
+	reflect.TypeFor[map[string]any](): outcome.Object,
+	reflect.TypeFor[[]field.Field]():  outcome.Fields,
+}
+
+// typed completes d from the struct In, whose tags are the one source of its parameters:
+//
+//	Method string `param:"method,required" enum:"GET,POST" doc:"What the editor shows."`
+//
+// run gets only an input that has passed those and the Spec's Check.
+func typed[In any](d definition, run func(context.Context, *Registry, outcome.Call, In) (outcome.Result, error)) definition {
+	d.spec.Params = paramsOf(reflect.TypeFor[In]())
+	d.run = func(ctx context.Context, r *Registry, call outcome.Call) (outcome.Result, error) {
+		var in In
+		faults := decode(d.spec.Params, call.Input, reflect.ValueOf(&in).Elem())
+		if len(faults) == 0 && d.spec.Check != nil {
+			faults = d.spec.Check(call.Input)
+		}
+		if len(faults) > 0 {
+			return refuse(faults), nil
+		}
+		return run(ctx, r, call, in)
+	}
+	return d
+}
+
+func paramsOf(input reflect.Type) []outcome.Param {
+	params := make([]outcome.Param, input.NumField())
+	for i := range params {
+		f := input.Field(i)
+		t := f.Type
+		if t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
+		name, required := strings.CutSuffix(f.Tag.Get("param"), ",required")
+		if name == "" || kinds[t] == "" {
+			panic(fmt.Sprintf("%s.%s needs a param tag and a type listed in kinds", input, f.Name))
+		}
+		params[i] = outcome.Param{Name: name, Description: f.Tag.Get("doc"), Kind: kinds[t], Required: required}
+		if enum := f.Tag.Get("enum"); enum != "" {
+			params[i].Enum = strings.Split(enum, ",")
+		}
+	}
+	return params
+}
+
+// decode fills the struct that params came from. Null is a value of the kind Any, and otherwise means absent.
+func decode(params []outcome.Param, with map[string]any, into reflect.Value) []outcome.Fault {
+	var faults []outcome.Fault
+	for i, p := range params {
+		v, given := with[p.Name]
+		if !given || v == nil && p.Kind != outcome.Any {
+			if p.Required {
+				faults = append(faults, fault(p.Name, "%s is required, but is null; give it a value, or a default with ??", p.Name))
+			}
+			continue
+		}
+		converted, err := convert(p, v)
+		if err != nil {
+			faults = append(faults, fault(p.Name, "%s %v", p.Name, err))
+			continue
+		}
+		target := into.Field(i)
+		if target.Kind() == reflect.Pointer {
+			target.Set(reflect.New(target.Type().Elem()))
+			target = target.Elem()
+		}
+		if converted != nil {
+			target.Set(reflect.ValueOf(converted).Convert(target.Type()))
+		}
+	}
+	return faults
+}
+
+// convert returns v as the Go type of p's kind. Its error reads on from the parameter's name.
+func convert(p outcome.Param, v any) (any, error) {
+	switch p.Kind {
+	case outcome.Text, outcome.URL:
+		return toText(v, p.Enum)
+	case outcome.Duration:
+		return toDuration(v)
+	case outcome.TextList:
+		return toTextList(v)
+	case outcome.Fields:
+		return toFields(v)
+	case outcome.Object:
+		if _, ok := v.(map[string]any); !ok {
+			return nil, fmt.Errorf("is %s; give an object of names and values", jsonval.Describe(v))
+		}
+	}
+	return v, nil
+}
+
+// asText returns the text of a string, number or boolean. For an outcome.Unknown, ok is false.
+func asText(v any) (text string, ok bool) {
+	switch v.(type) {
+	case string, bool, int, float64, json.Number:
+		text, err := jsonval.Text(v)
+		return text, err == nil
+	}
+	return "", false
+}
+
+func toText(v any, enum []string) (string, error) {
+	text, ok := asText(v)
+	if !ok {
+		return "", fmt.Errorf("is %s; give text", jsonval.Describe(v))
+	}
+	if enum == nil {
+		return text, nil
+	}
+	if i := slices.IndexFunc(enum, func(e string) bool { return strings.EqualFold(e, text) }); i >= 0 {
+		return enum[i], nil
+	}
+	return "", fmt.Errorf("is %s; give one of %s", jsonval.Describe(v), strings.Join(enum, ", "))
+}
+
+func toDuration(v any) (time.Duration, error) {
+	text, _ := asText(v)
+	d, err := duration.Parse(text)
+	if err != nil {
+		return 0, fmt.Errorf("is %s; give a duration such as 500ms, 30s, 15m, 2h or 7d", jsonval.Describe(v))
+	}
+	return d, nil
+}
+
+func toTextList(v any) ([]string, error) {
+	list, ok := v.([]any)
+	if !ok {
+		return nil, fmt.Errorf("is %s; give a list of texts, in [ ]", jsonval.Describe(v))
+	}
+	texts := make([]string, len(list))
+	for i, item := range list {
+		if texts[i], ok = asText(item); !ok {
+			return nil, fmt.Errorf("holds %s at index %d; give text there", jsonval.Describe(item), i)
+		}
+	}
+	return texts, nil
+}
+
+func toFields(v any) ([]field.Field, error) {
+	fields, faults := field.Parse(v)
+	if len(faults) > 0 {
+		return nil, errors.New("is not a usable list of fields: " + faults[0].Message)
+	}
+	return fields, nil
+}
+
+// fault makes a Fault. Its message is shown alone, so it has to name the parameter.
+func fault(param, format string, args ...any) outcome.Fault {
+	return outcome.Fault{Param: param, Message: fmt.Sprintf(format, args...)}
+}
+
+// refuse fails a step for what its templates yielded.
+func refuse(faults []outcome.Fault) outcome.Result {
+	messages := make([]string, len(faults))
+	for i, f := range faults {
+		messages[i] = f.Message
+	}
+	return failure(flow.CodeExpression, "%s", strings.Join(messages, ". "))
+}

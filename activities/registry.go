@@ -1,0 +1,127 @@
+// Package activities holds the outcomes, the steps that do something, and their registry.
+// An outcome makes one try and says whether another is safe. It knows nothing of Temporal:
+// counting tries, backing off and a step's timeout are the engine's.
+package activities
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/netguard"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/tasks"
+)
+
+// definitions lists every outcome, in the order in which the reference shows them.
+var definitions = []definition{setOutcome, failOutcome, httpOutcome, waitOutcome, taskOutcome}
+
+// codeInternal is the code of a failure that is a defect of the product.
+const codeInternal = "internal"
+
+// definition is one type of outcome.
+type definition struct {
+	spec outcome.Spec
+	mode func(outcome.Call) outcome.Mode
+	// run serves the Run phase. check and withdraw serve theirs, for an outcome that leaves a record.
+	run, check, withdraw handler
+}
+
+type handler func(context.Context, *Registry, outcome.Call) (outcome.Result, error)
+
+// Catalogue describes every outcome.
+func Catalogue() []outcome.Spec {
+	specs := make([]outcome.Spec, len(definitions))
+	for i, d := range definitions {
+		specs[i] = d.spec
+	}
+	return specs
+}
+
+// Deps is what the outcomes need from the rest of the product.
+type Deps struct {
+	Tasks *tasks.Store
+	// Guard decides which addresses may be called. Nil allows public ones only.
+	Guard *netguard.Guard
+}
+
+// Registry runs outcomes. It is safe for concurrent use. A worker keeps one, since it holds the
+// pool of connections and with it the cap on calls to each host.
+type Registry struct {
+	byType map[string]*definition
+	tasks  *tasks.Store
+	client *httpClient
+}
+
+// NewRegistry returns a Registry of every outcome in the Catalogue.
+func NewRegistry(deps Deps) *Registry {
+	if deps.Guard == nil {
+		deps.Guard = netguard.New(nil)
+	}
+	r := &Registry{byType: map[string]*definition{}, tasks: deps.Tasks, client: newHTTPClient(deps.Guard)}
+	for i := range definitions {
+		r.byType[definitions[i].spec.Type] = &definitions[i]
+	}
+	return r
+}
+
+// Mode says where the engine may make the call. It does no I/O.
+func (r *Registry) Mode(call outcome.Call) outcome.Mode {
+	if d, ok := r.byType[call.Type]; ok {
+		return d.mode(call)
+	}
+	return outcome.Change
+}
+
+// Run makes the call. It returns an error only if the store is unavailable or ctx has ended, and the
+// call may then be repeated without counting a try. Any other failure, even a panic, is in the Result.
+func (r *Registry) Run(ctx context.Context, call outcome.Call) (result outcome.Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("outcome panicked", "type", call.Type, "execution", call.Execution, "step", call.Step,
+				"cause", cause, "stack", string(debug.Stack()))
+			result, err = failure(codeInternal, "%s hit a defect in Looptrail, which the worker's log details: %v", call.Type, cause), nil
+		}
+	}()
+
+	result, err = r.dispatch(ctx, call)
+	switch {
+	case err == nil:
+		return result, nil
+	case ctx.Err() != nil:
+		return outcome.Result{}, ctx.Err()
+	case errors.Is(err, store.ErrUnavailable):
+		return outcome.Result{}, err
+	default:
+		return failure(codeInternal, "%s could not run: %v", call.Type, err), nil
+	}
+}
+
+func (r *Registry) dispatch(ctx context.Context, call outcome.Call) (outcome.Result, error) {
+	d, ok := r.byType[call.Type]
+	switch {
+	case !ok:
+		return outcome.Result{}, errors.New("this worker has no such outcome; run the version of Looptrail that published the workflow")
+	case call.Phase == outcome.Run:
+		return d.run(ctx, r, call)
+	case call.Phase == outcome.Check && d.check != nil:
+		return d.check(ctx, r, call)
+	case call.Phase == outcome.Withdraw && d.withdraw != nil:
+		return d.withdraw(ctx, r, call)
+	case call.Phase == outcome.Withdraw:
+		return outcome.Result{Withdrawn: true}, nil
+	default:
+		return outcome.Result{}, fmt.Errorf("it has no phase %q", call.Phase)
+	}
+}
+
+func pure(outcome.Call) outcome.Mode { return outcome.Pure }
+
+// failure is a result that is never tried again.
+func failure(code, format string, args ...any) outcome.Result {
+	return outcome.Result{Error: flow.Errorf(code, format, args...)}
+}

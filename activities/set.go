@@ -1,0 +1,24 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var setOutcome = definition{
+	spec: outcome.Spec{
+		Type:        "set",
+		Description: "Writes variables. All are evaluated before any is written.",
+		Writes:      true,
+	},
+	mode: pure,
+	run:  runSet,
+}
+
+func runSet(_ context.Context, _ *Registry, call outcome.Call) (outcome.Result, error) {
+	if call.Input == nil {
+		return outcome.Result{Output: map[string]any{}}, nil
+	}
+	return outcome.Result{Output: call.Input}, nil
+}

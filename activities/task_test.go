@@ -1,0 +1,99 @@
+package activities
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/store/storetest"
+	"github.com/looptrail/looptrail/internal/tasks"
+)
+
+func withTasks(t *testing.T, db *store.DB) *Registry {
+	s, err := tasks.Open(t.Context(), db)
+	require.NoError(t, err)
+	return NewRegistry(Deps{Tasks: s})
+}
+
+func taskPhase(t *testing.T, r *Registry, phase outcome.Phase) outcome.Result {
+	t.Helper()
+	call := callOf("task", nil)
+	call.Phase = phase
+	result, err := r.Run(t.Context(), call)
+	require.NoError(t, err)
+	return result
+}
+
+func TestATaskOpensOnceAndReturnsItsAnswer(t *testing.T) {
+	r := withTasks(t, storetest.SQLite(t))
+	with := object{"title": "Approve", "assignees": []any{"legal"}}
+	waiting := run(t, r, "task", with)
+	assert.Equal(t, waiting, run(t, r, "task", with))
+	assert.Equal(t, waiting, taskPhase(t, r, outcome.Check))
+
+	listed, _, err := r.tasks.List(t.Context(), tasks.Filter{Execution: "e1"})
+	require.NoError(t, err)
+	require.Len(t, listed, 1)
+	task := listed[0]
+	assert.Equal(t, outcome.Result{Wait: &flow.Wait{For: flow.ForPerson, Task: task.ID}}, waiting)
+	assert.Equal(t, []string{"review", "root(1)", "a", "Approve", "runner", "the-key"},
+		[]string{task.Workflow, task.FlowID, task.Step, task.Title, task.Runner, task.Key})
+	assert.Equal(t, []string{"legal"}, task.Assignees)
+	assert.Equal(t, []string{"approved", "rejected"}, task.Decisions)
+
+	_, err = r.tasks.Answer(t.Context(), task.ID, tasks.Answer{Decision: "rejected", By: "admin"})
+	require.NoError(t, err)
+	want := outcome.Result{Output: object{"decision": "rejected", "comment": "", "values": object{}, "by": "admin"}}
+	assert.Equal(t, want, taskPhase(t, r, outcome.Check))
+	assert.Equal(t, want, taskPhase(t, r, outcome.Withdraw), "the answer came first")
+	assert.Equal(t, want, run(t, r, "task", with))
+}
+
+func TestASoleDecisionNeedNotBeNamedOrRead(t *testing.T) {
+	r := withTasks(t, storetest.SQLite(t))
+	with := object{"title": "Fill in", "decisions": []any{"done"}, "fields": []any{object{"name": "n", "type": "number"}}}
+	_, err := r.tasks.Answer(t.Context(), run(t, r, "task", with).Wait.Task, tasks.Answer{Values: object{"n": 8202522731445525542}})
+	require.NoError(t, err)
+	assert.Equal(t, object{"decision": "done", "comment": "", "values": object{"n": 8202522731445525542}, "by": ""},
+		taskPhase(t, r, outcome.Check).Output)
+
+	mustBeRead := specOf("task").MustBeRead
+	assert.Empty(t, mustBeRead(with))
+	for _, several := range []object{{}, {"decisions": outcome.Unknown{}}, {"decisions": []any{"a", "b"}}} {
+		assert.NotEmpty(t, mustBeRead(several))
+	}
+}
+
+func TestAWithdrawnTaskStaysClosed(t *testing.T) {
+	for _, opened := range []bool{true, false} {
+		r, with := withTasks(t, storetest.SQLite(t)), object{"title": "Approve"}
+		if opened {
+			require.NotNil(t, run(t, r, "task", with).Wait)
+		}
+		for range 2 {
+			assert.Equal(t, outcome.Result{Withdrawn: true}, taskPhase(t, r, outcome.Withdraw))
+		}
+		for _, late := range []outcome.Result{run(t, r, "task", with), taskPhase(t, r, outcome.Check)} {
+			assert.True(t, late.Withdrawn)
+			assertFails(t, late, codeTaskClosed, outcome.Never, "closed")
+		}
+	}
+}
+
+func TestAHugeTaskIsRefused(t *testing.T) {
+	result := run(t, withTasks(t, storetest.SQLite(t)), "task", object{"title": "T", "description": strings.Repeat("x", tasks.MaxTask)})
+	assertFails(t, result, flow.CodeLimit, outcome.Never, "256 KiB")
+}
+
+func TestAStoreOutageIsNotTheStepsFailure(t *testing.T) {
+	db := storetest.SQLite(t)
+	r := withTasks(t, db)
+	require.NoError(t, db.Close())
+	_, err := r.Run(t.Context(), callOf("task", object{"title": "T"}))
+	assert.ErrorIs(t, err, store.ErrUnavailable)
+}
