@@ -2,7 +2,9 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"sync"
@@ -82,13 +84,32 @@ func encode[T any](doc *T) (bson.Raw, error) {
 	return raw, nil
 }
 
+// decoder reads one document after another as a stream, through one buffer.
+type decoder struct {
+	in   bytes.Reader
+	bson *bson.Decoder
+}
+
+var decoders = sync.Pool{New: func() any {
+	d := &decoder{}
+	d.bson = bson.NewDecoder(bson.NewDocumentReader(&d.in))
+	d.bson.SetRegistry(registry)
+	d.bson.UseJSONStructTags()
+	return d
+}}
+
 func decode[T any](raw bson.Raw) (*T, error) {
-	d := bson.NewDecoder(bson.NewDocumentReader(bytes.NewReader(raw)))
-	d.SetRegistry(registry)
-	d.UseJSONStructTags()
-	doc := new(T)
-	if err := d.Decode(doc); err != nil {
-		return nil, err
+	// Bytes left over would be read as the start of another caller's document.
+	if len(raw) < 4 || int(binary.LittleEndian.Uint32(raw)) != len(raw) {
+		return nil, errors.New("its length is wrong")
 	}
+	d := decoders.Get().(*decoder)
+	d.in.Reset(raw)
+	doc := new(T)
+	if err := d.bson.Decode(doc); err != nil {
+		return nil, err // the decoder is left mid-document, so it is not reused
+	}
+	d.in.Reset(nil)
+	decoders.Put(d)
 	return doc, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/url"
 	"strings"
@@ -45,13 +46,11 @@ func OpenMongo(ctx context.Context, uri string) (*DB, error) {
 }
 
 func mongoOptions(uri string) (opts *options.ClientOptions, database string, err error) {
-	// A parser's complaint can quote a piece of the password, so it is shown only where there is none.
-	invalid := errors.New("the MongoDB URI is not valid: write mongodb://user:password@host:port/database, with any of @ : / ? % in the password percent-encoded")
+	// The library's complaints can quote a piece of the password, so they are not passed on.
+	invalid := errors.New("the MongoDB URI is not valid: write mongodb://user:password@host:port/database?option=value, with any of @ : / ? % in the password percent-encoded")
 	_, rest, _ := strings.Cut(uri, "://")
-	if _, afterUser, ok := strings.Cut(rest, "@"); ok {
-		rest = afterUser
-	}
-	if strings.Contains(rest, "@") {
+	rest, _, _ = strings.Cut(rest, "?")
+	if strings.Count(rest, "@") > 1 {
 		return nil, "", invalid
 	}
 	opts = options.Client().SetAppName("looptrail").SetServerSelectionTimeout(selectionTimeout).SetConnectTimeout(callTimeout).ApplyURI(uri)
@@ -59,12 +58,11 @@ func mongoOptions(uri string) (opts *options.ClientOptions, database string, err
 		if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 			return nil, "", fmt.Errorf("MongoDB: %w: %w", ErrUnavailable, lookup)
 		}
-		if strings.Contains(uri, "@") {
-			return nil, "", invalid
+		if file, ok := errors.AsType[*fs.PathError](err); ok {
+			return nil, "", fmt.Errorf("the MongoDB URI names a file that cannot be read: %w", file)
 		}
-		return nil, "", fmt.Errorf("the MongoDB URI is not valid: %w", err)
+		return nil, "", invalid
 	}
-	rest, _, _ = strings.Cut(rest, "?")
 	_, path, _ := strings.Cut(rest, "/")
 	if database, err = url.PathUnescape(path); err != nil {
 		return nil, "", invalid
