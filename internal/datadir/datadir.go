@@ -1,0 +1,170 @@
+// Package datadir manages the folder that holds one server's state: its lock,
+// its format, the administrator's token, and where the server listens. It must
+// not know what else is kept there, nor link the Temporal server.
+package datadir
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/gofrs/flock"
+)
+
+// format is the version of the folder's layout that this binary reads and writes.
+const format = "1"
+
+const (
+	lockFile   = "lock"
+	formatFile = "format"
+	tokenFile  = "token"
+	urlFile    = "url"
+)
+
+// ErrLocked means that another server has the folder open.
+var ErrLocked = errors.New("another looptrail server is using it; stop that one, or choose another folder")
+
+// Default is the user's own folder, the same from any working directory. For a
+// user without a home, it is .looptrail in the working directory.
+func Default() string {
+	home, _ := os.UserHomeDir() // "" if there is none
+	return defaultPath(runtime.GOOS, home, os.Getenv)
+}
+
+func defaultPath(system, home string, getenv func(string) string) string {
+	const name = "looptrail"
+	switch {
+	case system == "windows" && getenv("LocalAppData") != "":
+		return filepath.Join(getenv("LocalAppData"), name)
+	case system == "darwin" && home != "":
+		return filepath.Join(home, "Library", "Application Support", name)
+	case filepath.IsAbs(getenv("XDG_DATA_HOME")):
+		return filepath.Join(getenv("XDG_DATA_HOME"), name)
+	case home != "":
+		return filepath.Join(home, ".local", "share", name)
+	default:
+		return "." + name
+	}
+}
+
+// Dir is a data folder that this process has locked. It is safe for concurrent use.
+type Dir struct {
+	path string
+	lock *flock.Flock
+	mu   sync.Mutex // held while a file is written
+}
+
+// Open locks the folder, which it creates with mode 0700 if need be. The lock
+// ends with Close, or with the process.
+//
+// The stamp of the format is written atomically and before any data, so a
+// folder without one is new, however often its creation was cut short.
+func Open(path string) (*Dir, error) {
+	d, err := open(path)
+	if err != nil {
+		return nil, fmt.Errorf("data folder %s: %w", path, err)
+	}
+	return d, nil
+}
+
+func open(path string) (*Dir, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return nil, err
+	}
+	d := &Dir{path: path, lock: flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o600))}
+	locked, err := d.lock.TryLock()
+	if err != nil {
+		return nil, err
+	}
+	if !locked {
+		return nil, ErrLocked
+	}
+	if err = d.stamp(); err == nil {
+		err = d.forgetURL() // a killed server's
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.lock.Close())
+	}
+	return d, nil
+}
+
+func (d *Dir) stamp() error {
+	found, err := readLine(d.Path(formatFile))
+	switch {
+	case err != nil:
+		return err
+	case found == "":
+		if err := writeLine(d.Path(formatFile), format); err != nil {
+			return err
+		}
+		syncFolder(filepath.Dir(d.path))
+	case found != format:
+		return fmt.Errorf("it has format %.20q, but this looptrail knows only format %s; run the version that wrote it", found, format)
+	}
+	return nil
+}
+
+// Path is the absolute path of a file or folder in the data folder.
+func (d *Dir) Path(name string) string { return filepath.Join(d.path, name) }
+
+// Close withdraws what was announced, and frees the folder.
+func (d *Dir) Close() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.lock.Locked() {
+		return nil
+	}
+	return errors.Join(d.forgetURL(), d.lock.Close())
+}
+
+// Token returns the administrator's token. The first call makes it, in a file
+// that only its owner can read.
+func (d *Dir) Token() (string, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	token, err := readLine(d.Path(tokenFile))
+	if token != "" || err != nil {
+		return token, err
+	}
+	token = "lt_" + strings.ToLower(rand.Text())
+	if err := writeLine(d.Path(tokenFile), token); err != nil {
+		return "", err
+	}
+	return token, nil
+}
+
+// Announce records where this folder's server listens, until Close.
+func (d *Dir) Announce(url string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return writeLine(d.Path(urlFile), url)
+}
+
+func (d *Dir) forgetURL() error {
+	if err := os.Remove(d.Path(urlFile)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Find tells a client where the folder's server listens, and its token. Either
+// is "" if it is not recorded. It takes no lock and creates nothing.
+func Find(path string) (url, token string, err error) {
+	if url, err = readLine(filepath.Join(path, urlFile)); err != nil {
+		return "", "", err
+	}
+	if token, err = readLine(filepath.Join(path, tokenFile)); err != nil {
+		return "", "", err
+	}
+	return url, token, nil
+}
