@@ -122,9 +122,11 @@ func library(name string) body {
 			v, err = f.Func(args...)
 		}
 		if err != nil {
-			described := make([]string, len(args))
-			for i, arg := range args {
-				described[i] = describe(arg)
+			var described []string
+			for _, arg := range args {
+				if !aZone.holds(arg) { // date() adds one that the author did not write
+					described = append(described, describe(arg))
+				}
 			}
 			panic(faultf("%s() failed on %s (%.100v); check what it is given", name, strings.Join(described, ", "), err))
 		}

@@ -3,10 +3,8 @@ package expr
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/expr-lang/expr/ast"
-	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 )
 
@@ -44,26 +42,6 @@ func compile(source string) (_ *Program, err error) {
 	}, c.paths)
 	p.source = source
 	return p, nil
-}
-
-func syntaxFault(source string, err error) fault {
-	syntax, ok := errors.AsType[*file.Error](err)
-	if !ok {
-		return faultf("%v; correct the syntax", err)
-	}
-	// The parser's errors differ only in their text.
-	problem, advice := syntax.Message, "correct the syntax there"
-	switch {
-	case strings.Contains(source, opener):
-		advice = "write the whole expression bare or inside one ${{ }}, with no ${{ }} within it"
-	case strings.HasSuffix(problem, "value out of range"):
-		problem, advice = "a number does not fit in 64 bits", `quote a long one, as in string(x) == "123"`
-	case problem == "unexpected token EOF":
-		return "it ends too soon; add the missing value or closing bracket"
-	case problem == `unexpected token Operator("=")`:
-		advice = "compare with =="
-	}
-	return faultf("%s at character %d; %s", problem, syntax.From+1, advice)
 }
 
 func (c *compiler) count() {

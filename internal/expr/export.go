@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/looptrail/looptrail/internal/duration"
@@ -151,7 +152,9 @@ func toJSON(m *machine, args []any) any {
 func fromJSON(m *machine, args []any) any {
 	text := args[0].(string)
 	m.spend(len(text))
-	m.reserve(len(text), 4)
+	m.reserve(len(text), 1)
+	m.reserve(strings.Count(text, ",")+strings.Count(text, "["), itemBytes)
+	m.reserve(strings.Count(text, "{"), objectBytes)
 	v, err := jsonval.Decode([]byte(text))
 	if err != nil {
 		panic(faultf("%s is %v; give fromJSON() one JSON value as text", describe(text), err))

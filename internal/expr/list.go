@@ -1,11 +1,7 @@
 package expr
 
 import (
-	"encoding/json"
-	"hash/fnv"
-	"math"
 	"slices"
-	"time"
 	"unicode/utf8"
 )
 
@@ -89,66 +85,4 @@ func flatten(m *machine, args []any) any {
 func sortList(m *machine, args []any) any {
 	list := args[0].([]any)
 	return m.sorted(list, list, argument(args, 1, "asc"))
-}
-
-func uniq(m *machine, args []any) any {
-	kept, seen := m.newList(0), map[uint64][]any{}
-	for _, item := range args[0].([]any) {
-		m.spend(memberWork)
-		sum := m.hash(item, 0)
-		if !slices.ContainsFunc(seen[sum], func(other any) bool { return m.equal(item, other, 0) }) {
-			seen[sum] = m.push(seen[sum], item)
-			kept = m.push(kept, item)
-		}
-	}
-	return kept
-}
-
-// hash is the same for equal values. It has no random seed, since collisions spend the budget.
-func (m *machine) hash(v any, depth int) (sum uint64) {
-	m.spend(nodeWork)
-	switch v := v.(type) {
-	case int:
-		return hashFloat(float64(v))
-	case float64:
-		return hashFloat(v)
-	case json.Number:
-		m.spend(len(v))
-		f, _ := v.Float64() // out of range gives an infinity, which will do
-		return hashFloat(f)
-	case string:
-		m.spend(len(v) / 2)
-		h := fnv.New64a()
-		_, _ = h.Write([]byte(v))
-		return h.Sum64()
-	case bool:
-		if v {
-			return 1
-		}
-	case time.Time:
-		return uint64(v.UnixNano())
-	case time.Duration:
-		return uint64(v)
-	case []any:
-		for _, item := range v {
-			sum = mix(sum, m.hash(item, deeper(depth)))
-		}
-	case map[string]any:
-		for _, key := range m.keys(v) {
-			sum = mix(mix(sum, m.hash(key, depth)), m.hash(v[key], deeper(depth)))
-		}
-	}
-	return sum
-}
-
-func hashFloat(f float64) uint64 {
-	if f == 0 { // of either sign
-		return 0
-	}
-	return math.Float64bits(f)
-}
-
-func mix(sum, next uint64) uint64 {
-	sum = (sum ^ next ^ next>>32) * 0x9e3779b97f4a7c15
-	return sum ^ sum>>29 + 1
 }

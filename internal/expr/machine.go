@@ -1,10 +1,6 @@
 package expr
 
-import (
-	"regexp"
-
-	"github.com/looptrail/looptrail/internal/jsonval"
-)
+import "github.com/looptrail/looptrail/internal/jsonval"
 
 // node is a compiled piece of an expression. It yields a jsonval value, in which there may also be
 // a time.Time, a time.Duration or a *time.Location.
@@ -18,7 +14,7 @@ type machine struct {
 	item    any    // #
 	index   int    // #index
 	acc     any    // #acc
-	pattern *regexp.Regexp
+	pattern *pattern
 	work    int
 	memory  int
 }
@@ -35,7 +31,8 @@ const (
 	nodeWork     = 4  // a node of a predicate, for each item
 	memberWork   = 16 // hashing a key
 	callWork     = 16
-	bytesPerWork = 16 // scanning text
+	exactWork    = 100 // reading a date or a duration, or computing with fractions
+	bytesPerWork = 16  // scanning text
 	itemBytes    = 24
 	objectBytes  = 128
 	memberBytes  = 32

@@ -20,7 +20,7 @@ var numberFunctions = map[string]function{
 	"log2":    takes(log2, aNumber),
 	"max":     takes(extreme("max()", 1), anything).lastRepeated(),
 	"min":     takes(extreme("min()", -1), anything).lastRepeated(),
-	"mean":    takes(func(m *machine, args []any) any { return mean(m, numbers(m, "mean()", args)) }, anything).lastRepeated(),
+	"mean":    takes(mean, anything).lastRepeated(),
 	"median":  takes(median, anything).lastRepeated(),
 	"bitand":  takes(library("bitand"), anInteger, anInteger),
 	"bitor":   takes(library("bitor"), anInteger, anInteger),
@@ -145,9 +145,12 @@ func numbers(m *machine, who string, args []any) (list []any) {
 	return list
 }
 
-// mean adds integers apart from floats, so that their sum neither overflows nor rounds.
+func mean(m *machine, args []any) any { return average(m, numbers(m, "mean()", args)) }
+
+// average adds integers apart from floats, so that their sum neither overflows nor rounds.
 // As in expr, the mean of nothing is 0.
-func mean(m *machine, list []any) any {
+func average(m *machine, list []any) any {
+	m.spend(exactWork)
 	if len(list) == 0 {
 		return 0
 	}
@@ -179,5 +182,5 @@ func median(m *machine, args []any) any {
 	if len(list)%2 == 1 {
 		return list[middle]
 	}
-	return mean(m, list[max(middle-1, 0):min(middle+1, len(list))])
+	return average(m, list[max(middle-1, 0):min(middle+1, len(list))])
 }

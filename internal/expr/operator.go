@@ -2,7 +2,6 @@ package expr
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func (c *compiler) binary(n *ast.BinaryNode) node {
 	case "matches":
 		if written, ok := n.Right.(*ast.StringNode); ok {
 			pattern := compilePattern(written.Value)
-			apply = textTest(op, func(m *machine, text, _ string) bool { return match(m, text, pattern) })
+			apply = textTest(op, func(m *machine, text, _ string) bool { return pattern.match(m, text) })
 		}
 	}
 	return func(m *machine) any { return apply(m, left(m), right(m)) }
@@ -85,28 +84,6 @@ func textTest(name string, test func(m *machine, a, b string) bool) func(*machin
 		m.scan(part)
 		return test(m, text, part)
 	}
-}
-
-func compilePattern(text string) *regexp.Regexp {
-	pattern, err := regexp.Compile(text)
-	if err != nil {
-		panic(faultf("%s is not a pattern (%.100v); write it in RE2 syntax", describe(text), err))
-	}
-	return pattern
-}
-
-// matchComputed keeps the last pattern, which a predicate is likely to use for every item.
-func matchComputed(m *machine, text, pattern string) bool {
-	if m.pattern == nil || m.pattern.String() != pattern {
-		m.spend(1000 + 100*len(pattern))
-		m.pattern = compilePattern(pattern)
-	}
-	return match(m, text, m.pattern)
-}
-
-func match(m *machine, text string, pattern *regexp.Regexp) bool {
-	m.spend(callWork + len(text)*(1+len(pattern.String())/bytesPerWork))
-	return pattern.MatchString(text)
 }
 
 func in(m *machine, needle, within any) any {

@@ -22,9 +22,6 @@ func now(m *machine, args []any) any {
 	return m.env.Now.Round(0).In(argument(args, 0, time.UTC).(*time.Location))
 }
 
-// parseWork is the cost of reading a date or a duration.
-const parseWork = 100
-
 var libraryDate = library("date")
 
 // date always names a zone to expr's own function, which would otherwise consult the host's.
@@ -32,7 +29,7 @@ func date(m *machine, args []any) any {
 	if aTime.holds(args[0]) {
 		return args[0]
 	}
-	m.spend(parseWork)
+	m.spend(exactWork)
 	in := zone(argument(args, 2, "UTC").(string))
 	return checkedTime(libraryDate(m, append([]any{in}, args[:min(len(args), 2)]...)).(time.Time))
 }
@@ -42,7 +39,7 @@ func toDuration(m *machine, args []any) any {
 	if !ok {
 		return args[0]
 	}
-	m.spend(parseWork)
+	m.spend(exactWork)
 	text, negative := strings.CutPrefix(text, "-")
 	d, err := duration.Parse(text)
 	if err != nil {
