@@ -1,0 +1,135 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/looptrail/looptrail/internal/field"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+// Parse reads a definition in YAML 1.2 or JSON, whose outcomes are those of the catalogue. It returns the
+// workflow, or else all of its faults, sorted by line. Text that cannot be read, or is past a limit, is not
+// checked further.
+func Parse(source []byte, catalogue []outcome.Spec) (*Workflow, []Fault) {
+	root, written, no := read(source)
+	if no != nil {
+		return nil, no.faults
+	}
+	c := &compiler{
+		report:    report{seen: map[Fault]bool{}},
+		catalogue: slices.Clone(catalogue),
+		written:   map[string]int{},
+		steps:     map[string]*draftStep{},
+		programs:  map[programKey]compiled{},
+		compiled:  map[*node]bool{},
+	}
+	for _, id := range written.ids {
+		c.written[id]++
+	}
+	c.reportFlaws(root, "", written)
+	workflow := c.workflow(root)
+	if len(c.faults) > 0 {
+		return nil, c.sorted()
+	}
+	return workflow, nil
+}
+
+// compiler builds one workflow. It goes on after a fault, assuming what the writer probably meant.
+type compiler struct {
+	report
+	catalogue []outcome.Spec
+
+	written map[string]int // how often each id is written, even in steps too faulty to be read
+	steps   map[string]*draftStep
+	ids     []string // the keys of steps, in document order
+	scopes  []*draftScope
+	// mayAct is set by an outcome, and by any fault that might hide one.
+	mayAct bool
+
+	programs map[programKey]compiled
+	compiled map[*node]bool
+	uses     []use
+	mustRead []mustRead
+}
+
+func (c *compiler) reportFlaws(n *node, step string, written *outline) {
+	if id, isStep := written.ids[n]; isStep {
+		step = id
+	}
+	for _, flaw := range n.flaws {
+		c.refuse(step, flaw.Line, "%s", flaw.Message)
+	}
+	for _, child := range n.children() {
+		c.reportFlaws(child, step, written)
+	}
+}
+
+func (c *compiler) workflow(n *node) *Workflow {
+	if !c.isMapping("", n, "a workflow", "{name: ..., trigger: ..., steps: [...]}") {
+		return nil
+	}
+	rec := c.record("", n, workflowKeys)
+	w := &Workflow{
+		Name:        rec.text("name"),
+		Title:       rec.text("title"),
+		Description: rec.text("description"),
+		Trigger:     c.trigger(rec.get("trigger")),
+		Vars:        c.template(site{names: namesOfVars}, rec.get("vars")),
+		RunTitle:    c.caption(site{names: namesOfRunTitle}, rec.get("run_title")),
+		Steps:       map[string]*Step{},
+	}
+	root := c.scope(&draftScope{}, rec.get("steps"))
+	w.Root, w.Output = root.Scope, c.template(root.end(""), rec.get("output"))
+	if !c.mayAct {
+		c.refuse("", rec.lineOf("steps"), "the workflow has no outcome, only gateways; add a step that does something")
+	}
+	for _, s := range c.scopes {
+		c.link(s)
+		c.trace(s)
+	}
+	c.checkUses(n)
+	for id, s := range c.steps {
+		w.Steps[id] = s.Step
+	}
+	return w
+}
+
+func (c *compiler) trigger(n *node) Trigger {
+	if n == nil {
+		return Trigger{}
+	}
+	if t := n.get("type"); slices.Contains(plannedTriggers, t.spelling()) {
+		c.refuse("", t.line, "the trigger %q %s; use manual", t.text, notAvailable)
+		return Trigger{}
+	}
+	rec := c.record("", n, triggerKeys)
+	return Trigger{Type: rec.text("type"), Fields: c.fields("", rec.get("fields"), literal)}
+}
+
+// fields checks a list of fields, whose scalars are what leaf makes of them.
+func (c *compiler) fields(step string, n *node, leaf func(*node) any) []field.Field {
+	if n == nil {
+		return nil
+	}
+	fields, faults := field.Parse(n.plain(leaf))
+	for _, fault := range faults[:min(len(faults), maxFaults+1)] {
+		at := n
+		if fault.Index >= 0 {
+			at = n.items[fault.Index]
+		}
+		line := at.line
+		if i := slices.IndexFunc(at.pairs, func(p pair) bool { return p.key == fault.Key }); i >= 0 {
+			line = at.pairs[i].line
+		}
+		c.refuse(step, line, "%s", fault.Message)
+	}
+	return fields
+}
+
+// literal is a scalar's value where `${{` is only text.
+func literal(n *node) any {
+	if n.kind == unreadable {
+		return outcome.Unknown{}
+	}
+	return n.value
+}

@@ -1,0 +1,80 @@
+package graph
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// refusal is why a source cannot be read as a definition at all.
+type refusal struct {
+	faults []Fault
+	limit  bool // it is past a limit, not merely faulty
+}
+
+func faulty(line int, format string, args ...any) *refusal {
+	return &refusal{faults: []Fault{{Line: max(line, 1), Message: fmt.Sprintf(format, args...)}}}
+}
+
+// read turns YAML or JSON into nodes, unless it is past a limit.
+func read(source []byte) (*node, *outline, *refusal) {
+	if len(source) > MaxBytes {
+		return nil, nil, pastLimit(1, "the definition is larger than the limit of 1 MiB; move data out of it, or divide the workflow")
+	}
+	text, no := decodeText(source)
+	if no != nil {
+		return nil, nil, no
+	}
+	root, no := readText(text)
+	if no != nil {
+		return nil, nil, no
+	}
+	steps := &outline{ids: map[*node]string{}}
+	return root, steps, steps.walk(root.get("steps"), 0)
+}
+
+var startsLikeJSON = regexp.MustCompile(`^\s*\{\s*"`)
+
+func readText(text []byte) (*node, *refusal) {
+	if json.Valid(text) {
+		return readJSON(text)
+	}
+	root, no := readYAML(string(text))
+	var syntax *json.SyntaxError
+	if no != nil && !no.limit && startsLikeJSON.Match(text) && errors.As(json.Unmarshal(text, &struct{}{}), &syntax) {
+		line := lineAt(text, max(int(syntax.Offset)-1, 0))
+		return nil, faulty(line, "this is not valid JSON: %v; check the quotes, commas and brackets up to here", syntax)
+	}
+	return root, no
+}
+
+// decodeText returns UTF-8 with line feeds alone.
+func decodeText(source []byte) ([]byte, *refusal) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), source)
+	if err != nil {
+		return nil, faulty(1, "the text cannot be decoded: %v; save it as UTF-8", err)
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	for at := 0; at < len(text); {
+		r, width := utf8.DecodeRune(text[at:])
+		switch {
+		case r == utf8.RuneError && width == 1:
+			return nil, faulty(lineAt(text, at), "the byte 0x%02X is not valid UTF-8; save the definition as UTF-8", text[at])
+		case r < ' ' && r != '\n' && r != '\t':
+			return nil, faulty(lineAt(text, at), "the control character %U is not allowed; remove it, and save the definition as UTF-8", r)
+		}
+		at += width
+	}
+	return text, nil
+}
+
+func lineAt(text []byte, offset int) int {
+	return 1 + bytes.Count(text[:offset], []byte("\n"))
+}
