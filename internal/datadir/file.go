@@ -22,12 +22,12 @@ func writeLine(path, line string) error {
 	if err := os.WriteFile(draft, []byte(line+"\n"), 0o600); err != nil {
 		return err
 	}
-	return Publish(draft, path)
+	return publish(draft, path)
 }
 
-// Publish gives a finished file its real name, in the same folder. After a
+// publish gives a finished file its real name, in the same folder. After a
 // crash or a power cut, path is either as it was before, or whole.
-func Publish(draft, path string) error {
+func publish(draft, path string) error {
 	file, err := os.OpenFile(draft, os.O_WRONLY, 0)
 	if err != nil {
 		return err
