@@ -12,7 +12,7 @@ import (
 	"github.com/looptrail/looptrail/internal/nearmiss"
 )
 
-// maxUnknown is how many unknown names Fill reports, since an answer may hold millions.
+// maxUnknown is how many unknown names are reported for one answer or field, which may hold millions.
 const maxUnknown = 100
 
 // Fill checks an answer, and returns a copy with the defaults applied, or nil and the faults.

@@ -95,7 +95,7 @@ func (d *definition) checkKeys() map[string]bool {
 	}
 	misspelt := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(d.values)) {
-		if !slices.Contains(known, key) {
+		if !slices.Contains(known, key) && len(d.faults) < maxUnknown {
 			d.refuse(key, "unknown key %.64q; %s", key, suggest(key, known))
 			misspelt[nearmiss.Find(key, known)] = true
 		}

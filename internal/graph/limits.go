@@ -9,6 +9,8 @@ import (
 // maxNesting bounds the lists and mappings inside one another. Eight scopes take about 35.
 const maxNesting = 200
 
+const tooManySteps = "the workflow has more than the limit of 1,000 steps; use a loop for those that repeat, or divide it"
+
 // CheckLimits returns an error that names the limit, if source is past one. A source that is merely faulty,
 // even in its syntax, gives nil.
 func CheckLimits(source []byte) error {
@@ -47,7 +49,7 @@ func (o *outline) walk(steps *node, depth int) *refusal {
 		var no *refusal
 		switch {
 		case o.count > MaxSteps:
-			no = pastLimit(step.line, "the workflow has more than the limit of 1,000 steps; use a loop for those that repeat, or divide it")
+			no = pastLimit(step.line, tooManySteps)
 		case inner > MaxDepth:
 			no = pastLimit(step.line, "scopes are nested past the limit of %d deep; move a split or a loop further out", MaxDepth)
 		}

@@ -83,7 +83,7 @@ func (c *compiler) checkUses(root *node) {
 	}
 	for _, m := range c.mustRead {
 		if id := m.step.ID; id != "" && !read[id] {
-			c.refuse(id, m.step.Line, "no expression reads steps.%s.output: %s", id, m.why)
+			c.refuse(id, m.step.Line, "%s; no expression reads steps.%s.output, so test it in a later step's \"if\" or a branch's \"when\"", m.why, id)
 		}
 	}
 }

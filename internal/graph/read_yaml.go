@@ -18,10 +18,10 @@ func readYAML(text string) (root *node, no *refusal) {
 			root, no = nil, faulty(1, "this is not valid YAML; check its indentation, quotes and brackets")
 		}
 	}()
-	if no := checkTabs(text); no != nil {
+	if no := checkLines(text); no != nil {
 		return nil, no
 	}
-	tokens := lexer.Tokenize(text + "\n")
+	tokens := lexer.Tokenize(strings.TrimSuffix(text, "\n") + "\n")
 	if no := checkCost(tokens); no != nil {
 		return nil, no
 	}
@@ -43,18 +43,32 @@ func readYAML(text string) (root *node, no *refusal) {
 }
 
 func syntaxFault(text string, err error) *refusal {
-	line, message := 1, err.Error()
+	// err.Error would draw the source, which is slow on a long line.
+	line, message := 1, "it cannot be parsed"
 	var syntax yaml.Error
 	if errors.As(err, &syntax) && syntax.GetToken() != nil {
 		line, message = syntax.GetToken().Position.Line, syntax.GetMessage()
 	}
 	lines := strings.Split(text, "\n")
 	line = min(max(line, 1), len(lines))
-	mend := "check the indentation, and put quotes around a value that holds ': ' or starts with punctuation"
-	if strings.Contains(lines[line-1], "${{") {
-		mend = quoteIt
+	return faulty(line, "this is not valid YAML: %.200s; %s", message, mendSyntax(lines[line-1]))
+}
+
+// mendSyntax says how to mend a line that YAML cannot read.
+func mendSyntax(line string) string {
+	switch start := strings.TrimLeft(line, " "); {
+	case strings.HasPrefix(start, "\t"):
+		return "indent with spaces, not tabs"
+	case strings.HasPrefix(start, "```"):
+		return "remove the Markdown fence around the definition"
+	case strings.HasPrefix(start, "//"):
+		return "start a comment with #, not //"
+	case strings.Contains(line, "\u00a0"):
+		return "replace the no-break spaces (U+00A0) on this line with plain ones"
+	case strings.Contains(line, "${{"):
+		return quoteIt
 	}
-	return faulty(line, "this is not valid YAML: %.200s; %s", message, mend)
+	return "check the indentation, and quote a value that holds ': ', starts with punctuation, or spans lines inside { }"
 }
 
 // yamlReader turns the library's syntax tree into nodes.

@@ -61,6 +61,11 @@ func (c *compiler) scope(s *draftScope, steps *node) *draftScope {
 func (c *compiler) sequence(scope *draftScope, steps *node) []*draftStep {
 	var sequence []*draftStep
 	for _, n := range steps.elements() {
+		// The limit was checked beforehand, but not under a misspelt key.
+		if c.count++; c.count > MaxSteps {
+			c.refuse(stepName(n), n.line, tooManySteps)
+			break
+		}
 		if c.isMapping("", n, "a step", "{id: greet, type: set}") {
 			sequence = append(sequence, c.step(scope, n))
 		} else {

@@ -12,12 +12,16 @@ const (
 	maxEmptyValues = 5000     // each is inserted into the list of tokens
 	maxPathBytes   = 64 << 20 // each value is given the keys that lead to it, as one string
 	maxTabWork     = 64 << 20 // each tab in quotes makes it scan the rest of the line
+	maxAngleRun    = 200      // each < makes it count those that follow
 )
 
-func checkTabs(text string) *refusal {
-	work, number := 0, 0
+func checkLines(text string) *refusal {
+	work, number, run := 0, 0, strings.Repeat("<", maxAngleRun+1)
 	for line := range strings.Lines(text) {
 		number++
+		if strings.Contains(line, run) {
+			return pastLimit(number, "a run of < is longer than the limit of %d for YAML; shorten it, or write the definition as JSON", maxAngleRun)
+		}
 		if work += strings.Count(line, "\t") * len(line); work > maxTabWork {
 			return pastLimit(number, "long lines hold tabs past the limit for YAML; use spaces, or write the definition as JSON")
 		}
@@ -113,9 +117,10 @@ func checkCost(tokens token.Tokens) *refusal {
 			continue
 		}
 		depth := len(open)
+		bareKey := depth > 0 && !open.top().list && open.top().column == 0 && endsBareKey(earlier, t)
 		open.follow(t, before)
 		paths += open.path(len(open))
-		if endsEmptyValue(earlier, before, t, len(open) > depth) {
+		if bareKey || endsEmptyValue(earlier, before, t, len(open) > depth) {
 			empty++
 		}
 		if t.Type == token.TagType || t.Type == token.AnchorType {
@@ -138,6 +143,12 @@ func checkCost(tokens token.Tokens) *refusal {
 	return nil
 }
 
+// endsBareKey reports whether t, in braces, ends a key without a value, as in {a, b}.
+func endsBareKey(earlier, t *token.Token) bool {
+	return (t.Type == token.CollectEntryType || t.Type == token.MappingEndType) && earlier != nil &&
+		(earlier.Type == token.CollectEntryType || earlier.Type == token.MappingStartType)
+}
+
 // endsEmptyValue reports whether t, after the two tokens before it, shows that a value was left out.
 func endsEmptyValue(earlier, before, t *token.Token, opens bool) bool {
 	if earlier == nil {
@@ -151,7 +162,7 @@ func endsEmptyValue(earlier, before, t *token.Token, opens bool) bool {
 		return !opens && awaits(before)
 	case token.MappingValueType:
 		return !opens && awaits(earlier)
-	case token.CollectEntryType:
+	case token.CollectEntryType, token.MappingEndType, token.SequenceEndType:
 		return awaits(before)
 	default:
 		return false

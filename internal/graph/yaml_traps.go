@@ -55,6 +55,10 @@ func trap(t *token.Token) string {
 		return "YAML takes the # before ${{ for a comment; " + quoteIt + ", or put a space after the # if it is one"
 	case (isPlain(t) || t.Type == token.DoubleQuoteType) && holdsTab(t):
 		return `a tab inside a value is easily lost; write \t in double quotes, or use a space`
+	case t.Type == token.MappingValueType && splitsWord(t):
+		return fmt.Sprintf("the : after %.64q is ambiguous inside { }; quote the whole value, or put a space after the : if it ends a key", t.Prev.Value)
+	case t.Type == token.SequenceEntryType && swallowsKey(t):
+		return "this item of a list is empty; remove the -, or give it a value"
 	case isPlain(t) && t.Next != nil:
 		return cutTemplate(t.Value, t.Next)
 	}
@@ -81,6 +85,21 @@ func swallowsTemplate(comment *token.Token) bool {
 	return before != nil && before.Position.Line == comment.Position.Line &&
 		(isPlain(before) || before.Type == token.MappingValueType || before.Type == token.SequenceEntryType) &&
 		!strings.HasPrefix(comment.Value, " ") && strings.Contains(comment.Value, "${{")
+}
+
+// splitsWord finds the colon in {at: [12:30]}, which the library takes for the end of a key.
+func splitsWord(colon *token.Token) bool {
+	before, after := colon.Prev, colon.Next
+	return before != nil && after != nil && isPlain(before) && isPlain(after) && after.Origin == strings.TrimLeft(after.Origin, " \t\n")
+}
+
+// swallowsKey finds an empty item whose value the library would take from the key that follows its list.
+func swallowsKey(dash *token.Token) bool {
+	after := dash.Next
+	for after != nil && after.Type == token.CommentType {
+		after = after.Next
+	}
+	return after != nil && after.Type != token.SequenceEntryType && after.Position.Column == dash.Position.Column
 }
 
 // holdsTab finds the tabs that the library drops from unquoted text, and miscounts in double quotes.

@@ -1,0 +1,60 @@
+package graph
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestSchemaAgreesWithParse(t *testing.T) {
+	text, err := Schema(catalogue)
+	require.NoError(t, err)
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	require.NoError(t, err)
+	compiler := jsonschema.NewCompiler()
+	require.NoError(t, compiler.AddResource("workflow.json", document))
+	compiled, err := compiler.Compile("workflow.json")
+	require.NoError(t, err)
+
+	sources := map[string]bool{
+		everything:      true,
+		nestedScopes(3): true,
+		"name: W\ntrigger: {type: manual}\n" + body:                false,
+		"name: w\ntrigger: {type: webhook}\n" + body:               false,
+		"name: w\ntrigger: {type: manual, fields: [{}]}\n" + body:  false,
+		"name: w\ntrigger: {type: manual}\ncolour: red\n" + body:   false,
+		"name: w\ntrigger: {type: manual}\ntitle:\nvars:\n" + body: true,
+	}
+	for step, valid := range map[string]bool{
+		"{id: a, type: http, with: {url: x, method: '${{ vars.m }}', headers: '${{ vars.h }}'}}": true,
+		"{id: a, type: wait}": true,
+		"{id: a, type: task, with: {decisions: [ok], fields: [{name: f, type: '${{ vars.t }}'}]}}": true,
+		"{id: a, type: loop_over, items: 1..3, tolerate: 3, " + body + "}":                         true,
+
+		"{id: end, type: set}":                                               false,
+		"{id: a, type: email}":                                               false,
+		"{id: a, type: set, items: [1]}":                                     false,
+		"{id: a, type: set, timeout: 0s}":                                    false,
+		"{id: a, type: set, retry: {attempts: 0}}":                           false,
+		"{id: a, type: http}":                                                false,
+		"{id: a, type: http, with: {url: x, method: FETCH}}":                 false,
+		"{id: a, type: http, with: {url: x, connection: c}}":                 false,
+		"{id: a, type: wait, with: {for: soon}}":                             false,
+		"{id: a, type: task, with: {fields: [{name: f, type: file}]}}":       false,
+		"{id: a, type: loop_back, to: a}":                                    false,
+		"{id: a, type: loop_over, items: [1], tolerate: many, " + body + "}": false,
+		"{id: a, type: split, branches: [{id: l, steps: [{id: b}]}]}":        false,
+		"{id: a, type: split, branches: [{id: l, next: end, " + body + "}]}": false,
+	} {
+		sources[header+" ["+step+"]"] = valid
+	}
+	for source, valid := range sources {
+		err := compiled.Validate(readPlain(t, source))
+		assert.Equal(t, valid, err == nil, "%s\n%v", source, err)
+		_, faults := Parse([]byte(source), catalogue)
+		assert.Equal(t, valid, faults == nil, "%s\n%v", source, faults)
+	}
+}
