@@ -28,6 +28,12 @@ type Frame struct {
 	Pass    int
 }
 
+// FrameAt is the first pass of the first scope that the gateway with this originID could open.
+func FrameAt(origin string) Frame {
+	gateway, step, _ := strings.Cut(origin, ":")
+	return Frame{Gateway: Gateway(gateway), Step: step, Pass: 1}
+}
+
 // Origin is the frame's originID.
 func (f Frame) Origin() string {
 	if f.Gateway == "" {
@@ -132,10 +138,9 @@ func Parse(text string) (ID, error) {
 }
 
 func parseFrame(origin, scope string) (Frame, bool) {
-	gateway, step, _ := strings.Cut(origin, ":")
 	name, pass, ok := cutPass(scope)
-	frame := Frame{Gateway: Gateway(gateway), Step: step, Pass: pass}
-	if !ok || !identifier.MatchString(step) {
+	frame := FrameAt(origin)
+	if frame.Pass = pass; !ok || !identifier.MatchString(frame.Step) {
 		return frame, false
 	}
 	switch frame.Gateway {

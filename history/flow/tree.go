@@ -42,22 +42,36 @@ type Flow struct {
 }
 
 // Add returns the tree that also holds id and its ancestors. It leaves s as it is, and shares what did not change.
-func (s Segment) Add(id ID) Segment { return s.add(id, 1) }
+func (s Segment) Add(id ID) Segment { return insertion{id: id, shared: true}.intoScope(s, 1) }
 
-// add treats s as the LINEAR segment of id's first depth frames.
-func (s Segment) add(id ID, depth int) Segment {
-	here := id[:depth]
+// Tree is what adding each of ids to the empty tree gives, without the copying.
+func Tree(ids []ID) Segment {
+	var tree Segment
+	for _, id := range ids {
+		tree = insertion{id: id}.intoScope(tree, 1)
+	}
+	return tree
+}
+
+type insertion struct {
+	id     ID
+	shared bool // others hold the tree, so its lists are copied before they change
+}
+
+// intoScope treats s as the LINEAR segment of the id's first depth frames.
+func (in insertion) intoScope(s Segment, depth int) Segment {
+	here := in.id[:depth]
 	s.ID, s.Type = here.Segment(), Linear
-	s.Flows = upsert(s.Flows, here.Last().Pass, passOf, func(pass Flow) Flow {
+	s.Flows = upsert(s.Flows, in.shared, here.Last().Pass, passOf, func(pass Flow) Flow {
 		if pass.ID == "" {
 			pass = Flow{ID: here.String(), Type: Initial, OriginID: here.Last().Origin(), Children: []Segment{}}
 			if here.Last().Pass > 1 {
 				pass.Type = LoopBack
 			}
 		}
-		if depth < len(id) {
-			pass.Children = upsert(pass.Children, id[:depth+1].Visit(), idOf, func(visit Segment) Segment {
-				return visit.addScope(id, depth+1)
+		if depth < len(in.id) {
+			pass.Children = upsert(pass.Children, in.shared, in.id[:depth+1].Visit(), idOf, func(visit Segment) Segment {
+				return in.intoVisit(visit, depth+1)
 			})
 		}
 		return pass
@@ -65,30 +79,32 @@ func (s Segment) add(id ID, depth int) Segment {
 	return s
 }
 
-// addScope treats s as the gateway's segment that holds id's first depth frames.
-func (s Segment) addScope(id ID, depth int) Segment {
-	here := id[:depth]
+// intoVisit treats s as the gateway's segment that holds the id's first depth frames.
+func (in insertion) intoVisit(s Segment, depth int) Segment {
+	here := in.id[:depth]
 	only := Flow{ID: here.Visit(), Type: Initial, OriginID: here.Last().Origin()}
 	if len(s.Flows) > 0 {
 		only = s.Flows[0]
 	}
-	descend := func(scope Segment) Segment { return scope.add(id, depth) }
+	descend := func(scope Segment) Segment { return in.intoScope(scope, depth) }
 	if here.Last().Gateway == ForEach {
-		only.Children = upsert(only.Children, here.Last().Index, indexOf, descend)
+		only.Children = upsert(only.Children, in.shared, here.Last().Index, indexOf, descend)
 		return Segment{ID: only.ID, Type: ForEachSegment, Flows: []Flow{only}}
 	}
-	only.Children = upsert(only.Children, here.Segment(), idOf, descend)
+	only.Children = upsert(only.Children, in.shared, here.Segment(), idOf, descend)
 	return Segment{ID: only.ID, Type: ParallelSegment, Flows: []Flow{only}}
 }
 
-// upsert copies a sorted list, with change applied to the element that has key, or to a new zero element in its place.
-func upsert[T any, K cmp.Ordered](list []T, key K, keyOf func(T) K, change func(T) T) []T {
+// upsert applies change to the element of a sorted list that has key, or to a new zero element in its place.
+func upsert[T any, K cmp.Ordered](list []T, shared bool, key K, keyOf func(T) K, change func(T) T) []T {
+	if shared {
+		list = slices.Clone(list)
+	}
 	at, found := slices.BinarySearchFunc(list, key, func(element T, key K) int { return cmp.Compare(keyOf(element), key) })
 	if !found {
 		var zero T
-		return slices.Concat(list[:at], []T{change(zero)}, list[at:])
+		list = slices.Insert(list, at, zero)
 	}
-	list = slices.Clone(list)
 	list[at] = change(list[at])
 	return list
 }

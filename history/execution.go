@@ -1,0 +1,142 @@
+package history
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// Execution is the record of one run of a workflow. After its creation only the fold changes it.
+type Execution struct {
+	store.Meta `bson:",inline"`
+	Opening    `bson:",inline"`
+	Order      int64       `json:"order"`
+	Status     flow.Status `json:"status"`
+	Title      string      `json:"title,omitempty"`
+	FinishedAt *time.Time  `json:"finishedAt,omitempty"`
+	Output     *flow.Value `json:"output,omitempty"`
+	Error      *flow.Error `json:"error,omitempty"`
+	// Incomplete says that part of the history is a dead letter, or was lost when an operator terminated a run.
+	Incomplete bool `json:"incomplete,omitempty"`
+	// Truncated is the second of those causes, which no replay mends.
+	Truncated bool `json:"truncated,omitempty"`
+}
+
+// Opening is what is known of an execution when it starts.
+type Opening struct {
+	Workflow        string    `json:"workflow"`
+	WorkflowVersion int       `json:"version"`
+	StartedAt       time.Time `json:"startedAt"`
+	StartedBy       string    `json:"startedBy,omitempty"`
+}
+
+// Closing is how an execution ended.
+type Closing struct {
+	Status flow.Status `json:"status"`
+	At     time.Time   `json:"at"`
+	Output *flow.Value `json:"output,omitempty"`
+	Error  *flow.Error `json:"error,omitempty"`
+}
+
+var executionIndexes = []store.Index{
+	{Name: "by_order", Fields: []string{"order"}},
+	{Name: "by_workflow", Fields: []string{"workflow", "order"}},
+	{Name: "by_status", Fields: []string{"status", "order"}},
+	{Name: "by_workflow_status", Fields: []string{"workflow", "status", "order"}},
+}
+
+func newExecution(id string, opening Opening) *Execution {
+	return &Execution{Meta: store.Meta{ID: id}, Opening: opening, Order: opening.StartedAt.UnixMicro(), Status: flow.Running}
+}
+
+// Record lists an execution that has just started. Its first batch does the same, so a crash before this call loses nothing.
+func (s *Store) Record(ctx context.Context, id string, opening Opening) error {
+	return s.executions.Insert(ctx, newExecution(id, opening))
+}
+
+// Execution returns one execution, or store.ErrNotFound.
+func (s *Store) Execution(ctx context.Context, id string) (*Execution, error) {
+	return s.executions.Get(ctx, id)
+}
+
+// Filter selects executions. An empty Workflow or Status matches all.
+type Filter struct {
+	Workflow string
+	Status   flow.Status
+	Cursor   string
+	Limit    int
+}
+
+// Executions lists executions, newest first.
+func (s *Store) Executions(ctx context.Context, filter Filter) (executions []*Execution, next string, err error) {
+	query := store.Query{Index: "by_order", Descending: true, Cursor: filter.Cursor, Limit: filter.Limit}
+	switch {
+	case filter.Workflow != "" && filter.Status != "":
+		query.Index, query.Equal = "by_workflow_status", []string{filter.Workflow, string(filter.Status)}
+	case filter.Workflow != "":
+		query.Index, query.Equal = "by_workflow", []string{filter.Workflow}
+	case filter.Status != "":
+		query.Index, query.Equal = "by_status", []string{string(filter.Status)}
+	}
+	return s.executions.Range(ctx, query)
+}
+
+// pollInterval is how soon a reader sees what a fold in another process did.
+const pollInterval = 100 * time.Millisecond
+
+// Await returns an execution once it has ended, or as it is after patience.
+func (s *Store) Await(ctx context.Context, id string, patience time.Duration) (*Execution, error) {
+	ended := s.watchers.watch(id)
+	defer s.watchers.forget(ended)
+	deadline := time.Now().Add(patience)
+	for {
+		execution, err := s.Execution(ctx, id)
+		left := time.Until(deadline)
+		if err != nil || execution.Status.Ended() || left <= 0 {
+			return execution, err
+		}
+		select {
+		case <-ended:
+		case <-time.After(min(left, pollInterval)):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// watchers lets a fold in this process wake the callers of Await at once.
+type watchers struct {
+	mu      sync.Mutex
+	waiting map[chan struct{}]string
+}
+
+func (w *watchers) watch(id string) chan struct{} {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.waiting == nil {
+		w.waiting = map[chan struct{}]string{}
+	}
+	ended := make(chan struct{}, 1)
+	w.waiting[ended] = id
+	return ended
+}
+
+func (w *watchers) forget(ended chan struct{}) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.waiting, ended)
+}
+
+func (w *watchers) notify(id string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for ended, watched := range w.waiting {
+		if watched == id {
+			ended <- struct{}{}
+			delete(w.waiting, ended)
+		}
+	}
+}

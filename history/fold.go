@@ -1,0 +1,224 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+const (
+	foldWindow      = 64 // batches looked at, from each end of the backlog
+	foldShare       = 16 // batches folded for one execution
+	foldConcurrency = 16 // executions folded at once, so that their writes share commits
+)
+
+// Fold indexes a bounded share of each execution's unfolded batches in one partition, and reports whether
+// to call it again. It may overlap another call.
+func (s *Store) Fold(ctx context.Context, partition int) (more bool, err error) {
+	backlog, more, err := s.backlog(ctx, strconv.Itoa(partition))
+	if err != nil {
+		return false, err
+	}
+	shares := map[string][]*Batch{}
+	for _, batch := range backlog {
+		if len(shares[batch.Execution]) < foldShare {
+			shares[batch.Execution] = append(shares[batch.Execution], batch)
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(foldConcurrency)
+	for execution, share := range shares {
+		group.Go(func() error {
+			if err := s.foldShare(ctx, execution, share); !errors.Is(err, store.ErrConflict) {
+				return err
+			}
+			return nil // an overlapping call won a write; what is left stays unfolded
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return false, err
+	}
+	return more || slices.ContainsFunc(backlog, func(b *Batch) bool { return b.Unfolded != "" }), nil
+}
+
+// backlog returns the oldest unfolded batches. If there are more, it adds the newest, so that one execution's
+// backlog does not hold back the others.
+func (s *Store) backlog(ctx context.Context, partition string) (batches []*Batch, more bool, err error) {
+	query := store.Query{Index: unfoldedByOrder, Equal: []string{partition}, Limit: foldWindow}
+	batches, next, err := s.batches.Range(ctx, query)
+	if err != nil || next == "" {
+		return batches, false, err
+	}
+	query.Descending = true
+	newest, _, err := s.batches.Range(ctx, query)
+	for _, batch := range newest {
+		if !holds(batches, batch) {
+			batches = append(batches, batch)
+		}
+	}
+	return batches, true, err
+}
+
+func holds(batches []*Batch, batch *Batch) bool {
+	return slices.ContainsFunc(batches, func(other *Batch) bool { return other.ID == batch.ID })
+}
+
+// foldShare writes pages, then the execution, then the batches' marks. A crash in between leaves the batches
+// unfolded, and folding them again finishes the job.
+func (s *Store) foldShare(ctx context.Context, execution string, share []*Batch) error {
+	pages, faults, err := s.indexOrIsolate(ctx, execution, share)
+	if err != nil {
+		return err
+	}
+	closing, err := s.dueClosing(ctx, share)
+	if err != nil {
+		return err
+	}
+	if err := s.updateExecution(ctx, execution, foldResult{share, pages, len(faults) > 0, closing}); err != nil {
+		return err
+	}
+
+	var done []*Batch
+	for _, batch := range share {
+		if batch.Closing != nil && closing == nil {
+			continue // it stays unfolded until it is the last
+		}
+		marked := *batch
+		marked.Unfolded = ""
+		if fault := faults[batch.ID]; fault != nil {
+			marked.Dead, marked.Fault = deadMark, fault.Error()
+			slog.Warn("a batch of history cannot be indexed, and is now a dead letter",
+				"execution", execution, "batch", batch.ID, "error", fault)
+		}
+		done = append(done, &marked)
+	}
+	if err := s.batches.Save(ctx, done...); err != nil {
+		return err
+	}
+	for _, batch := range share {
+		if holds(done, batch) {
+			batch.Unfolded = ""
+		}
+	}
+	return nil
+}
+
+// indexOrIsolate indexes a share. If that fails for the batches' own sake, it indexes them one by one, and
+// returns the faults of those that fail again. pages is nil if none could be indexed.
+func (s *Store) indexOrIsolate(ctx context.Context, execution string, share []*Batch) (pages *pageSet, faults map[string]error, err error) {
+	passing := func(err error) bool {
+		return ctx.Err() != nil || errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrConflict)
+	}
+	if pages, err = s.index(ctx, execution, share); err == nil || passing(err) {
+		return pages, nil, err
+	}
+	pages, faults = nil, map[string]error{}
+	for _, batch := range share {
+		switch indexed, err := s.index(ctx, execution, []*Batch{batch}); {
+		case err == nil:
+			pages = indexed
+		case passing(err):
+			return nil, nil, err
+		default:
+			faults[batch.ID] = err
+		}
+	}
+	return pages, faults, nil
+}
+
+// dueClosing returns the execution's end, if the share holds it and every other unfolded batch.
+func (s *Store) dueClosing(ctx context.Context, share []*Batch) (*Closing, error) {
+	at := slices.IndexFunc(share, func(b *Batch) bool { return b.Closing != nil })
+	if at < 0 {
+		return nil, nil
+	}
+	unfolded, err := s.unfolded(ctx, share[at].Execution, len(share)+1)
+	if err != nil || slices.ContainsFunc(unfolded, func(b *Batch) bool { return !holds(share, b) }) {
+		return nil, err
+	}
+	return share[at].Closing, nil
+}
+
+func (s *Store) unfolded(ctx context.Context, execution string, limit int) ([]*Batch, error) {
+	batches, _, err := s.batches.Range(ctx, store.Query{
+		Index: unfoldedByExecution, Equal: []string{strconv.Itoa(PartitionOf(execution)), execution}, Limit: limit,
+	})
+	return batches, err
+}
+
+// foldResult is what folding a share tells of its execution.
+type foldResult struct {
+	share   []*Batch
+	pages   *pageSet
+	faulty  bool
+	closing *Closing
+}
+
+func (s *Store) updateExecution(ctx context.Context, id string, result foldResult) error {
+	stored, err := s.executions.Get(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		stored, err = &Execution{}, nil
+	}
+	if err != nil {
+		return err
+	}
+	execution := *stored
+	for _, batch := range result.share {
+		if batch.Opening != nil && execution.ID == "" {
+			execution = *newExecution(id, *batch.Opening)
+		}
+		// Of racing starts with one idempotency key, the record may be a loser's. The log knows who won.
+		if batch.Opening != nil && batch.Opening.WorkflowVersion != execution.WorkflowVersion {
+			execution.Opening = *batch.Opening
+		}
+	}
+	if execution.ID == "" {
+		return nil
+	}
+	if err := s.applyFold(ctx, &execution, result); err != nil || execution == *stored {
+		return err
+	}
+	if err := s.executions.Save(ctx, &execution); err != nil {
+		return err
+	}
+	if execution.Status.Ended() {
+		s.watchers.notify(id)
+	}
+	return nil
+}
+
+func (s *Store) applyFold(ctx context.Context, execution *Execution, result foldResult) error {
+	if result.pages != nil {
+		root, err := result.pages.row(ctx, flow.Root())
+		if err != nil {
+			return err
+		}
+		if root != nil {
+			execution.Title = root.Label
+			if !execution.Status.Ended() && !root.Status.Ended() {
+				execution.Status = root.status()
+			}
+		}
+	}
+	if closing := result.closing; closing != nil && !execution.Status.Ended() {
+		execution.Status, execution.FinishedAt = closing.Status, &closing.At
+		execution.Output, execution.Error = closing.Output, closing.Error
+	}
+
+	execution.Truncated = execution.Truncated || slices.ContainsFunc(result.share, func(b *Batch) bool { return b.Truncated })
+	if result.faulty || execution.Truncated {
+		execution.Incomplete = true
+	} else if execution.Incomplete {
+		dead, _, err := s.DeadLetters(ctx, execution.ID, "", 1)
+		execution.Incomplete = len(dead) > 0
+		return err
+	}
+	return nil
+}

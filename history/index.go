@@ -1,0 +1,189 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// indexer folds batches into one execution's pages. Every change is a maximum, a union, or a value derived from
+// other pages, so neither order nor repetition matters, and folding again mends a half-saved set of pages.
+type indexer struct {
+	*pageSet
+	// touched holds, for each depth, the visits with a changed row.
+	touched []map[string]*touchedVisit
+}
+
+type touchedVisit struct {
+	member flow.ID // any flow of the visit
+	pages  map[int]bool
+}
+
+// entry is as much of an event as the tree needs.
+type entry struct {
+	FlowID string      `json:"flowID"`
+	Kind   flow.Kind   `json:"kind"`
+	Seq    int         `json:"seq"`
+	Step   string      `json:"step"`
+	Type   string      `json:"type"`
+	Status flow.Status `json:"status"`
+	Label  string      `json:"label"`
+}
+
+// index folds batches, and saves the pages.
+func (s *Store) index(ctx context.Context, execution string, batches []*Batch) (*pageSet, error) {
+	ix := indexer{pageSet: s.pagesOf(execution)}
+	for _, batch := range batches {
+		if err := ix.addBatch(ctx, batch); err != nil {
+			return nil, err
+		}
+	}
+	for depth := len(ix.touched) - 1; depth > 0; depth-- {
+		for visit, touched := range ix.touched[depth] {
+			if err := ix.reportToParent(ctx, visit, touched); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return ix.pageSet, s.pages.Save(ctx, slices.Collect(maps.Values(ix.loaded))...)
+}
+
+func (ix *indexer) addBatch(ctx context.Context, batch *Batch) error {
+	lines, err := ix.store.lines(ctx, batch)
+	if err != nil {
+		return err
+	}
+	var (
+		current string
+		id      flow.ID
+		scope   *row
+	)
+	for line := range bytes.Lines(lines) {
+		var e entry
+		if err := json.Unmarshal(line, &e); err != nil {
+			return fmt.Errorf("an event is not valid: %w", err)
+		}
+		if scope == nil || e.FlowID != current {
+			if id, err = flow.Parse(e.FlowID); err != nil {
+				return err
+			}
+			var p *pass
+			if scope, p, err = ix.touch(ctx, id); err != nil {
+				return err
+			}
+			current, p.Batches = e.FlowID, withMember(p.Batches, batch.name())
+		}
+		scope.add(&e, id.Last().Pass)
+	}
+	return nil
+}
+
+func (r *row) add(e *entry, pass int) {
+	if e.Kind == flow.FlowStarted {
+		r.Label = e.Label
+	}
+	if pass == 1 && e.Type == flow.TypeLoopBack && e.Status == flow.Succeeded {
+		r.LoopBack = e.Step
+	}
+	if e.Seq <= r.Seq {
+		return
+	}
+	r.Seq = e.Seq
+	switch e.Kind {
+	case flow.FlowFinished:
+		r.Status = e.Status
+	case flow.Waits:
+		r.Status = flow.Waiting
+	default:
+		r.Status = flow.Running
+	}
+}
+
+// touch puts a flow in the tree, and notes that its row may change.
+func (ix *indexer) touch(ctx context.Context, id flow.ID) (*row, *pass, error) {
+	key, frame := rowPage(id), id.Last()
+	p, err := ix.page(ctx, key)
+	if err != nil {
+		return nil, nil, err
+	}
+	at, found := p.findRow(frame)
+	if !found {
+		p.Rows = slices.Insert(p.Rows, at, &row{Index: frame.Index, Branch: frame.Branch, Status: flow.Running})
+	}
+	r := p.Rows[at]
+	r.LastPass = max(r.LastPass, frame.Pass)
+
+	for len(ix.touched) < len(id) {
+		ix.touched = append(ix.touched, map[string]*touchedVisit{})
+	}
+	visits := ix.touched[len(id)-1]
+	if visits[key.segment] == nil {
+		visits[key.segment] = &touchedVisit{member: id, pages: map[int]bool{}}
+	}
+	visits[key.segment].pages[key.number] = true
+
+	passes, err := ix.passList(ctx, r, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	if at, found = findPass(*passes, frame.Pass); !found {
+		*passes = slices.Insert(*passes, at, &pass{Number: frame.Pass})
+	}
+	return r, (*passes)[at], nil
+}
+
+// reportToParent brings a visit's tallies up to date, and then the flow that made the visit.
+func (ix *indexer) reportToParent(ctx context.Context, visit string, touched *touchedVisit) error {
+	for number := range touched.pages {
+		if err := ix.raiseTally(ctx, pageKey{visit, number}); err != nil {
+			return err
+		}
+	}
+	tally, err := ix.tally(ctx, visit)
+	if err != nil {
+		return err
+	}
+	r, p, err := ix.touch(ctx, touched.member.Parent())
+	if err != nil {
+		return err
+	}
+	p.Origins = withMember(p.Origins, touched.member.Last().Origin())
+	r.Waiting = slices.DeleteFunc(r.Waiting, func(other string) bool { return other == visit })
+	if tally.waits() {
+		r.Waiting = withMember(r.Waiting, visit)
+	}
+	return nil
+}
+
+// raiseTally carries a page's tally up the heap to page 0.
+func (ix *indexer) raiseTally(ctx context.Context, key pageKey) error {
+	for key.number > 0 {
+		report := below{Page: key.number, Tally: ix.loaded[key].tally()}
+		key.number = (key.number - 1) / pagesPerPage
+		above, err := ix.page(ctx, key)
+		if err != nil {
+			return err
+		}
+		at, found := slices.BinarySearchFunc(above.Below, report, func(a, b below) int { return cmp.Compare(a.Page, b.Page) })
+		if found {
+			above.Below[at] = report
+		} else {
+			above.Below = slices.Insert(above.Below, at, report)
+		}
+	}
+	return nil
+}
+
+func withMember(set []string, member string) []string {
+	at, found := slices.BinarySearch(set, member)
+	if found {
+		return set
+	}
+	return slices.Insert(set, at, member)
+}

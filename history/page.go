@@ -1,0 +1,177 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// These sizes are part of the stored format. They bound a page, however large the execution.
+const (
+	rowsPerPage   = 64
+	pagesPerPage  = 32
+	passesInRow   = 8
+	passesPerPage = 256
+)
+
+// page is a document of the stored Segment Tree.
+//
+// The scopes of one visit to a gateway are rows, in pages numbered by item index; a Split's branches, and the
+// root, are all in page 0. A visit's pages form a heap, each with the tallies of the pages below it, so page 0
+// tells how the whole visit stands. A scope's later passes are in pages of their own.
+type page struct {
+	store.Meta `bson:",inline"`
+	Execution  string  `json:"execution"`
+	Segment    string  `json:"segment"`
+	Rows       []*row  `json:"rows,omitempty"`
+	Below      []below `json:"below,omitempty"`
+	Passes     []*pass `json:"passes,omitempty"`
+}
+
+// row is one scope. Folding the same events in any order, any number of times, gives the same row.
+type row struct {
+	Index    int         `json:"index,omitempty"`
+	Branch   string      `json:"branch,omitempty"`
+	Label    string      `json:"label,omitempty"`
+	Seq      int         `json:"seq"`    // of the latest event
+	Status   flow.Status `json:"status"` // as that event left it
+	LastPass int         `json:"lastPass"`
+	LoopBack string      `json:"loopBack,omitempty"` // the step that ended pass 1
+	Waiting  []string    `json:"waiting,omitempty"`  // its visits in which every open scope waits
+	Passes   []*pass     `json:"passes,omitempty"`
+}
+
+// pass is one flow.
+type pass struct {
+	Number  int      `json:"pass"`
+	Batches []string `json:"batches,omitempty"` // the names of those that hold its events
+	Origins []string `json:"origins,omitempty"` // of the gateways that it visited
+}
+
+type below struct {
+	Page  int   `json:"page"`
+	Tally Tally `json:"tally"`
+}
+
+func (r *row) status() flow.Status {
+	if r.Status == flow.Running && len(r.Waiting) > 0 {
+		return flow.Waiting
+	}
+	return r.Status
+}
+
+func (p *page) findRow(frame flow.Frame) (int, bool) {
+	return slices.BinarySearchFunc(p.Rows, frame, func(r *row, frame flow.Frame) int {
+		return cmp.Or(cmp.Compare(r.Index, frame.Index), cmp.Compare(r.Branch, frame.Branch))
+	})
+}
+
+func findPass(passes []*pass, number int) (int, bool) {
+	return slices.BinarySearchFunc(passes, number, func(p *pass, number int) int { return cmp.Compare(p.Number, number) })
+}
+
+// tally counts the page's rows and all below it.
+func (p *page) tally() Tally {
+	var sum Tally
+	for _, r := range p.Rows {
+		sum.add(tallyOf(r.Index, r.status()))
+	}
+	for _, b := range p.Below {
+		sum.add(b.Tally)
+	}
+	return sum
+}
+
+// pageKey locates a page within an execution.
+type pageKey struct {
+	segment string // a visit, "" for the root's row, or the LINEAR segment whose passes it holds
+	number  int
+}
+
+func rowPage(id flow.ID) pageKey { return pageKey{id.Visit(), id.Last().Index / rowsPerPage} }
+
+func passPage(id flow.ID) pageKey { return pageKey{id.Segment(), id.Last().Pass / passesPerPage} }
+
+// pageSet reads one execution's pages, each at most once. A page that is not stored reads as empty.
+type pageSet struct {
+	store     *Store
+	execution string
+	loaded    map[pageKey]*page
+}
+
+func (s *Store) pagesOf(execution string) *pageSet {
+	return &pageSet{store: s, execution: execution, loaded: map[pageKey]*page{}}
+}
+
+func (ps *pageSet) page(ctx context.Context, key pageKey) (*page, error) {
+	if p, ok := ps.loaded[key]; ok {
+		return p, nil
+	}
+	sum := sha256.Sum256([]byte(key.segment))
+	id := ps.execution + "." + hex.EncodeToString(sum[:10]) + "." + strconv.Itoa(key.number)
+	p, err := ps.store.pages.Get(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		p, err = &page{Meta: store.Meta{ID: id}, Execution: ps.execution, Segment: key.segment}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	ps.loaded[key] = p
+	return p, nil
+}
+
+// row returns the row of id's scope, or nil.
+func (ps *pageSet) row(ctx context.Context, id flow.ID) (*row, error) {
+	p, err := ps.page(ctx, rowPage(id))
+	if err != nil {
+		return nil, err
+	}
+	if at, found := p.findRow(id.Last()); found {
+		return p.Rows[at], nil
+	}
+	return nil, nil
+}
+
+// passList returns the list in which id's pass belongs. r is the row of its scope.
+func (ps *pageSet) passList(ctx context.Context, r *row, id flow.ID) (*[]*pass, error) {
+	if id.Last().Pass <= passesInRow {
+		return &r.Passes, nil
+	}
+	p, err := ps.page(ctx, passPage(id))
+	if err != nil {
+		return nil, err
+	}
+	return &p.Passes, nil
+}
+
+// pass returns the flow id, or nil if the tree does not hold it.
+func (ps *pageSet) pass(ctx context.Context, id flow.ID) (*pass, error) {
+	r, err := ps.row(ctx, id)
+	if r == nil {
+		return nil, err
+	}
+	passes, err := ps.passList(ctx, r, id)
+	if err != nil {
+		return nil, err
+	}
+	if at, found := findPass(*passes, id.Last().Pass); found {
+		return (*passes)[at], nil
+	}
+	return nil, nil
+}
+
+// tally tells how a visit to a gateway stands.
+func (ps *pageSet) tally(ctx context.Context, visit string) (Tally, error) {
+	p, err := ps.page(ctx, pageKey{visit, 0})
+	if err != nil {
+		return Tally{}, err
+	}
+	return p.tally(), nil
+}

@@ -1,0 +1,245 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// Path is one coherent way through an execution.
+type Path struct {
+	Steps     []*PathStep
+	Selectors []Selector
+	Scopes    []PathScope
+}
+
+// PathStep is a step on a path.
+type PathStep struct {
+	Step       string
+	Type       string
+	FlowID     string
+	Status     flow.Status
+	StartedAt  time.Time
+	FinishedAt time.Time // zero while it is under way
+	Tries      []flow.Try
+	Wait       *flow.Wait // what it waits, or waited, for
+	Input      *flow.Value
+	Output     *flow.Value
+	Reads      *flow.Value
+	Error      *flow.Error
+	Carried    bool
+
+	branches []string
+	carries  []flow.Carry
+}
+
+// PathScope is a scope on a path, in the order reached. A branch that never started is one, though it has no steps.
+type PathScope struct {
+	FlowID string // of its chosen pass
+	Label  string
+	Status flow.Status // of the whole scope, whichever pass is chosen
+	Error  *flow.Error // why it failed or never started, if the chosen pass is its last
+}
+
+// SelectorKind is what a selector chooses between.
+type SelectorKind string
+
+// The kinds of selector.
+const (
+	PassSelector SelectorKind = "pass"
+	ItemSelector SelectorKind = "item"
+)
+
+// Selector is a place where another path can be chosen.
+type Selector struct {
+	Kind     SelectorKind
+	Segment  string
+	Step     string // the Loop Over, or the scope's first Loop Back that fired
+	Selected int    // a pass from 1, or an index from 0
+	Count    int
+	Items    *Tally // of an item selector
+}
+
+// Path walks an execution. Each of flows fixes the selectors on the way to it, and a later one wins.
+// A flow that did not happen gives ErrNoSuchFlow.
+func (s *Store) Path(ctx context.Context, execution string, flows ...string) (*Path, error) {
+	w := pathWalk{reader: s.readerOf(execution), chosen: map[string]int{}}
+	for _, text := range flows {
+		if err := w.choose(ctx, text); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.scope(ctx, flow.Root(), false); err != nil {
+		return nil, err
+	}
+	return &w.path, nil
+}
+
+type pathWalk struct {
+	*reader
+	chosen map[string]int // by segment: a pass, or an item's index
+	path   Path
+}
+
+func (w *pathWalk) choose(ctx context.Context, text string) error {
+	// The one flow of a gateway's segment is a flow too. It ends in the gateway's origin.
+	scope, origin := text, ""
+	if at := strings.LastIndexByte(text, '>'); at > 0 && strings.Contains(text[at:], ":") {
+		scope, origin = text[:at], text[at+1:]
+	}
+	id, err := flow.Parse(scope)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrNoSuchFlow, err)
+	}
+	p, err := w.pass(ctx, id)
+	if err != nil {
+		return err
+	}
+	if p == nil || origin != "" && !slices.Contains(p.Origins, origin) {
+		return fmt.Errorf("%w: %s did not happen in this execution", ErrNoSuchFlow, text)
+	}
+	for ; len(id) > 0; id = id.Parent() {
+		w.chosen[id.Segment()] = id.Last().Pass
+		if id.Last().Gateway == flow.ForEach {
+			w.chosen[id.Visit()] = id.Last().Index
+		}
+	}
+	return nil
+}
+
+// scope adds the chosen pass of id's scope.
+func (w *pathWalk) scope(ctx context.Context, id flow.ID, carried bool) error {
+	r, err := w.row(ctx, id)
+	if r == nil {
+		return err
+	}
+	number, chosen := w.chosen[id.Segment()]
+	if !chosen {
+		number = r.LastPass
+	}
+	id = id.InPass(number)
+	if r.LastPass > 1 {
+		w.path.Selectors = append(w.path.Selectors,
+			Selector{Kind: PassSelector, Segment: id.Segment(), Step: r.LoopBack, Selected: number, Count: r.LastPass})
+	}
+	events, err := w.events(ctx, id)
+	if err != nil {
+		return err
+	}
+	scope := PathScope{FlowID: id.String(), Label: r.Label, Status: r.status()}
+	if last := len(events) - 1; last >= 0 && events[last].Kind == flow.FlowFinished {
+		scope.Error = events[last].Error
+	}
+	w.path.Scopes = append(w.path.Scopes, scope)
+
+	if number > 1 {
+		if err := w.carriedInto(ctx, id); err != nil {
+			return err
+		}
+	}
+	return w.steps(ctx, id, stepsOf(events), carried)
+}
+
+// carriedInto adds the steps of earlier passes that id still sees. The Loop Back that began it names them.
+func (w *pathWalk) carriedInto(ctx context.Context, id flow.ID) error {
+	events, err := w.events(ctx, id.InPass(id.Last().Pass-1))
+	before := stepsOf(events)
+	if len(before) == 0 {
+		return err
+	}
+	for _, carry := range before[len(before)-1].carries {
+		earlier := id.InPass(carry.Pass)
+		events, err := w.events(ctx, earlier)
+		if err != nil {
+			return err
+		}
+		steps := stepsOf(events)
+		if at := slices.IndexFunc(steps, func(s *PathStep) bool { return s.Step == carry.Before }); at >= 0 {
+			steps = steps[:at]
+		}
+		if err := w.steps(ctx, earlier, steps, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *pathWalk) steps(ctx context.Context, id flow.ID, steps []*PathStep, carried bool) (err error) {
+	for _, step := range steps {
+		step.Carried = carried
+		w.path.Steps = append(w.path.Steps, step)
+		switch step.Type {
+		case flow.TypeSplit:
+			err = w.split(ctx, id, step)
+		case flow.TypeLoopOver:
+			err = w.loop(ctx, id, step)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *pathWalk) split(ctx context.Context, id flow.ID, step *PathStep) error {
+	if _, err := w.visit(ctx, id.Branch(step.Step, "").Visit(), step); err != nil {
+		return err
+	}
+	for _, branch := range step.branches {
+		if err := w.scope(ctx, id.Branch(step.Step, branch), step.Carried); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *pathWalk) loop(ctx context.Context, id flow.ID, step *PathStep) error {
+	visit := id.Iteration(step.Step, 0).Visit()
+	tally, err := w.visit(ctx, visit, step)
+	if err != nil || tally.Count == 0 {
+		return err
+	}
+	index, chosen := w.chosen[visit]
+	if !chosen {
+		index = tally.mostTelling()
+	}
+	w.path.Selectors = append(w.path.Selectors,
+		Selector{Kind: ItemSelector, Segment: visit, Step: step.Step, Selected: index, Count: tally.Count, Items: &tally})
+	return w.scope(ctx, id.Iteration(step.Step, index), step.Carried)
+}
+
+// visit tallies a gateway's scopes. The gateway waits if they all do.
+func (w *pathWalk) visit(ctx context.Context, visit string, step *PathStep) (Tally, error) {
+	tally, err := w.tally(ctx, visit)
+	if step.Status == flow.Running && tally.waits() {
+		step.Status = flow.Waiting
+	}
+	return tally, err
+}
+
+// stepsOf joins one flow's events, given by seq, into its steps. One token makes them, so a step's are adjacent.
+func stepsOf(events []*flow.Event) (steps []*PathStep) {
+	for _, event := range events {
+		if event.Step == "" {
+			continue
+		}
+		if len(steps) == 0 || steps[len(steps)-1].Step != event.Step {
+			steps = append(steps, &PathStep{Step: event.Step, Type: event.Type, FlowID: event.FlowID, StartedAt: event.Time})
+		}
+		step := steps[len(steps)-1]
+		switch event.Kind {
+		case flow.Started:
+			step.Status, step.Input, step.branches = flow.Running, event.Input, event.Branches
+		case flow.Waits:
+			step.Status, step.Wait = flow.Waiting, event.Wait
+		default:
+			step.Status, step.FinishedAt, step.Tries, step.carries = event.Status, event.Time, event.Tries, event.Carries
+			step.Output, step.Error, step.Reads = event.Output, event.Error, event.Reads
+		}
+	}
+	return steps
+}

@@ -1,0 +1,164 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// The names under which Temporal knows this package's work.
+const (
+	WorkflowName  = "History"
+	FlushActivity = "FlushHistory"
+	foldActivity  = "Fold"
+	foldSignal    = "fold"
+)
+
+// Workflow folds one partition's batches whenever it is signalled. The log says what is left to do, so the
+// workflow holds no state, and a signal that is lost to continue-as-new costs nothing.
+func Workflow(ctx workflow.Context, partition int) error {
+	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
+		StartToCloseTimeout: time.Minute,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
+	})
+	signals := workflow.GetSignalChannel(ctx, foldSignal)
+	for {
+		for signals.Len() > 0 {
+			signals.ReceiveAsync(nil)
+		}
+		if workflow.GetInfo(ctx).GetContinueAsNewSuggested() {
+			return workflow.NewContinueAsNewError(ctx, WorkflowName, partition)
+		}
+		var more bool
+		if err := workflow.ExecuteLocalActivity(ctx, foldActivity, partition).Get(ctx, &more); err != nil {
+			more = true
+			if err := workflow.Sleep(ctx, 2*time.Second); err != nil {
+				return err
+			}
+		}
+		if err := workflow.Await(ctx, func() bool { return more || signals.Len() > 0 }); err != nil {
+			return err
+		}
+	}
+}
+
+// Folder hands batches to the history workflows.
+type Folder struct {
+	store      *Store
+	temporal   client.Client
+	queue      string
+	partitions [Partitions]wakeups
+}
+
+// NewFolder returns the Folder of the history workflows on a task queue.
+func NewFolder(s *Store, temporal client.Client, queue string) *Folder {
+	return &Folder{store: s, temporal: temporal, queue: queue}
+}
+
+// Register adds the history workflow and its activities to a worker.
+func (f *Folder) Register(w worker.Registry) {
+	w.RegisterWorkflowWithOptions(Workflow, workflow.RegisterOptions{Name: WorkflowName})
+	w.RegisterActivityWithOptions(f.store.Fold, activity.RegisterOptions{Name: foldActivity})
+	w.RegisterActivityWithOptions(f.Flush, activity.RegisterOptions{Name: FlushActivity})
+}
+
+// Flush appends batches of one execution to the log, and has them folded. It is idempotent.
+func (f *Folder) Flush(ctx context.Context, batches []*Batch) error {
+	// Only what is stored before it makes a closing batch the last.
+	last := len(batches) - 1
+	if last > 0 && batches[last].Closing != nil {
+		if err := f.store.Append(ctx, batches[:last]...); err != nil {
+			return err
+		}
+		batches = batches[last:]
+	}
+	if err := f.store.Append(ctx, batches...); err != nil {
+		return err
+	}
+	return f.wake(ctx, PartitionOf(batches[0].Execution))
+}
+
+// Rebuild makes an execution's tree anew from its log, and returns when that is done.
+func (f *Folder) Rebuild(ctx context.Context, execution string) error {
+	if _, err := f.store.Execution(ctx, execution); err != nil {
+		return err
+	}
+	// A caller that hangs up must not leave the tree deleted and the log unmarked.
+	if err := f.store.Unfold(context.WithoutCancel(ctx), execution); err != nil {
+		return err
+	}
+	return f.foldAll(ctx, execution)
+}
+
+// Replay folds a dead letter again, and returns the batch as it is afterwards: still dead, if it failed again.
+func (f *Folder) Replay(ctx context.Context, id string) (*Batch, error) {
+	batch, err := f.store.Requeue(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.foldAll(ctx, batch.Execution); err != nil {
+		return nil, err
+	}
+	return f.store.batches.Get(ctx, id)
+}
+
+func (f *Folder) foldAll(ctx context.Context, execution string) error {
+	if err := f.wake(ctx, PartitionOf(execution)); err != nil {
+		return err
+	}
+	return f.store.AwaitFolded(ctx, execution)
+}
+
+// Revive wakes each partition that has a backlog, which brings back a history workflow that was terminated.
+func (f *Folder) Revive(ctx context.Context) error {
+	for partition := range Partitions {
+		query := store.Query{Index: unfoldedByOrder, Equal: []string{strconv.Itoa(partition)}, Limit: 1}
+		backlog, _, err := f.store.batches.Range(ctx, query)
+		if err == nil && len(backlog) > 0 {
+			err = f.wake(ctx, partition)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// wakeups lets one signal serve all who asked before it was sent.
+type wakeups struct {
+	asked   atomic.Int64
+	sending sync.Mutex
+	served  int64
+}
+
+func (f *Folder) wake(ctx context.Context, partition int) error {
+	w := &f.partitions[partition]
+	ticket := w.asked.Add(1)
+	w.sending.Lock()
+	defer w.sending.Unlock()
+	if w.served >= ticket {
+		return nil
+	}
+	ticket = w.asked.Load()
+	options := client.StartWorkflowOptions{
+		TaskQueue:     f.queue,
+		StaticSummary: fmt.Sprintf("Keeps the Segment Trees of partition %d", partition),
+	}
+	id := fmt.Sprintf("%s-history-%d", f.queue, partition)
+	if _, err := f.temporal.SignalWithStartWorkflow(ctx, id, foldSignal, nil, options, WorkflowName, partition); err != nil {
+		return fmt.Errorf("wake %s: %w", id, err)
+	}
+	w.served = ticket
+	return nil
+}

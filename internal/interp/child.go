@@ -1,0 +1,92 @@
+package interp
+
+import (
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// child is another machine, at work for a scope. It goes by that scope's id.
+type child struct {
+	Sent   bool    `json:"sent,omitempty"`
+	Cancel message `json:"cancel,omitempty"`
+	Halt   message `json:"halt,omitempty"`
+}
+
+// message is how far a request to a child has come.
+type message int
+
+const (
+	unasked message = iota
+	due
+	sent
+)
+
+func (m *Machine) childJob(s *scope) *Job {
+	job := &Job{Execution: m.job.Execution, Flow: s.Flow, MaxSteps: m.job.MaxSteps - m.Steps}
+	switch {
+	case s.Open != nil:
+		items := *s.Open.Items
+		job.Range, s.Open.Items.Pages = &items, nil
+		job.Sees = m.sees(s, m.plan.scopes[scopeName{step: items.Step}])
+	case s.Share != nil:
+		share := *s.Share
+		share.Pages = pagesOf(m.job.Range.Pages, share.From, share.To)
+		job.Range, job.Sees = &share, m.job.Sees
+	default:
+		job.Sees = m.sees(s, s.plan)
+		if item := s.entries[itemKey]; item != nil {
+			job.Sees[itemKey] = item
+		}
+	}
+	return job
+}
+
+// stopChild has a scope's child cancelled, and reports whether that changed anything.
+func (m *Machine) stopChild(s *scope) bool {
+	if s.Child.Cancel != unasked {
+		return false
+	}
+	if s.Child.Cancel = due; !s.Child.Sent {
+		m.ChildEnded(m.now, s.id, nil)
+	}
+	return true
+}
+
+// Lost is the report of a child that ended without making one.
+func Lost(reason *flow.Error) *Report { return &Report{Status: flow.Failed, Error: clipError(reason)} }
+
+// ChildEnded takes in a child's report, which is nil if the child was cancelled before it began.
+func (m *Machine) ChildEnded(now time.Time, id int, report *Report) {
+	s := m.scopes[id]
+	if s == nil || s.Child == nil {
+		return
+	}
+	m.now = now.UTC()
+	asked := s.Child.Cancel != unasked
+	s.Child = nil
+	began := report != nil
+	if !began {
+		report = &Report{Status: flow.Cancelled}
+	}
+	m.Steps += report.Steps
+	if report.Status == flow.Cancelled && !asked {
+		failed := *report
+		failed.Status, failed.Error = flow.Failed, flow.Errorf(flow.CodeTerminated, "an operator cancelled it in Temporal")
+		report = &failed
+	}
+
+	switch {
+	case s.Open != nil:
+		m.finishLoop(s, report)
+	case s.Share != nil:
+		s.Status = report.Status
+		m.addShare(s.Share, report)
+	case !began && s.parent != nil:
+		m.endScope(s, flow.Cancelled, nil)
+	default:
+		s.Status, s.Error, s.Label = report.Status, report.Error, report.Label
+		s.bindAll(report.Bindings)
+		s.bind(outputKey, &Binding{Value: report.Output})
+	}
+}

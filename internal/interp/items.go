@@ -1,0 +1,87 @@
+package interp
+
+import (
+	"encoding/json"
+	"sort"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/expr"
+	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+const (
+	itemKey       = "item"
+	itemPageBytes = 128 << 10
+)
+
+// ItemPage is a list of a Loop Over's items, the first of which has the index From.
+type ItemPage struct {
+	From  int    `json:"from"`
+	Items *Value `json:"items"`
+}
+
+func (m *Machine) paginate(items []any) (pages []ItemPage, fault *flow.Error) {
+	var page []byte
+	from := 0
+	for index, item := range items {
+		encoded, err := jsonval.Encode(item)
+		if err != nil {
+			return nil, flow.Errorf(flow.CodeLimit, "item %d cannot be stored: %v", index, err)
+		}
+		if len(encoded) > outcome.MaxOutput {
+			return nil, tooLarge("an item", len(encoded))
+		}
+		page = append(append(page, ','), encoded...)
+		if len(page) >= itemPageBytes || index == len(items)-1 {
+			page[0] = '['
+			pages = append(pages, ItemPage{From: from, Items: encodedValue(m.host, append(page, ']'))})
+			m.budget -= len(page) / bytesPerStep
+			page, from = nil, index+1
+		}
+	}
+	return pages, nil
+}
+
+// pagesOf returns the pages that hold the items from <= index < to.
+func pagesOf(pages []ItemPage, from, to int) []ItemPage {
+	first := sort.Search(len(pages), func(i int) bool { return pages[i].From > from }) - 1
+	end := sort.Search(len(pages), func(i int) bool { return pages[i].From >= to })
+	return pages[first:end]
+}
+
+// itemCache is the page that a range is working through.
+type itemCache struct {
+	from  int
+	items []json.RawMessage
+}
+
+func (m *Machine) itemAt(index int) *Value {
+	cache := &m.items
+	if index < cache.from || index >= cache.from+len(cache.items) {
+		page := pagesOf(m.job.Range.Pages, index, index+1)[0]
+		*cache = itemCache{from: page.From}
+		if !m.decode(page.Items, &cache.items) {
+			return nil
+		}
+	}
+	item := encodedValue(m.host, cache.items[index-cache.from])
+	m.budget -= item.Len() / bytesPerStep
+	return item
+}
+
+// decode splits a value into parts that stay encoded.
+func (m *Machine) decode(value *Value, parts any) (ok bool) {
+	encoded, err := value.encoded(m.host)
+	if err == nil {
+		err = json.Unmarshal(encoded, parts)
+	}
+	m.void(err)
+	return err == nil
+}
+
+// item is that of the iteration s.
+func (m *Machine) item(s *scope) (item *Value) {
+	m.visible(s, expr.Ref{Name: itemKey}, func(_ string, binding *Binding) { item = binding.Value })
+	return item
+}

@@ -1,0 +1,74 @@
+package interp
+
+import (
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// Execution is what all jobs of an execution know of it.
+type Execution struct {
+	ID          string    `json:"id"`
+	Workflow    string    `json:"workflow"`
+	Version     int       `json:"version"`
+	Attempt     int       `json:"attempt"`
+	URL         string    `json:"url,omitempty"`
+	StartedAt   time.Time `json:"startedAt"`
+	StartedBy   string    `json:"startedBy,omitempty"`
+	LastSuccess time.Time `json:"lastSuccess,omitzero"`
+}
+
+// Job is one machine's part of an execution: a scope, or a range of a Loop Over's items. It never changes.
+type Job struct {
+	Execution Execution `json:"execution"`
+	// Flow is the scope's first pass or, for a range, the flow that holds the Loop Over.
+	Flow     flow.ID             `json:"flow"`
+	Range    *Range              `json:"range,omitempty"`
+	Sees     map[string]*Binding `json:"sees,omitempty"` // as much of the enclosing scopes' data as the job can read
+	MaxSteps int                 `json:"maxSteps"`
+}
+
+// Range is the items From <= index < To of a Loop Over.
+type Range struct {
+	Step        string     `json:"step"`
+	From        int        `json:"from"`
+	To          int        `json:"to"`
+	Concurrency int        `json:"concurrency"`
+	Pages       []ItemPage `json:"pages,omitempty"`
+}
+
+// RootJob is the job of a whole execution.
+func RootJob(execution Execution, trigger *Value) *Job {
+	return &Job{Execution: execution, Flow: flow.Root(), Sees: map[string]*Binding{"trigger": {Value: trigger}}, MaxSteps: MaxSteps}
+}
+
+// Report is how a job ended.
+type Report struct {
+	Status flow.Status `json:"status"`
+	Error  *flow.Error `json:"error,omitempty"`
+	Label  string      `json:"label,omitempty"`
+	Output *Value      `json:"output,omitempty"`
+	Steps  int         `json:"steps,omitempty"`
+	Counts *Counts     `json:"counts,omitempty"` // of a range
+	// Bindings are a branch's results and writes, or a range's ledger.
+	Bindings map[string]*Binding `json:"bindings,omitempty"`
+}
+
+// Counts sums up the iterations of a range that have ended.
+type Counts struct {
+	Succeeded int `json:"succeeded"`
+	Failed    int `json:"failed"`
+	Bytes     int `json:"bytes,omitempty"` // of their results
+}
+
+// data is what expressions see as `execution`.
+func (e *Execution) data() map[string]any {
+	data := map[string]any{"id": e.ID, "workflow": e.Workflow, "version": e.Version, "url": e.URL, "started_by": nil, "last_success": nil}
+	if e.StartedBy != "" {
+		data["started_by"] = e.StartedBy
+	}
+	if !e.LastSuccess.IsZero() {
+		data["last_success"] = e.LastSuccess.UTC().Format(time.RFC3339Nano)
+	}
+	return data
+}

@@ -1,0 +1,111 @@
+package interp
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+func (m *Machine) beginSplit(s *scope) {
+	step := s.step()
+	started := flow.Event{Kind: flow.Started}
+	for _, branch := range step.Split.Branches {
+		started.Branches = append(started.Branches, branch.ID)
+		s.branches = append(s.branches, m.newScope(s.Flow.Branch(step.ID, branch.ID), s))
+	}
+	m.emitStep(s, started)
+}
+
+func (m *Machine) tickSplit(s *scope) (moved bool) {
+	split, open := s.step().Split, s.Open
+	decides := func(b *scope) bool {
+		return split.Any && b.Status == flow.Succeeded || split.FailFast && b.Status == flow.Failed
+	}
+	open.Decided = open.Decided || open.Stopping == "" && slices.ContainsFunc(s.branches, decides)
+	ended := 0
+	for _, i := range split.Order {
+		b := s.branches[i]
+		if open.Decided || open.Stopping != "" {
+			b.cancel(nil)
+		}
+		if b.Status == "" && m.admitBranch(s, b) || b.Status == flow.Running && m.tick(b) {
+			moved = true
+		}
+		if b.Status.Ended() {
+			ended++
+			open.Decided = open.Decided || open.Stopping == "" && decides(b)
+		}
+	}
+	if open.Decided {
+		open.Deadline = time.Time{}
+	}
+	if ended < len(s.branches) {
+		return moved
+	}
+	m.merge(s)
+	return true
+}
+
+// admitBranch starts or skips a branch once it is ready, and reports whether it did.
+func (m *Machine) admitBranch(s, b *scope) bool {
+	for _, i := range b.plan.branch.Needs {
+		needed := s.branches[i]
+		b.Blocked = b.Blocked || needed.Status == flow.Failed || needed.Blocked
+		if !needed.Status.Ended() && !b.Cancelling {
+			return false
+		}
+	}
+	if b.Cancelling {
+		m.endScope(b, flow.Cancelled, nil)
+		return true
+	}
+	if b.Blocked {
+		m.endScope(b, flow.Skipped, nil)
+		return true
+	}
+	switch holds, fault := m.test(b, s.Open, "when", b.plan.branch.When); {
+	case fault != nil:
+		m.endScope(b, flow.Failed, fault)
+	case !holds:
+		m.endScope(b, flow.Skipped, nil)
+	case b.plan.remote():
+		b.Status, b.Child = flow.Running, &child{}
+	default:
+		m.startScope(b)
+	}
+	return true
+}
+
+func (m *Machine) merge(s *scope) {
+	split := s.step().Split
+	statuses, succeeded := map[string]any{}, false
+	var failures []string
+	for _, i := range split.Order {
+		b, id := s.branches[i], split.Branches[i].ID
+		s.bindAll(b.exports())
+		m.dropScope(b)
+		statuses[id], succeeded = string(b.Status), succeeded || b.Status == flow.Succeeded
+		if b.Status == flow.Failed {
+			failures = append(failures, fmt.Sprintf("the branch %s failed: %s", id, b.Error.Message))
+		}
+	}
+	s.branches = nil
+
+	r := result{status: flow.Succeeded, output: m.ownValue(map[string]any{"branches": statuses})}
+	switch {
+	case s.Open.Stopping != "":
+		r = s.stopped(r.output)
+	case split.Any && !succeeded:
+		failures = slices.Insert(failures, 0, "no branch succeeded")
+		fallthrough
+	case !split.Any && len(failures) > 0:
+		r.status, r.err = flow.Failed, flow.Errorf(flow.CodeBranchFailed, "%s", strings.Join(failures, "; "))
+	}
+	if r.status == flow.Failed && m.exhausted() {
+		r.err = tooManySteps()
+	}
+	m.finishStep(s, r)
+}

@@ -1,0 +1,196 @@
+// Package library keeps workflows: each one's draft, and its immutable, numbered versions.
+// It knows nothing of executions.
+package library
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// ErrNotPublished means that a workflow has a draft, but no version that may be started.
+var ErrNotPublished = errors.New("the workflow is not published")
+
+// RefusedError says why a draft cannot be published.
+type RefusedError struct {
+	Faults []graph.Fault
+}
+
+func (e *RefusedError) Error() string {
+	return fmt.Sprintf("the definition has %d faults; the first, on line %d: %s", len(e.Faults), e.Faults[0].Line, e.Faults[0].Message)
+}
+
+// Workflow is how a workflow stands. Its ID is its name.
+type Workflow struct {
+	store.Meta `bson:",inline"`
+	Latest     int       `json:"latest"`    // the newest version, or 0
+	Published  bool      `json:"published"` // whether Latest may be started
+	Title      string    `json:"title,omitempty"`
+	SavedAt    time.Time `json:"savedAt"`
+}
+
+// Source is a definition, byte for byte as it was saved.
+type Source struct {
+	store.Meta `bson:",inline"`
+	Text       []byte    `json:"text"`
+	SavedAt    time.Time `json:"savedAt"`
+}
+
+// Library holds the workflows. It is safe for concurrent use, by any number of processes.
+type Library struct {
+	workflows *store.Collection[Workflow]
+	drafts    *store.Collection[Source]
+	versions  *store.Collection[Source]
+	catalogue []outcome.Spec
+	parsed    *lru.Cache[string, *graph.Workflow]
+}
+
+const parsedVersions = 256
+
+// Open prepares the collections. Definitions are checked against catalogue.
+func Open(ctx context.Context, db *store.DB, catalogue []outcome.Spec) (*Library, error) {
+	l := &Library{catalogue: catalogue}
+	var errs [4]error
+	l.workflows, errs[0] = store.Open[Workflow](ctx, db, "workflows")
+	l.drafts, errs[1] = store.Open[Source](ctx, db, "workflow_drafts")
+	l.versions, errs[2] = store.Open[Source](ctx, db, "workflow_versions")
+	l.parsed, errs[3] = lru.New[string, *graph.Workflow](parsedVersions)
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, fmt.Errorf("open the workflows: %w", err)
+	}
+	return l, nil
+}
+
+// Workflow returns how a workflow stands, or store.ErrNotFound.
+func (l *Library) Workflow(ctx context.Context, name string) (*Workflow, error) {
+	return l.workflows.Get(ctx, name)
+}
+
+// Workflows lists the workflows by name.
+func (l *Library) Workflows(ctx context.Context, cursor string, limit int) (workflows []*Workflow, next string, err error) {
+	return l.workflows.Range(ctx, store.Query{Cursor: cursor, Limit: limit})
+}
+
+// Draft returns a workflow's draft, or store.ErrNotFound.
+func (l *Library) Draft(ctx context.Context, name string) (*Source, error) {
+	return l.drafts.Get(ctx, name)
+}
+
+// Source returns a version's definition, or store.ErrNotFound.
+func (l *Library) Source(ctx context.Context, name string, version int) (*Source, error) {
+	return l.versions.Get(ctx, versionID(name, version))
+}
+
+func versionID(name string, version int) string { return fmt.Sprintf("%s@%d", name, version) }
+
+// SaveDraft replaces a workflow's draft, however faulty the new one is. The caller checks the name and the limits.
+func (l *Library) SaveDraft(ctx context.Context, name string, text []byte) error {
+	now := time.Now().UTC()
+	if err := l.drafts.Insert(ctx, &Source{Meta: store.Meta{ID: name}, Text: text, SavedAt: now}); err != nil {
+		return err
+	}
+	if err := update(ctx, l.drafts, name, func(draft *Source) { draft.Text, draft.SavedAt = text, now }); err != nil {
+		return err
+	}
+	if err := l.workflows.Insert(ctx, &Workflow{Meta: store.Meta{ID: name}, SavedAt: now}); err != nil {
+		return err
+	}
+	return update(ctx, l.workflows, name, func(w *Workflow) { w.SavedAt = now })
+}
+
+// Check returns the faults that publishing text under name would be refused for.
+func (l *Library) Check(name string, text []byte) (*graph.Workflow, []graph.Fault) {
+	definition, faults := graph.Parse(text, l.catalogue)
+	if definition != nil && definition.Name != name {
+		return nil, []graph.Fault{{Line: 1, Message: fmt.Sprintf("name is %q, but it is saved as %q; make them the same", definition.Name, name)}}
+	}
+	return definition, faults
+}
+
+// Publish makes the draft the next version, and returns its number. It fails with store.ErrNotFound or a *RefusedError.
+func (l *Library) Publish(ctx context.Context, name string) (int, error) {
+	standing, err := l.Workflow(ctx, name)
+	if err != nil {
+		return 0, err
+	}
+	draft, err := l.Draft(ctx, name)
+	if err != nil {
+		return 0, err
+	}
+	definition, faults := l.Check(name, draft.Text)
+	if len(faults) > 0 {
+		return 0, &RefusedError{Faults: faults}
+	}
+	// A number may be taken by a publish that is under way, or that a crash cut short.
+	version := standing.Latest
+	for err = store.ErrConflict; errors.Is(err, store.ErrConflict); {
+		version++
+		err = l.versions.Save(ctx, &Source{Meta: store.Meta{ID: versionID(name, version)}, Text: draft.Text, SavedAt: time.Now().UTC()})
+	}
+	if err != nil {
+		return 0, err
+	}
+	l.parsed.Add(versionID(name, version), definition)
+	return version, update(ctx, l.workflows, name, func(w *Workflow) {
+		if w.Published = true; version > w.Latest {
+			w.Latest, w.Title = version, definition.Title
+		}
+	})
+}
+
+// Unpublish keeps a workflow from being started, until it is published again.
+func (l *Library) Unpublish(ctx context.Context, name string) error {
+	return update(ctx, l.workflows, name, func(w *Workflow) { w.Published = false })
+}
+
+// Current returns the version that a new execution gets. It fails with store.ErrNotFound or ErrNotPublished.
+func (l *Library) Current(ctx context.Context, name string) (definition *graph.Workflow, version int, err error) {
+	standing, err := l.Workflow(ctx, name)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !standing.Published {
+		return nil, 0, ErrNotPublished
+	}
+	definition, err = l.Version(ctx, name, standing.Latest)
+	return definition, standing.Latest, err
+}
+
+// Version returns a published version, ready to run.
+func (l *Library) Version(ctx context.Context, name string, version int) (*graph.Workflow, error) {
+	id := versionID(name, version)
+	if definition, ok := l.parsed.Get(id); ok {
+		return definition, nil
+	}
+	source, err := l.versions.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	definition, faults := l.Check(name, source.Text)
+	if len(faults) > 0 {
+		return nil, fmt.Errorf("this version of Looptrail cannot run %s: %s", id, faults[0].Message)
+	}
+	l.parsed.Add(id, definition)
+	return definition, nil
+}
+
+// update changes a document by version, again and again until it wins.
+func update[T any](ctx context.Context, collection *store.Collection[T], id string, change func(*T)) error {
+	for {
+		doc, err := collection.Get(ctx, id)
+		if err != nil {
+			return err
+		}
+		change(doc)
+		if err := collection.Save(ctx, doc); !errors.Is(err, store.ErrConflict) {
+			return err
+		}
+	}
+}

@@ -1,0 +1,252 @@
+// Package workflows runs executions on Temporal.
+//
+// One workflow function serves the root, a branch, an iteration and a range of items. It holds no interpreter:
+// a local activity, the turn, runs that, and the workflow carries out the orders that the turn returns. So
+// whatever steers a run is in Temporal's history, and a change to the language cannot break a replay.
+// The package knows nothing of HTTP, or of what any outcome does.
+package workflows
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/client"
+
+	"github.com/looptrail/looptrail/activities"
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/blob"
+	"github.com/looptrail/looptrail/internal/field"
+	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/interp"
+	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/library"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/tasks"
+)
+
+// ErrTemporal wraps a call to Temporal that failed.
+var ErrTemporal = errors.New("Temporal is unavailable") //nolint:staticcheck // a proper noun
+
+// temporalTimeout bounds a call to Temporal, which the client would otherwise retry for long.
+const temporalTimeout = 5 * time.Second
+
+// Engine starts and steers executions, and holds the stores that they use.
+type Engine struct {
+	Library *library.Library
+	History *history.Store
+	Folder  *history.Folder
+	Tasks   *tasks.Store
+
+	db       *store.DB
+	blobs    *blob.Store
+	temporal client.Client
+	queue    string
+}
+
+// Open returns the engine of a store. Each store has a task queue of its own, so several may share a namespace.
+func Open(ctx context.Context, db *store.DB, temporal client.Client) (_ *Engine, err error) {
+	e := &Engine{db: db, temporal: temporal, queue: "looptrail-" + db.Identity()}
+	if e.blobs, err = blob.Open(ctx, db); err != nil {
+		return nil, err
+	}
+	if e.Library, err = library.Open(ctx, db, activities.Catalogue()); err != nil {
+		return nil, err
+	}
+	if e.History, err = history.Open(ctx, db, e.blobs); err != nil {
+		return nil, err
+	}
+	if e.Tasks, err = tasks.Open(ctx, db); err != nil {
+		return nil, err
+	}
+	e.Folder = history.NewFolder(e.History, temporal, e.queue)
+	return e, nil
+}
+
+// Ready returns nil if the store and Temporal both answer.
+func (e *Engine) Ready(ctx context.Context) error {
+	if err := e.db.Ping(ctx); err != nil {
+		return err
+	}
+	return callTemporal(ctx, func(ctx context.Context) error {
+		_, err := e.temporal.CheckHealth(ctx, nil)
+		return err
+	})
+}
+
+func callTemporal(ctx context.Context, call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, temporalTimeout)
+	defer cancel()
+	if err := call(ctx); err != nil {
+		return fmt.Errorf("%w: %w", ErrTemporal, err)
+	}
+	return nil
+}
+
+// Start asks for an execution.
+type Start struct {
+	Workflow string
+	Trigger  any    // a jsonval value
+	Key      string // if set, all starts of the workflow with this key give one execution
+	By       string
+	// URLPrefix, followed by the execution's id, is where people can look at it.
+	URLPrefix string
+}
+
+// TriggerError says why a trigger's value does not fit the workflow.
+type TriggerError struct {
+	Reasons []string
+}
+
+func (e *TriggerError) Error() string { return strings.Join(e.Reasons, "; ") }
+
+// Start starts the published version of a workflow, and returns the execution's id once that is durable.
+// It fails with store.ErrNotFound, library.ErrNotPublished or a *TriggerError, and has then changed nothing.
+func (e *Engine) Start(ctx context.Context, start Start) (string, error) {
+	id := executionID(start)
+	if start.Key != "" {
+		// Temporal forgets a workflow ID after its retention. The record does not.
+		if _, err := e.History.Execution(ctx, id); !errors.Is(err, store.ErrNotFound) {
+			return id, err
+		}
+	}
+	definition, version, err := e.Library.Current(ctx, start.Workflow)
+	if err != nil {
+		return "", err
+	}
+	execution := interp.Execution{
+		ID: id, Workflow: start.Workflow, Version: version, Attempt: 1,
+		URL: start.URLPrefix + id, StartedAt: time.Now().UTC(), StartedBy: start.By,
+	}
+	if execution.LastSuccess, err = e.lastSuccess(ctx, start.Workflow); err != nil {
+		return "", err
+	}
+	luggage := newLuggage(ctx, e.blobs, id)
+	trigger, err := triggerValue(luggage, definition, start.Trigger)
+	if err != nil {
+		return "", err
+	}
+	root := launchOf(interp.RootJob(execution, trigger), definition, luggage)
+	if err := luggage.commit(); err != nil {
+		return "", err
+	}
+
+	// From here on a caller that hangs up must not leave a run without its record.
+	ctx = context.WithoutCancel(ctx)
+	if err := e.launch(ctx, root); err != nil {
+		return "", err
+	}
+	if err := e.History.Record(ctx, id, openingOf(execution)); err != nil {
+		slog.Warn("an execution has started, and will be listed once its history is", "execution", id, "error", err)
+	}
+	return id, nil
+}
+
+func executionID(start Start) string {
+	seed := rand.Text()
+	if start.Key != "" {
+		seed = start.Workflow + " " + start.Key
+	}
+	sum := sha256.Sum256([]byte(seed))
+	return strings.ToLower(base32.HexEncoding.EncodeToString(sum[:])[:20])
+}
+
+func (e *Engine) lastSuccess(ctx context.Context, workflow string) (time.Time, error) {
+	last, _, err := e.History.Executions(ctx, history.Filter{Workflow: workflow, Status: flow.Succeeded, Limit: 1})
+	if len(last) == 0 {
+		return time.Time{}, err
+	}
+	return last[0].StartedAt, nil
+}
+
+func triggerValue(blobs interp.Blobs, definition *graph.Workflow, data any) (*interp.Value, error) {
+	if fields := definition.Trigger.Fields; len(fields) > 0 {
+		values, isObject := data.(map[string]any)
+		if !isObject {
+			return nil, &TriggerError{[]string{"the trigger has fields, so send an object; this is " + jsonval.Describe(data)}}
+		}
+		var faults []field.Fault
+		if data, faults = field.Fill(fields, values); len(faults) > 0 {
+			refusal := &TriggerError{}
+			for _, fault := range faults {
+				refusal.Reasons = append(refusal.Reasons, fault.Message)
+			}
+			return nil, refusal
+		}
+	}
+	value, fault := interp.NewValue(blobs, data)
+	if fault != nil {
+		return nil, &TriggerError{[]string{fault.Message}}
+	}
+	return value, nil
+}
+
+func (e *Engine) launch(ctx context.Context, root launch) error {
+	return callTemporal(ctx, func(ctx context.Context) error {
+		// If the ID is taken, another caller with the same key came first. The client does not call that an error.
+		_, err := e.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
+			ID:                    root.ID,
+			TaskQueue:             e.queue,
+			WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+			StaticSummary:         root.Summary,
+			TypedSearchAttributes: root.Input.searchAttributes(),
+			EnableEagerStart:      true,
+		}, root.Type, root.Input)
+		return err
+	})
+}
+
+func openingOf(execution interp.Execution) history.Opening {
+	return history.Opening{
+		Workflow: execution.Workflow, WorkflowVersion: execution.Version,
+		StartedAt: execution.StartedAt, StartedBy: execution.StartedBy,
+	}
+}
+
+// Cancel asks an execution to end, durably. It does nothing to one that has ended. It fails with store.ErrNotFound.
+func (e *Engine) Cancel(ctx context.Context, id string) error {
+	execution, err := e.History.Execution(ctx, id)
+	if err != nil || execution.Status.Ended() {
+		return err
+	}
+	return e.signal(ctx, RootID(id, execution.Workflow), cancelSignal, "")
+}
+
+// Answer completes a task, and wakes its step. It fails as tasks.Store.Answer does.
+func (e *Engine) Answer(ctx context.Context, id string, answer tasks.Answer) (*tasks.Task, error) {
+	task, err := e.Tasks.Answer(ctx, id, answer)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.deliver(context.WithoutCancel(ctx), task); err != nil {
+		slog.Warn("an answer is stored, and will be delivered later", "execution", task.Execution, "task", id, "error", err)
+	}
+	return task, nil
+}
+
+func (e *Engine) deliver(ctx context.Context, task *tasks.Task) error {
+	if err := e.signal(ctx, task.Runner, wakeSignal, task.Key); err != nil {
+		return err
+	}
+	return e.Tasks.Delivered(ctx, task)
+}
+
+// signal does nothing to a workflow that has closed.
+func (e *Engine) signal(ctx context.Context, workflowID, name, value string) error {
+	return callTemporal(ctx, func(ctx context.Context) error {
+		err := e.temporal.SignalWorkflow(ctx, workflowID, "", name, value)
+		if _, closed := errors.AsType[*serviceerror.NotFound](err); closed {
+			return nil
+		}
+		return err
+	})
+}

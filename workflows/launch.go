@@ -1,0 +1,94 @@
+package workflows
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/interp"
+)
+
+// The workflow types. They differ only in what they tell an operator.
+const (
+	executionType = "Execution"
+	branchType    = "Branch"
+	iterationType = "Iteration"
+	rangeType     = "LoopRange"
+)
+
+// input starts a workflow, or continues it as new.
+type input struct {
+	Execution string       `json:"execution"`
+	Workflow  string       `json:"workflow"`
+	Version   int          `json:"version"`
+	Area      history.Area `json:"area"`
+	State     parcel       `json:"state"` // an interp.Patch: the first, or the sum of all so far
+
+	Batches int     `json:"batches,omitempty"` // flushed by earlier runs
+	Signals signals `json:"signals,omitzero"`  // that the last run did not get to
+}
+
+// step is the gateway that the workflow works for, or "" for the root.
+func (in *input) step() string {
+	if in.Area.Step != "" {
+		return in.Area.Step
+	}
+	return in.Area.Flow.Last().Step
+}
+
+// launch is all that starting a job's workflow takes.
+type launch struct {
+	ID      string `json:"id"`
+	Type    string `json:"type"`
+	Summary string `json:"summary"`
+	Input   input  `json:"input"`
+}
+
+// RootID is the ID of an execution's workflow in Temporal. Its children's IDs begin with it.
+func RootID(execution, workflow string) string { return execution + "." + workflow }
+
+func launchOf(job *interp.Job, definition *graph.Workflow, luggage *luggage) launch {
+	execution, frame := job.Execution, job.Flow.Last()
+	l := launch{ID: RootID(execution.ID, execution.Workflow), Input: input{
+		Execution: execution.ID, Workflow: execution.Workflow, Version: execution.Version,
+		Area: history.Area{Flow: job.Flow}, State: luggage.pack(interp.First(job)),
+	}}
+	var part string
+	switch items := job.Range; {
+	case items != nil:
+		l.Input.Area.Step, l.Input.Area.From, l.Input.Area.To = items.Step, items.From, items.To
+		l.Type, part = rangeType, fmt.Sprintf("items %d-%d", items.From, items.To-1)
+	case frame.Gateway == flow.ForEach:
+		l.Type, part = iterationType, fmt.Sprintf("item %d", frame.Index)
+	case frame.Gateway == flow.Parallel:
+		l.Type, part = branchType, frame.Branch
+	default:
+		l.Type, l.Summary = executionType, summary(fmt.Sprintf("%s, version %d", titleOr(definition.Title, definition.Name), execution.Version))
+		return l
+	}
+	// With names of 64 bytes the ID stays within the 255 that Temporal's SQL stores hold.
+	step := definition.Steps[l.Input.step()]
+	where := sha256.Sum256([]byte(job.Flow.String()))
+	l.ID = fmt.Sprintf("%s.%s.%s.%x", l.ID, step.ID, strings.ReplaceAll(part, " ", "-"), where[:8])
+	l.Summary = summary(titleOr(step.Title, step.ID) + ": " + part)
+	return l
+}
+
+func titleOr(title, id string) string {
+	if title == "" {
+		return id
+	}
+	return title
+}
+
+// summaryBytes is what Temporal's docs allow for a summary.
+const summaryBytes = 200
+
+// summary writes text for Temporal Web, which reads it as Markdown: as code, so that it stays text.
+func summary(text string) string {
+	text = strings.Join(strings.Fields(strings.ReplaceAll(text, "`", "'")), " ")
+	return "`" + strings.ToValidUTF8(text[:min(len(text), summaryBytes-2)], "") + "`"
+}

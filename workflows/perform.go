@@ -1,0 +1,128 @@
+package workflows
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+
+	"github.com/looptrail/looptrail/internal/interp"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+const (
+	// linger is how long the first result of an order waits for the others.
+	linger = 25 * time.Millisecond
+	// heartbeatInterval also bounds how long a recall takes to arrive.
+	heartbeatInterval = time.Second
+	// stopGrace is how long calls may go on when the worker stops.
+	stopGrace = 2 * time.Second
+)
+
+// perform carries out an order. It returns soon after the first result, or when it is recalled, and leaves the
+// other calls in flight.
+func (w *Worker) perform(ctx context.Context, o order) (performed, error) {
+	defer heartbeat(ctx)()
+	for _, handle := range o.Abort {
+		w.flights.abort(handle)
+	}
+	// A recall cancels ctx, and the results still have to be stored.
+	luggage := newLuggage(context.WithoutCancel(ctx), w.engine.blobs, o.Execution)
+	watch := w.flights.watch()
+	lost, err := w.takeOff(ctx, o, watch, luggage)
+	if err != nil {
+		return performed{}, err
+	}
+
+	answers := map[int]interp.Answer{}
+	var enough <-chan time.Time
+	stopping, stopped := activity.GetWorkerStopChannel(ctx), false
+	for waiting := len(lost) == 0; waiting && len(watch.open) > 0; {
+		select {
+		case <-watch.landed:
+			for id, result := range watch.collect() {
+				answers[id] = interp.NewAnswer(luggage, result)
+			}
+			if enough == nil && len(answers) > 0 {
+				enough = time.After(linger)
+			}
+		case <-stopping:
+			stopping, stopped, enough = nil, true, time.After(stopGrace)
+		case <-enough:
+			waiting = false
+		case <-ctx.Done():
+			waiting = false
+		}
+	}
+
+	result := performed{Answers: luggage.pack(answers), Pending: lost}
+	for _, t := range watch.leave() {
+		if stopped {
+			t.Flight = "" // it ends with this process
+		}
+		result.Pending = append(result.Pending, t)
+	}
+	// Giving up would make the calls again.
+	for err = luggage.commit(); errors.Is(err, store.ErrUnavailable) && ctx.Err() == nil; err = luggage.commit() {
+		time.Sleep(time.Second)
+	}
+	return result, err
+}
+
+// takeOff takes up or begins each call of an order, and returns the tickets of those that it can do neither with.
+func (w *Worker) takeOff(ctx context.Context, o order, watch *watch, luggage *luggage) (lost []ticket, err error) {
+	calls := map[int]outcome.Call{}
+	if o.Calls != nil {
+		list, err := unpack[[]interp.Call](luggage, *o.Calls)
+		if err != nil {
+			return nil, err
+		}
+		execution := interp.Execution{ID: o.Execution, Workflow: o.Workflow, Attempt: o.Attempt}
+		for _, call := range list {
+			if calls[call.ID], err = outcomeCall(ctx, &execution, call, luggage); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, t := range o.Tickets {
+		switch call, given := calls[t.Call]; {
+		case watch.adopt(t):
+		case given:
+			watch.start(t.Call, call)
+		default:
+			lost = append(lost, ticket{Call: t.Call})
+		}
+	}
+	return lost, nil
+}
+
+// outcomeCall is a call as its outcome gets it. ctx is that of an activity of the workflow that makes it.
+func outcomeCall(ctx context.Context, execution *interp.Execution, call interp.Call, blobs interp.Blobs) (outcome.Call, error) {
+	data, err := call.Input.Data(blobs)
+	input, _ := data.(map[string]any)
+	return outcome.Call{
+		Type: call.Type, Phase: call.Phase, Input: input, Key: call.Key, FlowID: call.FlowID, Step: call.Step,
+		Execution: execution.ID, Workflow: execution.Workflow, Attempt: execution.Attempt,
+		Runner: activity.GetInfo(ctx).WorkflowExecution.ID,
+	}, err
+}
+
+// heartbeat tells Temporal that the activity lives, until stop is called. A quick activity sends none.
+func heartbeat(ctx context.Context) (stop func()) {
+	beating, stop := context.WithCancel(ctx)
+	go func() {
+		ticker := time.NewTicker(heartbeatInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				activity.RecordHeartbeat(ctx)
+			case <-beating.Done():
+				return
+			}
+		}
+	}()
+	return stop
+}

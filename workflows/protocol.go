@@ -1,0 +1,122 @@
+package workflows
+
+import (
+	"time"
+
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// What passes between the workflow and its activities. Results are in the histories of waiting runs, so a field
+// of one may be added, but never renamed or given another meaning.
+
+// The names under which Temporal knows the activities and signals.
+const (
+	turnActivity       = "Turn"
+	checkpointActivity = "Checkpoint"
+	performActivity    = "Perform"
+	abandonActivity    = "CloseTerminated"
+
+	wakeSignal   = "wake"   // an outcome that waits, named by its key, may have its result
+	cancelSignal = "cancel" // a user cancels the execution
+	haltSignal   = "halt"   // a range starts no further iteration
+)
+
+// signals is what has been signalled, and not yet given to a turn.
+type signals struct {
+	Wake   []string `json:"wake,omitempty"`
+	Cancel bool     `json:"cancel,omitempty"`
+	Halt   bool     `json:"halt,omitempty"`
+}
+
+// inbox is what has happened since the last turn.
+type inbox struct {
+	signals
+	Cancelled bool // through Temporal: by the parent, or by an operator
+	Performed []performed
+	Lost      []ticket // whose activity failed
+	Ended     []childEnd
+}
+
+// turnRequest is a local activity's argument, so it is never serialised.
+type turnRequest struct {
+	Execution string
+	Journal   []parcel // the machine's patches
+	Token     string   // under which the last turn left the machine in its process's cache
+	Inbox     inbox
+	Finished  bool // the job has reported, and only calls that it no longer wants are left
+
+	MayContinue       bool // as new
+	ContinueSuggested bool
+	HistoryEvents     int
+	HistoryBytes      int
+	OpenActivities    int
+	OpenChildren      int
+}
+
+// turnResult is what the workflow is to do.
+type turnResult struct {
+	Token string  `json:"token,omitempty"`
+	Patch *parcel `json:"patch,omitempty"`
+
+	Chunks  []history.Chunk  `json:"chunks,omitempty"`
+	Opening *history.Opening `json:"opening,omitempty"`
+	Closing *history.Closing `json:"closing,omitempty"`
+	Flush   bool             `json:"flush,omitempty"` // at once
+
+	Orders   []order      `json:"orders,omitempty"`
+	Recall   []int        `json:"recall,omitempty"` // calls whose activities are to report now
+	Children []childOrder `json:"children,omitempty"`
+	Cancel   []int        `json:"cancel,omitempty"`
+	Halt     []int        `json:"halt,omitempty"`
+
+	Wake     time.Time     `json:"wake,omitzero"`
+	WakeIn   time.Duration `json:"wakeIn,omitempty"`
+	Busy     bool          `json:"busy,omitempty"`     // another turn is due without any input
+	Draining bool          `json:"draining,omitempty"` // new work is held back, so that the workflow can continue as new
+	Report   *parcel       `json:"report,omitempty"`   // an interp.Report: the job is done
+}
+
+// order asks one activity to make, follow or abort calls.
+type order struct {
+	Execution string `json:"execution"`
+	Workflow  string `json:"workflow,omitempty"`
+	Attempt   int    `json:"attempt,omitempty"`
+	Summary   string `json:"summary"`
+	// Queue is set if the order is for the one worker that has the flights.
+	Queue   string   `json:"queue,omitempty"`
+	Tickets []ticket `json:"tickets,omitempty"`
+	Calls   *parcel  `json:"calls,omitempty"` // []interp.Call, to make unless their flights are found
+	Abort   []string `json:"abort,omitempty"` // flights
+}
+
+// ticket names a call and, if some worker has begun it, its flight there.
+type ticket struct {
+	Call   int    `json:"call"`
+	Flight string `json:"flight,omitempty"`
+}
+
+// performed is the result of an order.
+type performed struct {
+	Answers parcel   `json:"answers"`           // map[int]interp.Answer
+	Pending []ticket `json:"pending,omitempty"` // one without a flight has to be made again
+}
+
+type childOrder struct {
+	Child int `json:"child"`
+	launch
+}
+
+// childEnd has neither Report nor Lost if the child was cancelled before it began.
+type childEnd struct {
+	Child  int
+	Report *parcel
+	Lost   *flow.Error
+}
+
+// termination asks for the history and the tasks of a terminated workflow to be closed.
+type termination struct {
+	Execution string       `json:"execution"`
+	Area      history.Area `json:"area"`
+	Reason    *flow.Error  `json:"reason"`
+}

@@ -1,0 +1,102 @@
+package workflows
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+
+	"github.com/looptrail/looptrail/activities"
+	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/interp"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+// heavyBytes of large values make a machine too big to cache while it only waits.
+const heavyBytes = 1 << 20
+
+// session is a machine in memory, and its host.
+type session struct {
+	*luggage // of the current turn
+	machine  *interp.Machine
+	plan     *interp.Plan
+	registry *activities.Registry
+	weight   int // bytes of large values that earlier turns handled, and that it may still hold
+}
+
+// Evaluate implements interp.Host.
+func (s *session) Evaluate(call outcome.Call) (outcome.Result, bool) {
+	if s.registry.Mode(call) != outcome.Pure {
+		return outcome.Result{}, false
+	}
+	result, _ := s.registry.Run(context.Background(), call) // only I/O can fail so
+	return result, true
+}
+
+// resume returns the machine as the journal leaves it. The cache saves reading the journal, and no more: a
+// machine is taken out of it, so a turn that fails or is repeated finds none, and starts from the journal.
+func (w *Worker) resume(ctx context.Context, request *turnRequest) (*session, error) {
+	luggage := newLuggage(ctx, w.engine.blobs, request.Execution)
+	if s, ok := w.sessions.Peek(request.Token); ok && w.sessions.Remove(request.Token) {
+		s.luggage = luggage
+		return s, nil
+	}
+	sum, err := sumOf(request.Journal, luggage)
+	if err != nil {
+		return nil, err
+	}
+	execution := sum.Job.Execution
+	definition, err := w.engine.Library.Version(ctx, execution.Workflow, execution.Version)
+	if err != nil {
+		return nil, fmt.Errorf("load version %d of %s: %w", execution.Version, execution.Workflow, err)
+	}
+	s := &session{luggage: luggage, plan: w.planOf(definition), registry: w.registry}
+	s.machine, err = interp.Restore(s.plan, sum, s)
+	s.weight, luggage.moved = luggage.moved, 0
+	return s, err
+}
+
+// suspend keeps a machine for its next turn, and returns the token that finds it.
+func (w *Worker) suspend(s *session, active bool) (token string) {
+	s.weight += s.moved
+	if w.config.WorkflowCache == 0 || !active && s.weight > heavyBytes {
+		return ""
+	}
+	token = rand.Text()
+	w.sessions.Add(token, s)
+	return token
+}
+
+func (w *Worker) planOf(definition *graph.Workflow) *interp.Plan {
+	plan, ok := w.plans.Get(definition)
+	if !ok {
+		plan = interp.NewPlan(definition)
+		w.plans.Add(definition, plan)
+	}
+	return plan
+}
+
+func sumOf(journal []parcel, luggage *luggage) (sum *interp.Patch, err error) {
+	for _, p := range journal {
+		patch, err := unpack[*interp.Patch](luggage, p)
+		if err != nil {
+			return nil, fmt.Errorf("read the interpreter's state: %w", err)
+		}
+		if sum == nil {
+			sum = patch
+		} else {
+			sum.Apply(patch)
+		}
+	}
+	return sum, nil
+}
+
+// checkpoint sums up a journal for the next run.
+func (w *Worker) checkpoint(ctx context.Context, request *turnRequest) (parcel, error) {
+	luggage := newLuggage(ctx, w.engine.blobs, request.Execution)
+	sum, err := sumOf(request.Journal, luggage)
+	if err != nil {
+		return parcel{}, err
+	}
+	state := luggage.pack(sum)
+	return state, luggage.commit()
+}

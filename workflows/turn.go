@@ -1,0 +1,231 @@
+package workflows
+
+import (
+	"context"
+	"time"
+
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/interp"
+)
+
+// A turn holds its workflow task open, so timers, signals and other commands wait for it. These keep it short.
+const (
+	turnTime  = 250 * time.Millisecond
+	turnBytes = 4 << 20 // kept or loaded by reference
+	runSteps  = 256     // between looks at the clock
+	// patience is how long a turn waits for a read or a deadline, with nothing else to do.
+	patience = 100 * time.Millisecond
+	// haste is how long it waits for reads while it has orders for the workflow.
+	haste = 10 * time.Millisecond
+)
+
+// maxActivities is the most open activities that Temporal advises for one workflow.
+const maxActivities = 500
+
+// turn is one go of a job's machine: it takes in the inbox, runs pure steps and quick reads, and ends with what
+// only the workflow can do. It acts before its result is durable, so it does nothing that changes the world.
+type turn struct {
+	*session
+	worker   *Worker
+	hold     interp.Hold
+	reads    *watch
+	events   eventWriter
+	dispatch dispatch
+	result   turnResult
+}
+
+func (w *Worker) takeTurn(ctx context.Context, request *turnRequest) (turnResult, error) {
+	if request.Finished {
+		return abortLeftovers(request), nil
+	}
+	s, err := w.resume(ctx, request)
+	if err != nil {
+		return turnResult{}, err
+	}
+	t := &turn{session: s, worker: w, reads: w.flights.watch(), events: eventWriter{luggage: s.luggage}}
+	t.decideHold(request)
+	if err := t.take(ctx, request); err != nil {
+		for id := range t.reads.open {
+			t.reads.abort(id)
+		}
+		return turnResult{}, err
+	}
+	if t.result.Report == nil {
+		t.result.Token = w.suspend(s, t.result.Busy || request.OpenActivities+len(t.result.Orders) > 0)
+	}
+	return t.result, nil
+}
+
+// decideHold holds back new work when the history is long. A workflow cannot continue as new while it has
+// children, and waiting for those to end leaves slots empty, so with children it goes on for longer.
+func (t *turn) decideHold(request *turnRequest) {
+	limits := t.worker.config
+	long := request.ContinueSuggested || request.HistoryEvents >= limits.ContinueAfter
+	overdue := request.HistoryEvents >= overdueFactor*limits.ContinueAfter || request.HistoryBytes >= overdueBytes
+	t.result.Draining = request.MayContinue && (long || overdue) && request.OpenChildren == 0
+	t.hold = interp.Hold{
+		Calls:    t.result.Draining || request.OpenActivities >= maxActivities,
+		Children: t.result.Draining || request.MayContinue && overdue,
+	}
+}
+
+func (t *turn) take(ctx context.Context, request *turnRequest) error {
+	if err := t.receive(&request.Inbox); err != nil {
+		return err
+	}
+	if err := t.drive(ctx); err != nil {
+		return err
+	}
+	for _, slow := range t.reads.leave() {
+		t.machine.Release(slow.Call, slow.Flight)
+	}
+	if err := t.carryOut(ctx, t.machine.Take(t.hold)); err != nil {
+		return err
+	}
+	t.conclude()
+	return t.luggage.commit()
+}
+
+func (t *turn) receive(in *inbox) error {
+	m, now := t.machine, time.Now()
+	for _, result := range in.Performed {
+		answers, err := unpack[map[int]interp.Answer](t.luggage, result.Answers)
+		if err != nil {
+			return err
+		}
+		for _, id := range sortedKeys(answers) {
+			m.Answer(now, id, answers[id])
+		}
+		for _, pending := range result.Pending {
+			if !m.Release(pending.Call, pending.Flight) {
+				t.dispatch.abort(pending.Flight)
+			}
+		}
+	}
+	for _, lost := range in.Lost {
+		if m.Release(lost.Call, "") {
+			t.dispatch.hint(lost)
+		} else {
+			t.dispatch.abort(lost.Flight)
+		}
+	}
+	for _, end := range in.Ended {
+		report, err := t.reportOf(end)
+		if err != nil {
+			return err
+		}
+		m.ChildEnded(now, end.Child, report)
+	}
+	m.Wake(in.Wake)
+	if in.Halt {
+		m.Halt()
+	}
+	switch {
+	case in.Cancel || in.Cancelled && !t.isRoot():
+		m.Cancel(nil)
+	case in.Cancelled:
+		m.Cancel(flow.Errorf(flow.CodeTerminated, "an operator cancelled the execution in Temporal"))
+	}
+	return nil
+}
+
+func (t *turn) reportOf(end childEnd) (*interp.Report, error) {
+	switch {
+	case end.Lost != nil:
+		return interp.Lost(end.Lost), nil
+	case end.Report != nil:
+		return unpack[*interp.Report](t.luggage, *end.Report)
+	default:
+		return nil, nil
+	}
+}
+
+func (t *turn) isRoot() bool { return t.machine.Job().Range == nil && len(t.machine.Job().Flow) == 1 }
+
+func (t *turn) drive(ctx context.Context) error {
+	end := time.Now().Add(turnTime)
+	for {
+		t.result.Busy = t.machine.Run(time.Now(), runSteps)
+		if err := t.carryOut(ctx, t.machine.Take(t.hold)); err != nil {
+			return err
+		}
+		if !t.result.Busy && t.hasOrders() {
+			end = earlier(end, time.Now().Add(haste))
+		}
+		if t.result.Draining || t.luggage.moved > turnBytes || !time.Now().Before(end) || !t.result.Busy && !t.wait(end) {
+			return nil
+		}
+		results := t.reads.collect()
+		for _, id := range sortedKeys(results) {
+			t.machine.Answer(time.Now(), id, interp.NewAnswer(t.luggage, results[id]))
+		}
+	}
+}
+
+func (t *turn) hasOrders() bool {
+	return t.dispatch.pending() || len(t.result.Children)+len(t.result.Cancel)+len(t.result.Recall) > 0
+}
+
+// wait blocks until a read lands or a deadline comes, and reports whether one did. It gives up by end.
+func (t *turn) wait(end time.Time) bool {
+	end = earlier(end, time.Now().Add(patience))
+	deadline := t.machine.Deadline()
+	deadlineFirst := !deadline.IsZero() && deadline.Before(end)
+	if deadlineFirst {
+		end = deadline
+	} else if len(t.reads.open) == 0 {
+		return false
+	}
+	select {
+	case <-t.reads.landed:
+		return true
+	case <-time.After(time.Until(end)):
+		return deadlineFirst
+	}
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func (t *turn) conclude() {
+	m, result := t.machine, &t.result
+	execution := m.Job().Execution
+	result.Chunks = t.events.close()
+	result.Flush = result.Busy || t.events.urgent
+	result.Orders = t.dispatch.orders(&execution, t.plan.Workflow, t.luggage)
+	if t.isRoot() && t.events.opened {
+		opening := openingOf(execution)
+		result.Opening = &opening
+	}
+
+	if report := m.Report(); report != nil {
+		result.Report, result.Flush, result.Draining = new(t.luggage.pack(report)), true, false
+		if t.isRoot() {
+			result.Closing = &history.Closing{Status: report.Status, At: time.Now().UTC(), Output: report.Output.Logged(), Error: report.Error}
+		}
+		return
+	}
+	result.Patch = new(t.luggage.pack(m.Save()))
+	if result.Wake = m.Deadline(); !result.Wake.IsZero() {
+		result.WakeIn = time.Until(result.Wake)
+	}
+}
+
+// abortLeftovers is the turn of a job that has reported.
+func abortLeftovers(request *turnRequest) turnResult {
+	var d dispatch
+	for _, result := range request.Inbox.Performed {
+		for _, pending := range result.Pending {
+			d.abort(pending.Flight)
+		}
+	}
+	for _, lost := range request.Inbox.Lost {
+		d.abort(lost.Flight)
+	}
+	return turnResult{Orders: d.orders(&interp.Execution{ID: request.Execution}, nil, nil)}
+}

@@ -1,0 +1,119 @@
+package workflows
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/expirable"
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/looptrail/looptrail/activities"
+	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/interp"
+	"github.com/looptrail/looptrail/internal/netguard"
+)
+
+// The defaults of a WorkerConfig.
+const (
+	DefaultWorkflowCache = 1000
+	DefaultContinueAfter = 4000
+)
+
+// A workflow with children stops starting more at overdueFactor times ContinueAfter events, or at overdueBytes.
+// By default that is two fifths of what Temporal allows.
+const (
+	overdueFactor = 5
+	overdueBytes  = 20 << 20
+)
+
+// WorkerConfig sets up a Worker.
+type WorkerConfig struct {
+	Guard *netguard.Guard
+	// WorkflowCache is how many workflows stay in memory between their tasks. With 0, each task is a replay.
+	// Temporal's SDK keeps one cache for the whole process.
+	WorkflowCache int
+	// ContinueAfter is the length of history at which a workflow continues as new, unless Temporal suggests it
+	// sooner. 0 means the default.
+	ContinueAfter int
+}
+
+// Worker runs workflows and activities, and the reconciler.
+type Worker struct {
+	engine   *Engine
+	config   WorkerConfig
+	registry *activities.Registry
+	flights  *flights
+	sessions *expirable.LRU[string, *session]
+	plans    *expirable.LRU[*graph.Workflow, *interp.Plan]
+	stops    []func()
+}
+
+// StartWorker starts a worker, which runs until Stop.
+func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
+	config.ContinueAfter = cmp.Or(config.ContinueAfter, DefaultContinueAfter)
+	registry := activities.NewRegistry(activities.Deps{Tasks: e.Tasks, Guard: config.Guard})
+	w := &Worker{
+		engine: e, config: config, registry: registry,
+		flights:  &flights{registry: registry, queue: e.queue + "-" + strings.ToLower(rand.Text()[:8]), byHandle: map[string]*flight{}},
+		sessions: expirable.NewLRU[string, *session](max(config.WorkflowCache, 1), nil, 30*time.Second),
+		plans:    expirable.NewLRU[*graph.Workflow, *interp.Plan](256, nil, time.Hour),
+	}
+	worker.SetStickyWorkflowCacheSize(config.WorkflowCache)
+
+	options := worker.Options{
+		MaxHeartbeatThrottleInterval: heartbeatInterval,
+		WorkerStopTimeout:            stopGrace + time.Second,
+		// Workflow code here never computes for long, so only a starved CPU would trip the detector.
+		DeadlockDetectionTimeout: time.Minute,
+	}
+	shared := worker.New(e.temporal, e.queue, options)
+	RegisterWorkflows(shared)
+	e.Folder.Register(shared)
+	shared.RegisterActivityWithOptions(w.takeTurn, activity.RegisterOptions{Name: turnActivity})
+	shared.RegisterActivityWithOptions(w.checkpoint, activity.RegisterOptions{Name: checkpointActivity})
+	shared.RegisterActivityWithOptions(w.closeTerminated, activity.RegisterOptions{Name: abandonActivity})
+	options.DisableWorkflowWorker = true
+	own := worker.New(e.temporal, w.flights.queue, options)
+
+	for _, each := range []worker.Worker{own, shared} {
+		each.RegisterActivityWithOptions(w.perform, activity.RegisterOptions{Name: performActivity})
+		if err := each.Start(); err != nil {
+			w.Stop()
+			return nil, fmt.Errorf("start the worker: %w", err)
+		}
+		w.stops = append(w.stops, each.Stop)
+	}
+
+	ctx, cancel := context.WithCancel(context.Background())
+	var reconciling sync.WaitGroup
+	reconciling.Go(func() { e.reconcile(ctx) })
+	w.stops = append(w.stops, func() { cancel(); reconciling.Wait() })
+	return w, nil
+}
+
+// RegisterWorkflows adds the workflows of executions to a worker, or to a replayer.
+func RegisterWorkflows(registry interface {
+	RegisterWorkflowWithOptions(w any, options workflow.RegisterOptions)
+},
+) {
+	for _, name := range []string{executionType, branchType, iterationType, rangeType} {
+		registry.RegisterWorkflowWithOptions(Run, workflow.RegisterOptions{Name: name})
+	}
+}
+
+// Stop gives the calls under way a moment to finish. Another worker, or the next start, makes the rest again.
+func (w *Worker) Stop() {
+	var stopping sync.WaitGroup
+	for _, stop := range w.stops {
+		stopping.Go(stop)
+	}
+	stopping.Wait()
+	w.flights.abortAll()
+}

@@ -1,0 +1,196 @@
+package workflows
+
+import (
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// run is the state of one run of a workflow.
+type run struct {
+	input
+	// ctx outlives a cancel, so that a cancelled job still closes its children and writes its history.
+	ctx     workflow.Context
+	outer   workflow.Context
+	journal []parcel
+	token   string
+	inbox   inbox
+	log     eventLog
+
+	activities []*openActivity
+	children   map[int]*openChild
+	alarm      time.Time // of the earliest timer that is running
+
+	turns    int
+	due      bool // a turn, without any input
+	busy     bool
+	draining bool
+	report   *parcel
+	closing  *history.Closing
+}
+
+// Run is the workflow of every job. It takes turns until the job is done, and returns the job's report.
+func Run(ctx workflow.Context, in input) (*parcel, error) {
+	r := &run{input: in, outer: ctx, journal: []parcel{in.State}, children: map[int]*openChild{}, due: true}
+	r.ctx, _ = workflow.NewDisconnectedContext(ctx)
+	r.inbox.signals = in.Signals
+	r.listen()
+	for {
+		if err := workflow.Await(r.ctx, func() bool { return r.flushIsDue() || r.turnIsDue() || r.mayClose() }); err != nil {
+			return nil, err
+		}
+		switch {
+		case r.flushIsDue():
+			r.flush()
+		case r.turnIsDue():
+			r.turn()
+		case r.report != nil:
+			return r.close()
+		default:
+			if err := r.continueAsNew(); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func (r *run) listen() {
+	for _, name := range []string{wakeSignal, cancelSignal, haltSignal} {
+		channel := workflow.GetSignalChannel(r.ctx, name)
+		workflow.Go(r.ctx, func(ctx workflow.Context) {
+			for {
+				var value string
+				channel.Receive(ctx, &value)
+				r.inbox.add(name, value)
+			}
+		})
+	}
+	workflow.Go(r.ctx, func(ctx workflow.Context) {
+		r.outer.Done().Receive(ctx, nil)
+		r.inbox.Cancelled, r.draining = true, false
+	})
+}
+
+func (s *signals) add(name, value string) {
+	switch name {
+	case wakeSignal:
+		s.Wake = append(s.Wake, value)
+	case cancelSignal:
+		s.Cancel = true
+	case haltSignal:
+		s.Halt = true
+	}
+}
+
+func (in *inbox) hasResults() bool { return len(in.Performed)+len(in.Lost)+len(in.Ended) > 0 }
+
+func (r *run) turnIsDue() bool {
+	switch in := &r.inbox; {
+	case r.log.flushing && (r.busy || r.log.full()):
+		// This paces a job to its history. It also ends the workflow task, which lets signals and cancels in.
+		return false
+	case r.report != nil || r.draining:
+		return in.hasResults()
+	default:
+		return r.due || in.hasResults() || in.Cancelled || in.Cancel || in.Halt || len(in.Wake) > 0
+	}
+}
+
+// mayClose reports whether the run can end or continue as new, and leave nothing behind.
+func (r *run) mayClose() bool {
+	return (r.report != nil || r.draining) && len(r.activities)+len(r.children) == 0 && r.log.empty() && !r.inbox.hasResults()
+}
+
+func (r *run) turn() {
+	info := workflow.GetInfo(r.ctx)
+	request := turnRequest{
+		Execution: r.Execution, Journal: r.journal, Token: r.token, Inbox: r.inbox, Finished: r.report != nil,
+		MayContinue: r.turns > 0 && r.outer.Err() == nil, ContinueSuggested: info.GetContinueAsNewSuggested(),
+		HistoryEvents: info.GetCurrentHistoryLength(), HistoryBytes: info.GetCurrentHistorySize(),
+		OpenActivities: len(r.activities), OpenChildren: len(r.children),
+	}
+	r.turns, r.inbox, r.due = r.turns+1, inbox{}, false
+	result := locally[turnResult](r.ctx, turnActivity, &request)
+
+	if result.Patch != nil {
+		r.journal, r.token = append(r.journal, *result.Patch), result.Token
+	}
+	if result.Report != nil {
+		r.report, r.closing = result.Report, result.Closing
+	}
+	r.busy, r.due = result.Busy, r.due || result.Busy
+	r.draining = result.Draining && r.outer.Err() == nil
+	r.buffer(&result)
+	r.steerActivities(&result)
+	r.steerChildren(&result)
+	r.setAlarm(result.Wake, result.WakeIn)
+}
+
+// locally runs a local activity until it succeeds. It fails only while the store is down, or a worker stops.
+func locally[T any](ctx workflow.Context, name string, request *turnRequest) (result T) {
+	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
+		StartToCloseTimeout: 10 * time.Minute,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
+	})
+	for failures := 0; workflow.ExecuteLocalActivity(ctx, name, request).Get(ctx, &result) != nil; failures++ {
+		// The pauses grow, so that a long outage does not fill the history.
+		_ = workflow.Sleep(ctx, time.Second+time.Duration(failures)*time.Second/2) // ctx is never cancelled
+	}
+	return result
+}
+
+// setAlarm has a turn taken at wake. A timer is never cancelled: a needless turn costs less.
+func (r *run) setAlarm(wake time.Time, in time.Duration) {
+	if wake.IsZero() || r.draining || !r.alarm.IsZero() && !wake.Before(r.alarm) {
+		return
+	}
+	r.alarm = wake
+	r.after(in, "until "+wake.Format(time.RFC3339), func() {
+		if r.alarm.Equal(wake) {
+			r.alarm, r.due = time.Time{}, true
+		}
+	})
+}
+
+func (r *run) after(pause time.Duration, summary string, then func()) {
+	timer := workflow.NewTimerWithOptions(r.ctx, max(pause, time.Millisecond), workflow.TimerOptions{Summary: summary})
+	workflow.Go(r.ctx, func(ctx workflow.Context) {
+		_ = timer.Get(ctx, nil) // ctx is never cancelled
+		then()
+	})
+}
+
+// continueAsNew returns nil, and the run goes on, if a cancel came first: that would not reach the next run.
+func (r *run) continueAsNew() error {
+	next := r.input
+	next.State = locally[parcel](r.ctx, checkpointActivity, &turnRequest{Execution: r.Execution, Journal: r.journal})
+	if r.outer.Err() != nil {
+		r.draining = false
+		return nil
+	}
+	next.Signals = r.inbox.signals
+	for _, name := range []string{wakeSignal, cancelSignal, haltSignal} {
+		for value := ""; workflow.GetSignalChannel(r.ctx, name).ReceiveAsync(&value); {
+			next.Signals.add(name, value)
+		}
+	}
+	next.Signals.Wake = slices.Compact(slices.Sorted(slices.Values(next.Signals.Wake)))
+	return workflow.NewContinueAsNewError(r.ctx, workflow.GetInfo(r.ctx).WorkflowType.Name, next)
+}
+
+// close ends the root as its execution ended, for operators to see. A child's parent needs its report either way.
+func (r *run) close() (*parcel, error) {
+	switch {
+	case r.closing == nil || r.closing.Status == flow.Succeeded:
+		return r.report, nil
+	case r.closing.Status == flow.Cancelled:
+		return nil, temporal.NewCanceledError()
+	default:
+		return nil, temporal.NewNonRetryableApplicationError(r.closing.Error.Message, r.closing.Error.Code, nil)
+	}
+}

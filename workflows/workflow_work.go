@@ -1,0 +1,150 @@
+package workflows
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+const (
+	// heartbeatTimeout is how soon a lost worker is noticed.
+	heartbeatTimeout = 10 * time.Second
+	// followTimeout is how long a worker has to take up its own flights before they are made again elsewhere.
+	followTimeout = 5 * time.Second
+	// loopPriority is below Temporal's default of 3, so that a large loop does not starve a small execution.
+	loopPriority = 4
+)
+
+type openActivity struct {
+	tickets []ticket
+	// recall has the activity report at once. Its calls go on as flights.
+	recall workflow.CancelFunc
+}
+
+type openChild struct {
+	future workflow.ChildWorkflowFuture
+	cancel workflow.CancelFunc
+}
+
+func (r *run) steerActivities(result *turnResult) {
+	recalled := func(t ticket) bool { return r.draining || slices.Contains(result.Recall, t.Call) }
+	for _, open := range slices.Clone(r.activities) {
+		if slices.ContainsFunc(open.tickets, recalled) {
+			open.recall()
+		}
+	}
+	for _, o := range result.Orders {
+		r.perform(o)
+	}
+}
+
+// perform makes one attempt. If that is lost, the next turn orders whatever is still wanted.
+func (r *run) perform(o order) {
+	options := workflow.ActivityOptions{
+		Summary:             o.Summary,
+		StartToCloseTimeout: 24 * time.Hour,
+		HeartbeatTimeout:    heartbeatTimeout,
+		WaitForCancellation: true,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
+	}
+	if o.Queue != "" {
+		options.TaskQueue, options.ScheduleToStartTimeout = o.Queue, followTimeout
+	}
+	ctx, recall := workflow.WithCancel(workflow.WithActivityOptions(r.ctx, options))
+	open := &openActivity{tickets: o.Tickets, recall: recall}
+	r.activities = append(r.activities, open)
+	future := workflow.ExecuteActivity(ctx, performActivity, o)
+	workflow.Go(r.ctx, func(ctx workflow.Context) {
+		var result performed
+		err := future.Get(ctx, &result)
+		if temporal.IsApplicationError(err) || temporal.IsPanicError(err) {
+			_ = workflow.Sleep(ctx, 5*time.Second) // ctx is never cancelled
+		}
+		switch {
+		case err != nil:
+			r.inbox.Lost = append(r.inbox.Lost, o.Tickets...)
+		case len(o.Tickets) > 0:
+			r.inbox.Performed = append(r.inbox.Performed, result)
+		}
+		r.activities = slices.DeleteFunc(r.activities, func(other *openActivity) bool { return other == open })
+		recall()
+	})
+}
+
+func (r *run) steerChildren(result *turnResult) {
+	for _, o := range result.Children {
+		r.startChild(o)
+	}
+	for _, id := range result.Cancel {
+		if child := r.children[id]; child != nil {
+			child.cancel()
+		}
+	}
+	for _, id := range result.Halt {
+		if child := r.children[id]; child != nil {
+			// If it fails, the child has ended.
+			workflow.Go(r.ctx, func(ctx workflow.Context) { child.future.SignalChildWorkflow(ctx, haltSignal, "") })
+		}
+	}
+}
+
+func (r *run) startChild(o childOrder) {
+	options := workflow.ChildWorkflowOptions{
+		WorkflowID:            o.ID,
+		StaticSummary:         o.Summary,
+		TypedSearchAttributes: o.Input.searchAttributes(),
+		WaitForCancellation:   true,
+	}
+	if o.Type == rangeType {
+		options.Priority = temporal.Priority{PriorityKey: loopPriority}
+	}
+	ctx, cancel := workflow.WithCancel(workflow.WithChildOptions(r.ctx, options))
+	future := workflow.ExecuteChildWorkflow(ctx, o.Type, o.Input)
+	r.children[o.Child] = &openChild{future: future, cancel: cancel}
+	workflow.Go(r.ctx, func(ctx workflow.Context) {
+		end := childEnd{Child: o.Child}
+		if err := future.Get(ctx, &end.Report); err != nil && !temporal.IsCanceledError(err) {
+			end.Lost = lossOf(o.ID, err)
+			closeTerminated(ctx, termination{Execution: r.Execution, Area: o.Input.Area, Reason: end.Lost})
+		}
+		delete(r.children, o.Child)
+		r.inbox.Ended = append(r.inbox.Ended, end)
+		cancel()
+	})
+}
+
+func lossOf(workflowID string, err error) *flow.Error {
+	if temporal.IsTerminatedError(err) {
+		return terminatedBecause(workflowID, "")
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return flow.Errorf(flow.CodeTerminated, "the Temporal workflow %s ended without a result: %s", workflowID, err.Error())
+}
+
+func terminatedBecause(workflowID, reason string) *flow.Error {
+	if reason != "" {
+		reason = " (" + reason + ")"
+	}
+	return flow.Errorf(flow.CodeTerminated,
+		"the Temporal workflow %s was terminated%s; its last events may be missing from the history", workflowID, reason)
+}
+
+// closeTerminated does for a child what it had no chance to do.
+func closeTerminated(ctx workflow.Context, t termination) {
+	_ = workflow.Sleep(ctx, terminationGrace) // ctx is never cancelled
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: time.Hour,
+		HeartbeatTimeout:    heartbeatTimeout,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumInterval: 5 * time.Second},
+	})
+	if err := workflow.ExecuteActivity(ctx, abandonActivity, t).Get(ctx, nil); err != nil {
+		workflow.GetLogger(ctx).Error("the history of a terminated workflow stays open", "execution", t.Execution, "error", err)
+	}
+}
