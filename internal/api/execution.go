@@ -1,0 +1,38 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// Accepted names the execution whose start or cancel is now durable.
+type Accepted struct {
+	ID string `json:"id"`
+}
+
+// Execution is one run of a workflow.
+type Execution struct {
+	ID         string      `json:"id"`
+	Workflow   string      `json:"workflow"`
+	Version    int         `json:"version"`
+	Status     flow.Status `json:"status" enum:"running,waiting,succeeded,failed,cancelled"`
+	Title      string      `json:"title" doc:"What the workflow's run_title gave, or empty."`
+	StartedAt  time.Time   `json:"startedAt"`
+	StartedBy  string      `json:"startedBy"`
+	FinishedAt *time.Time  `json:"finishedAt" doc:"Null until it ends."`
+
+	Output        json.RawMessage `json:"output,omitempty" doc:"Null if there is none. A list leaves out one over 8 KiB."`
+	OutputPreview *Preview        `json:"outputPreview,omitempty" doc:"Stands for an output that is left out."`
+	Error         *flow.Error     `json:"error"`
+
+	HistoryIncomplete bool `json:"historyIncomplete" doc:"Part of the history is a dead letter, or was lost when a run was terminated."`
+}
+
+// ExecutionFilter selects a page of executions. An empty Workflow or Status matches all.
+type ExecutionFilter struct {
+	Workflow string      `query:"workflow" maxLength:"64"`
+	Status   flow.Status `query:"status" enum:"running,waiting,succeeded,failed,cancelled"`
+	Page
+}

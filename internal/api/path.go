@@ -1,0 +1,81 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// Path is one coherent way through an execution.
+type Path struct {
+	Steps     []PathStep  `json:"steps"`
+	Selectors []Selector  `json:"selectors"`
+	Scopes    []PathScope `json:"scopes" doc:"In the order reached. A branch that never started is one, though it has no steps."`
+}
+
+// PathStep is a step on a path. Each of its values is given whole, or as a Preview if it is over MaxPathValue.
+type PathStep struct {
+	Step       string      `json:"step"`
+	Title      string      `json:"title,omitempty"`
+	Type       string      `json:"type"`
+	FlowID     string      `json:"flowID"`
+	Status     flow.Status `json:"status" enum:"running,waiting,succeeded,failed,skipped,cancelled"`
+	StartedAt  time.Time   `json:"startedAt"`
+	FinishedAt time.Time   `json:"finishedAt,omitzero"`
+	Tries      []flow.Try  `json:"tries,omitempty"`
+	Wait       *flow.Wait  `json:"wait,omitempty" doc:"What it waits, or waited, for."`
+
+	Input         json.RawMessage `json:"input,omitempty"`
+	InputPreview  *Preview        `json:"inputPreview,omitempty"`
+	Output        json.RawMessage `json:"output,omitempty"`
+	OutputPreview *Preview        `json:"outputPreview,omitempty"`
+	Reads         json.RawMessage `json:"reads,omitempty" doc:"The values that the step's conditions read."`
+	ReadsPreview  *Preview        `json:"readsPreview,omitempty"`
+
+	Error   *flow.Error `json:"error,omitempty"`
+	Carried bool        `json:"carried" doc:"It ran in an earlier pass, and the chosen pass still sees its result."`
+}
+
+// Preview stands for a value that is left out for its size.
+type Preview struct {
+	Text string `json:"text" doc:"The beginning of the value's JSON."`
+	Size int    `json:"size" doc:"The bytes in all of it."`
+	Href string `json:"href" doc:"The path on this server that gives the whole value."`
+}
+
+// PathScope is a scope on a path.
+type PathScope struct {
+	FlowID string      `json:"flowID" doc:"That of its chosen pass."`
+	Label  string      `json:"label,omitempty"`
+	Status flow.Status `json:"status" enum:"running,waiting,succeeded,failed,skipped,cancelled" doc:"That of the whole scope, whichever pass is chosen."`
+	Error  *flow.Error `json:"error,omitempty" doc:"Why it failed or never started, if the chosen pass is its last."`
+}
+
+// SelectorKind is what a selector chooses between.
+type SelectorKind string
+
+// The kinds of selector.
+const (
+	PassSelector SelectorKind = "pass"
+	ItemSelector SelectorKind = "item"
+)
+
+// Selector is a place where another path can be chosen.
+type Selector struct {
+	Kind     SelectorKind `json:"kind" enum:"pass,item"`
+	Segment  string       `json:"segment"`
+	Step     string       `json:"step" doc:"The Loop Over, or the scope's first Loop Back that fired."`
+	Selected int          `json:"selected" doc:"A pass from 1, or an index from 0."`
+	Count    int          `json:"count"`
+	Items    *ItemCounts  `json:"items,omitempty" doc:"On an item selector."`
+}
+
+// ItemCounts counts the iterations that have started, by status.
+type ItemCounts struct {
+	Running   int `json:"running"`
+	Waiting   int `json:"waiting"`
+	Succeeded int `json:"succeeded"`
+	Failed    int `json:"failed"`
+	Cancelled int `json:"cancelled"`
+}

@@ -1,0 +1,62 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/looptrail/looptrail/internal/api"
+)
+
+// Start starts a workflow and returns the execution's id. An empty trigger is {}. If key is set, all starts
+// of the workflow with that key give one execution.
+func (c *Client) Start(ctx context.Context, workflow string, trigger json.RawMessage, key string) (string, error) {
+	if strings.ContainsFunc(key, unicode.IsControl) {
+		return "", errors.New("the idempotency key holds a line break or another control character; remove it")
+	}
+	header := http.Header{"Content-Type": {"application/json"}}
+	if key != "" {
+		header.Set("Idempotency-Key", key)
+	}
+	started, err := call[api.Accepted](ctx, c, request{
+		method: http.MethodPost, target: route("workflows", workflow, "executions"), header: header, body: trigger,
+	})
+	return started.ID, err
+}
+
+// Executions lists executions, newest first.
+func (c *Client) Executions(ctx context.Context, filter api.ExecutionFilter) (api.List[api.Execution], error) {
+	query := url.Values{"workflow": {filter.Workflow}, "status": {string(filter.Status)}}
+	return getList[api.Execution](ctx, c, route("executions"), filter.Page, query)
+}
+
+// Execution returns an execution once it has ended, or as it is after wait, which is at most api.MaxWait.
+func (c *Client) Execution(ctx context.Context, id string, wait time.Duration) (api.Execution, error) {
+	query := url.Values{}
+	if wait >= time.Millisecond {
+		query.Set("wait", fmt.Sprintf("%dms", wait.Milliseconds()))
+	}
+	return get[api.Execution](ctx, c, withQuery(route("executions", id), query))
+}
+
+// Await returns an execution once it has ended, however long that takes.
+func (c *Client) Await(ctx context.Context, id string) (api.Execution, error) {
+	const patience = 30 * time.Second // of one call, since a proxy may cut a longer one
+	for {
+		if execution, err := c.Execution(ctx, id, patience); err != nil || execution.Status.Ended() {
+			return execution, err
+		}
+	}
+}
+
+// Cancel asks an execution to end. It does nothing to one that has ended.
+func (c *Client) Cancel(ctx context.Context, id string) error {
+	_, err := post[api.Accepted](ctx, c, route("executions", id, "cancel"))
+	return err
+}
