@@ -47,6 +47,10 @@ func (e *exporter) value(v any, depth int) (_ any, changed bool) {
 		e.grow(len(v))
 	case json.Number:
 		e.grow(len(v))
+	case float64:
+		if whole, ok := jsonval.Number(v).(int); ok {
+			return whole, true
+		}
 	case time.Time:
 		return v.UTC().Format(time.RFC3339Nano), true
 	case time.Duration:

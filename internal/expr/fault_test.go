@@ -124,15 +124,15 @@ func TestARunawayExpressionFails(t *testing.T) {
 		`let s = repeat("a", 100000); replace(s, "a", s)`:       "budget of 256 MiB",
 		`join(1..100000, repeat("a", 100000))`:                  "budget of 256 MiB",
 		`split(repeat("a", 20000000), "")`:                      "budget of 256 MiB",
-		`toJSON(reduce(1..9000, [#acc], 1..100000))`:            "budget of 256 MiB",
+		`toJSON(reduce(1..900, [#acc], 1..1000000))`:            "budget of 256 MiB",
 		`let s = repeat("a", 1000000); map(1..1000000, s)`:      "budget of 128 MiB",
 		`let r = 1..100000; count(r, any(r, # < 0))`:            "more work",
 		`repeat("a", 10000000) matches "(.?){1000}b"`:           "more work",
 		`flatten(` + doubled + `)`:                              "more work",
 		`let d = ` + doubled + `; d == d`:                       "more work",
 		doubled:                                                 "budget of 128 MiB",
-		`reduce(1..100000, [#acc], 0)`:                          "nest more than 10000 deep",
-		`let d = reduce(1..100000, ({a: #acc}), 0); [d] == [d]`: "nest more than 10000 deep",
+		`reduce(1..100000, [#acc], 0)`:                          "nest more than 1000 deep",
+		`let d = reduce(1..100000, ({a: #acc}), 0); [d] == [d]`: "nest more than 1000 deep",
 	} {
 		t.Run(source, func(t *testing.T) {
 			_, err := evaluate(t, Expression, source)

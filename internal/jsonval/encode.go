@@ -9,8 +9,9 @@ import (
 	"unicode/utf8"
 )
 
-// MaxDepth is how deep lists and objects may nest. It is the limit of encoding/json.
-const MaxDepth = 10_000
+// MaxDepth is how deep the lists and objects of a value may nest. It lies far below what Decode and
+// encoding/json read, so that a value can always be read back from inside an event or a loop's output.
+const MaxDepth = 1000
 
 // Encode writes compact JSON on one line, with keys sorted and no HTML escaping, so equal values give equal
 // bytes. A nil list or object is an empty one. Any other Go type is written as encoding/json sees it.

@@ -19,8 +19,8 @@ func TestDecode(t *testing.T) {
 		`9223372036854775807`:      math.MaxInt,
 		`9223372036854775808`:      json.Number("9223372036854775808"),
 		`0.1`:                      0.1,
-		`0.0`:                      0.0,
-		`1E+3`:                     1000.0,
+		`0.0`:                      0,
+		`1E+3`:                     1000,
 		`0.30000000000000004`:      0.30000000000000004,
 		`1.50000000000000000000`:   1.5,
 		`0.12345678901234567890`:   json.Number("0.12345678901234567890"),
@@ -40,7 +40,7 @@ func TestDecode(t *testing.T) {
 func TestDecodeRefuses(t *testing.T) {
 	for _, text := range []string{
 		``, `1 2`, `{}x`, `[1,]`, `{"a"}`, `01`, `"a`, `NaN`,
-		strings.Repeat("[", MaxDepth+1) + strings.Repeat("]", MaxDepth+1),
+		strings.Repeat("[", 10_001) + strings.Repeat("]", 10_001),
 	} {
 		_, err := Decode([]byte(text))
 		assert.ErrorContains(t, err, "not JSON at byte", excerpt(text))

@@ -23,11 +23,20 @@ func parseNumber(text []byte, integer bool) any {
 		return json.Number(text)
 	}
 	if len(text) <= floatDigits && math.Abs(f) > 1e-300 {
-		return f
+		return Number(f)
 	}
 	written := json.Number(text)
 	if CompareNumbers(written, json.Number(strconv.FormatFloat(f, 'e', -1, 64))) != 0 {
 		return written
+	}
+	return Number(f)
+}
+
+// Number is f as it reads back once it is encoded: an int if it is whole, and exact as one. So a value does not
+// depend on whether it has been stored.
+func Number(f float64) any {
+	if f == math.Trunc(f) && math.Abs(f) < 1<<53 {
+		return int(f)
 	}
 	return f
 }
