@@ -35,8 +35,9 @@ func ofSize(size int) string {
 func TestAtTheLimits(t *testing.T) {
 	for name, source := range map[string]string{
 		"bytes": ofSize(MaxBytes), "steps": manySteps(MaxSteps), "scopes": nestedScopes(MaxDepth),
-		"keys":       manySteps(1) + "\nvars:" + numbered(maxBlockKeys, "\n  k@: [1]"),
-		"many lists": manySteps(1) + "\noutput:" + numbered(2*maxEmptyValues, "\n- a:\n  - &x@ b: 1\n    c: 2"),
+		"keys":         manySteps(1) + "\nvars:" + numbered(5000, "\n  k@: [1]"),
+		"empty values": manySteps(1) + "\noutput:" + numbered(10_000, "\n-"),
+		"many lists":   manySteps(1) + "\noutput:" + numbered(10_000, "\n- a:\n  - &x@ b: 1\n    c: 2"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.NoError(t, CheckLimits([]byte(source)))
@@ -58,13 +59,7 @@ func TestPastTheLimits(t *testing.T) {
 		"JSON nesting": {strings.Repeat("[", 300) + strings.Repeat("]", 300), "", "nested"},
 		"brackets":     {strings.Repeat("[", 100_000), "", "nested"},
 		"dashes":       {strings.Repeat("- ", 100_000), "", "nested"},
-		"tags":         {strings.Repeat("!!seq ", 100_000), "", "nested"},
-		"keys":         {numbered(maxBlockKeys+1, "k@: 1\n"), "", "2,000 keys"},
-		"empty values": {numbered(2*maxEmptyValues, "-\n"), "", "empty"},
-		"bare keys":    {"{" + numbered(2*maxEmptyValues, "k@, ") + "}", "", "empty"},
-		"angles":       {"a: " + strings.Repeat("<", 100_000), "", "a run of <"},
-		"long keys":    {strings.Repeat("k", 100_000) + ": [" + strings.Repeat("1,", 10_000) + "]", "", "long or deep keys"},
-		"tabs":         {`a: "` + strings.Repeat("\t", 100_000) + `x"`, "", "tabs"},
+		"merges":       {strings.Repeat("{<<: ", 100) + "{" + numbered(10_000, "k@: 1, ") + strings.Repeat("}", 101), "", "merges"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			assert.ErrorContains(t, CheckLimits([]byte(c.source)), c.says)

@@ -45,7 +45,7 @@ func newScalar(line int, value any, text string) *node {
 func newNumber(line int, spelling, written string) *node {
 	value, err := jsonval.Decode([]byte(spelling))
 	if err != nil {
-		return newUnreadable(line, "the number %.40s is out of range; put it in quotes if it is text", written)
+		return unreadableText(line, written, fmt.Sprintf("the number %.40s is out of range; put it in quotes if it is text", written))
 	}
 	return newScalar(line, value, written)
 }
@@ -53,6 +53,13 @@ func newNumber(line int, spelling, written string) *node {
 func newUnreadable(line int, format string, args ...any) *node {
 	n := &node{kind: unreadable, line: line, size: 1}
 	n.flaw(line, format, args...)
+	return n
+}
+
+// unreadableText is an unreadable node that keeps what was written, from which other checks guess what was meant.
+func unreadableText(line int, text, why string) *node {
+	n := newUnreadable(line, "%s", why)
+	n.text, n.size = text, len(text)+1
 	return n
 }
 

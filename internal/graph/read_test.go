@@ -38,6 +38,29 @@ func TestYAMLValues(t *testing.T) {
 	}
 }
 
+func TestYAMLCorners(t *testing.T) {
+	for text, want := range map[string]any{
+		"|-\n  a\n  b  ":                    "a\nb  ",
+		"'it''s\n  Zoë''s'":                 "it's Zoë's",
+		"a\tb":                              "a\tb",
+		"\"a\tb\\/\"":                       "a\tb/",
+		"{a: [12:30]}":                      map[string]any{"a": []any{"12:30"}},
+		"{a: one\n  two}":                   map[string]any{"a": "one two"},
+		"{url: http://x/a?b=1, if: a ?? b}": map[string]any{"url": "http://x/a?b=1", "if": "a ?? b"},
+		"{a:b: 1, c}":                       map[string]any{"a:b": 1, "c": nil},
+		"\n  a:\n  -\n  b: 1":               map[string]any{"a": []any{nil}, "b": 1},
+		"a\u2028b\u0085 c\u2029d":           "a\u2028b\u0085 c\u2029d",
+		"\"\u2028\U0010ffff\\U0010FFFE\"":   "\u2028\U0010ffff\U0010fffe",
+		"|\n  %YAML 1.2":                    "%YAML 1.2\n",
+		"x ## was ${{ y }}":                 "x",
+		"{'<<': 1, .inf: 2}":                map[string]any{"<<": 1, ".inf": 2},
+		"{<<: [{a: 1}, {a: 2, b: 2}]}":      map[string]any{"a": 1, "b": 2},
+		`[!!int "7", !!bool 'true', !!null "", !!str .inf]`: []any{7, true, nil, ".inf"},
+	} {
+		t.Run(text, func(t *testing.T) { assert.Equal(t, map[string]any{"v": want}, readPlain(t, "v: "+text+"\n")) })
+	}
+}
+
 func TestJSONReadsAsJSON(t *testing.T) {
 	source := "{\n\t\"a\"\t:\t[1e3,-0,1.0,1E+2,123456789012345678901234567890,\"\\ud83d\\ude00\\/\\u0000\"],\"<<\":{\"\":null},\"a b: #\":\"\u2028\"}"
 	want, err := jsonval.Decode([]byte(source))
@@ -78,8 +101,19 @@ func TestUnreadableText(t *testing.T) {
 		`output: "${{ pass == "a" }}"`:      "quote the whole value",
 		"output: !trigger.ok":               "quote the whole value",
 		"output: ! trigger.ok":              "quote the whole value",
-		"output: {at: [12:30]}":             "quote the whole value",
-		"output: a\tb":                      "a tab",
+		`output: !has(trigger, "a")`:        "quote the whole value",
+		"output: !trigger.a && trigger.b":   "quote the whole value",
+		"output: &a Zoë #${{ pass }}":       "quote the whole value",
+		"output: #${{ pass }}":              "quote the whole value",
+		"output: {if: pass > 1 ? 1 : 2}":    "quote the whole value",
+		"output: {n:1}":                     "put a space after the :",
+		`output: "\d+"`:                     "backslash",
+		`output: "\ud83d\ude00"`:            "the character itself",
+		"output: a\uffff":                   "remove the character",
+		"output: !!int 1.5":                 "the tag",
+		"output: [1\ntitle: x":              "not valid YAML",
+		"output: 'x\ntitle: x":              "not valid YAML",
+		"output\n\ntitle: x":                "not valid YAML",
 		"output: !!binary aGk=":             "the tag",
 		"output: *nothing":                  "no anchor",
 		"output: &self [*self]":             "no anchor",
@@ -102,7 +136,15 @@ func TestUnreadableText(t *testing.T) {
 	refuseOnce(t, "// note\n"+start, Fault{Line: 1, Message: "not //"})
 	refuseOnce(t, "title:\u00a0x\n"+start, Fault{Line: 1, Message: "no-break"})
 	refuseOnce(t, "\ufeff"+start+"output: \xff", Fault{Line: 4, Message: "not valid UTF-8"})
-	refuseOnce(t, start+"output:\n-\ntitle: x", Fault{Line: 5, Message: "is empty"})
+	refuseOnce(t, start+"output:\n- #${{ pass }}", Fault{Line: 5, Message: "quote the whole value"})
+	refuseOnce(t, start+"output: ${{ pass > 1\n  ? 1 : 2 }}", Fault{Line: 5, Message: "quote the whole value"})
+	refuseOnce(t, start+"output: ${{ map([1],\n  # + 1) }}", Fault{Line: 4, Message: "quote the whole value"})
+	refuseOnce(t, start+"output: [\n  {a: 1},\n  {a: 2} {a: 3}]", Fault{Line: 6, Message: "not valid YAML"})
+	refuseOnce(t, start+"vars:\n  a: [1]\n b: 2", Fault{Line: 6, Message: "indentation"})
+	refuseOnce(t, header+"\n- id:a\n  type: set", Fault{Line: 4, Message: "a space after a key"})
+	refuseOnce(t, start+"vars\n  a: 1", Fault{Line: 4, Message: "a space after a key"})
+	refuseOnce(t, "# a\u2028b\n"+start+"colour: red", Fault{Line: 5, Message: "unknown key"})
+	refuseOnce(t, header+"\n- {id: ask, type: task}\n- id: a\n  type: set\n  if: !steps.ask.output.ok", Fault{Step: "a", Line: 7, Message: "for a tag"})
 	refuseOnce(t, start+"output:\n- ${{ pass ? 1 : 2 }}", Fault{Line: 5, Message: "quote the whole value"})
 	refuseOnce(t, header+"\n- id: a\n  type: set\n  if: all([1], # > 0)", Fault{Step: "a", Line: 6, Message: "quote the whole value"})
 	refuseOnce(t, "{\"name\": \"w\"\n\"steps\": []}", Fault{Line: 2, Message: "not valid JSON"})

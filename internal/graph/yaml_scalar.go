@@ -6,29 +6,19 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/goccy/go-yaml/token"
+	"go.yaml.in/yaml/v4"
 )
 
 // The numbers of YAML 1.2's core schema. The library's own follow YAML 1.1, where 010 is eight.
 var (
 	yamlDecimal   = regexp.MustCompile(`^(?:\+|(-))?(?:([0-9]+)(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]+)?$`)
 	yamlRadix     = regexp.MustCompile(`^(?:0o[0-7]+|0x[0-9a-fA-F]+)$`)
+	yamlInteger   = regexp.MustCompile(`^(?:[-+]?[0-9]+|0o[0-7]+|0x[0-9a-fA-F]+)$`)
 	yamlNotFinite = regexp.MustCompile(`^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$`)
 )
 
-func yamlScalar(t *token.Token) *node {
-	line := t.Position.Line
-	switch t.Type {
-	case token.SingleQuoteType, token.DoubleQuoteType:
-		return newScalar(line, t.Value, t.Value)
-	case token.ImplicitNullType:
-		return newScalar(line, nil, "")
-	default:
-		n := plainScalar(line, t.Value)
-		n.commented = t.Next != nil && t.Next.Type == token.CommentType && t.Next.Position.Line == line
-		return n
-	}
-}
+// isPlain reports whether n is a scalar without quotes, `|` or `>`.
+func isPlain(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Style&^yaml.TaggedStyle == 0 }
 
 func plainScalar(line int, text string) *node {
 	switch text {
@@ -52,21 +42,27 @@ func plainScalar(line int, text string) *node {
 		}
 	}
 	if yamlNotFinite.MatchString(text) {
-		return newUnreadable(line, "%s is not a number that JSON can hold; write a finite one, or put it in quotes", text)
+		return unreadableText(line, text, text+" is not a number that JSON can hold; write a finite one, or put it in quotes")
 	}
 	return newScalar(line, text, text)
 }
 
-// tagged applies `!!str`, and lets the other core tags pass where they change nothing.
-func tagged(line int, tag string, n *node) *node {
-	_, whole := n.whole()
+// tagged applies a tag of the core schema to n, which is from as it reads without one.
+func tagged(from *yaml.Node, n *node) *node {
+	tag := from.Tag
+	switch {
+	case from.Kind != yaml.ScalarNode:
+	case tag == "!!str":
+		return newScalar(n.line, n.text, n.text)
+	case n.isText():
+		n = plainScalar(n.line, n.text)
+	}
 	number := n.kind == scalar && !n.isText() && !n.isBool() && !n.isNull()
 	switch {
-	case tag == "!!str" && n.kind == scalar:
-		return newScalar(n.line, n.text, n.text)
-	case tag == "!!map" && n.kind == mapping, tag == "!!seq" && n.kind == list, tag == "!!null" && n.isNull(),
-		tag == "!!bool" && n.isBool(), tag == "!!int" && whole, tag == "!!float" && number:
+	case n.kind == unreadable, tag == "!!map" && n.kind == mapping, tag == "!!seq" && n.kind == list,
+		tag == "!!null" && n.isNull(), tag == "!!bool" && n.isBool(), tag == "!!float" && number,
+		tag == "!!int" && yamlInteger.MatchString(n.text):
 		return n
 	}
-	return newUnreadable(line, "the tag %.64s cannot be used here; remove it, or put the value in quotes", tag)
+	return newUnreadable(n.line, "the tag %.64s cannot be used here; remove it, or put the value in quotes", tag)
 }
