@@ -25,7 +25,7 @@ type Batch struct {
 	store.Meta `bson:",inline"`
 	Chunk      `bson:",inline"`
 	Execution  string   `json:"execution"`
-	Opening    *Opening `json:"opening,omitempty"` // on the root's first batch
+	Opening    *Opening `json:"opening,omitempty"` // on the root's first batch, and on its last
 	Closing    *Closing `json:"closing,omitempty"` // on the root's last batch, which is appended after all others
 	// Truncated marks a batch written for a terminated run, whose own last events may be missing.
 	Truncated bool `json:"truncated,omitempty"`

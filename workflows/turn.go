@@ -198,12 +198,12 @@ func (t *turn) conclude() {
 	result.Chunks = t.events.close()
 	result.Flush = result.Busy || t.events.urgent
 	result.Orders = t.dispatch.orders(&execution, t.plan.Workflow, t.luggage)
-	if t.isRoot() && t.events.opened {
-		opening := openingOf(execution)
-		result.Opening = &opening
+	report := m.Report()
+	if t.isRoot() && (t.events.opened || report != nil) {
+		result.Opening = new(openingOf(execution))
 	}
 
-	if report := m.Report(); report != nil {
+	if report != nil {
 		result.Report, result.Flush, result.Draining = new(t.luggage.pack(report)), true, false
 		if t.isRoot() {
 			result.Closing = &history.Closing{Status: report.Status, At: time.Now().UTC(), Output: report.Output.Logged(), Error: report.Error}

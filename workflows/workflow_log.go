@@ -46,7 +46,9 @@ func (r *run) buffer(result *turnResult) {
 	if result.Opening != nil {
 		l.batches[0].Opening = result.Opening
 	}
-	l.batches[len(l.batches)-1].Closing = result.Closing
+	if last := l.batches[len(l.batches)-1]; result.Closing != nil {
+		last.Opening, last.Closing = result.Opening, result.Closing
+	}
 	l.urgent = l.urgent || result.Flush || l.full()
 	if !l.urgent && !l.timed {
 		l.timed = true

@@ -1,0 +1,27 @@
+package history
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// StoredTree returns an execution's pages, without what differs between executions or counts writes.
+func (s *Store) StoredTree(ctx context.Context, execution string) (map[string]string, error) {
+	pages := map[string]string{}
+	for p, err := range s.pages.All(ctx, store.Query{Index: byExecution, Equal: []string{execution}, Limit: 100}) {
+		if err != nil {
+			return nil, err
+		}
+		name := strings.TrimPrefix(p.ID, execution)
+		p.Meta, p.Execution = store.Meta{}, ""
+		encoded, err := json.Marshal(p)
+		if err != nil {
+			return nil, err
+		}
+		pages[name] = string(encoded)
+	}
+	return pages, nil
+}
