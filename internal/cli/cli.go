@@ -1,0 +1,113 @@
+// Package cli is the command line: it reads the arguments, handles signals, and turns a command's end into an
+// exit code. It alone links the embedded Temporal server, which is slow, so it must hold nothing that can do without.
+package cli
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/looptrail/looptrail/activities"
+	"github.com/looptrail/looptrail/internal/commands"
+	"github.com/looptrail/looptrail/internal/console"
+	"github.com/looptrail/looptrail/internal/datadir"
+	"github.com/looptrail/looptrail/workflows"
+)
+
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+type grammar struct {
+	Serve  serve  `cmd:"" group:"Servers" help:"Serve the API and run workflows."`
+	Worker worker `cmd:"" group:"Servers" help:"Only run workflows, against an external Temporal and MongoDB."`
+
+	Validate commands.Validate `cmd:"" group:"Without a server" help:"Check definitions."`
+	Run      run               `cmd:"" group:"Without a server" help:"Run one definition, and keep nothing."`
+	Schema   commands.Schema   `cmd:"" group:"Without a server" help:"Print the JSON Schema of definitions."`
+
+	Publish     commands.Publish     `cmd:"" group:"Clients" help:"Publish definitions as new versions."`
+	Start       commands.Start       `cmd:"" group:"Clients" help:"Start an execution."`
+	Executions  commands.Executions  `cmd:"" group:"Clients" help:"List executions, newest first."`
+	History     commands.History     `cmd:"" group:"Clients" help:"Draw the path of an execution."`
+	Cancel      commands.Cancel      `cmd:"" group:"Clients" help:"Cancel an execution."`
+	Tasks       commands.Tasks       `cmd:"" group:"Clients" help:"List and answer tasks."`
+	Rebuild     commands.Rebuild     `cmd:"" group:"Clients" help:"Make an execution's tree anew from its log."`
+	DeadLetters commands.DeadLetters `cmd:"" group:"Clients" help:"List and replay history that could not be indexed."`
+}
+
+// Main runs one command, and returns the process's exit code. It takes over the process's signals and default logger.
+func Main(args []string) int {
+	ctx := untilSignal()
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	dropEmptyVariables()
+	env := &commands.Env{
+		In: os.Stdin, Out: console.Open(os.Stdout), Err: console.Open(os.Stderr), Getenv: os.Getenv, Now: time.Now,
+		Catalogue: activities.Catalogue(), Program: console.Program(),
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser(ctx, env).Parse(args)
+	if err != nil {
+		env.Err.Linef("looptrail: %v (see --help)", err)
+		return exitUsage
+	}
+	switch err := command.Run(); {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		env.Err.Status("")
+		return exitInterrupted
+	case !errors.Is(err, commands.ErrReported):
+		env.Err.Linef("looptrail: %s", strings.ReplaceAll(err.Error(), "\n", "; "))
+	}
+	return exitFailed
+}
+
+func parser(ctx context.Context, env *commands.Env) *kong.Kong {
+	return kong.Must(&grammar{},
+		kong.Name("looptrail"),
+		kong.Description("Workflow automation, with a history that keeps passes and items apart."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.BindFor(ctx), kong.Bind(env),
+		kong.Vars{
+			"data":          datadir.Default(),
+			"workflowCache": strconv.Itoa(workflows.DefaultWorkflowCache),
+			"continueAfter": strconv.Itoa(workflows.DefaultContinueAfter),
+		},
+	)
+}
+
+// untilSignal returns a context that the first Ctrl-C or SIGTERM ends. The second ends the process.
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		cancel()
+		<-signals
+		os.Exit(exitInterrupted)
+	}()
+	return ctx
+}
+
+// dropEmptyVariables makes an empty setting mean the default, as a template for a container often leaves one.
+func dropEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "LOOPTRAIL_") {
+			_ = os.Unsetenv(name) // the name is valid, since it is set
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/looptrail/looptrail/internal/client"
+	"github.com/looptrail/looptrail/internal/commands"
+	"github.com/looptrail/looptrail/internal/console"
+	"github.com/looptrail/looptrail/internal/demo"
+	"github.com/looptrail/looptrail/internal/embedded"
+	"github.com/looptrail/looptrail/internal/stack"
+)
+
+type serve struct {
+	Listen       string      `env:"LOOPTRAIL_LISTEN" default:"127.0.0.1:8080" help:"The API's address. Port 0 is any free port."`
+	Data         string      `env:"LOOPTRAIL_DATA" type:"path" default:"${data}" placeholder:"DIR" help:"The data folder. Default: ${data}."`
+	Demo         bool        `env:"LOOPTRAIL_DEMO" help:"Run the examples, and say where to look."`
+	Engine       engineFlags `embed:""`
+	TemporalPort uint16      `env:"LOOPTRAIL_TEMPORAL_PORT" default:"7233" help:"The embedded Temporal's port, on loopback. 0 is any free port."`
+	TemporalWeb  bool        `env:"LOOPTRAIL_TEMPORAL_WEB" help:"Serve Temporal Web, read-only."`
+}
+
+// Run serves until it is interrupted.
+func (c *serve) Run(ctx context.Context, env *commands.Env) error {
+	if c.Listen == "" || c.Data == "" {
+		return errors.New("--listen and --data cannot be empty")
+	}
+	config, err := c.Engine.config()
+	if err != nil {
+		return err
+	}
+	config.Listen, config.Data, config.Token = c.Listen, c.Data, env.Getenv(commands.TokenVariable)
+	config.Embed = embedder(int(c.TemporalPort), config.Namespace)
+	if c.TemporalWeb {
+		config.Web = embedded.Web
+	}
+	var sample *demo.Sample
+	if c.Demo {
+		if sample, err = demo.StartSample(); err != nil {
+			return err
+		}
+		defer func() { _ = sample.Close() }() // it keeps nothing
+	}
+	return keepUp(ctx, config, func(s *stack.Stack) {
+		env.Out.Linef("Looptrail is ready at %s", s.URL)
+		env.Out.Table(s.Places())
+		if sample != nil {
+			showDemo(ctx, env, s, sample)
+		}
+	})
+}
+
+func showDemo(ctx context.Context, env *commands.Env, s *stack.Stack, sample *demo.Sample) {
+	s.Guard.Open(sample.Address)
+	env.Out.Linef("")
+	env.Out.Linef("Running the examples, with a sample API at %s", sample.URL())
+	showings := demo.Play(ctx, client.New(s.URL, s.Token), sample.URL())
+	if ctx.Err() != nil {
+		return
+	}
+	remote := commands.Local(env, s.Data, s.URL)
+	demo.Report(env.Out, showings, func(words ...string) string { return remote.Command(env, words...) })
+
+	where := "another terminal"
+	if env.Program == console.GoRun {
+		where += ", in this folder"
+	}
+	if env.Getenv(commands.TokenVariable) != "" {
+		where += ", with " + commands.TokenVariable + " set"
+	}
+	env.Out.Linef("")
+	env.Out.Linef("Paste these into %s. Ctrl-C stops the server.", where)
+}

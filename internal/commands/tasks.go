@@ -1,0 +1,119 @@
+package commands
+
+import (
+	"context"
+	"strings"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/console"
+	"github.com/looptrail/looptrail/internal/field"
+	"github.com/looptrail/looptrail/internal/jsonval"
+)
+
+// Tasks groups the commands for the steps that wait for a person.
+type Tasks struct {
+	List     ListTasks `cmd:"" default:"withargs" help:"List the open tasks."`
+	Complete Complete  `cmd:"" help:"Answer a task."`
+}
+
+// ListTasks lists the open tasks, oldest first.
+type ListTasks struct {
+	Execution string `placeholder:"ID" help:"Only this execution's."`
+	Paging
+	Remote
+}
+
+// Run prints one page.
+func (c *ListTasks) Run(ctx context.Context, env *Env) error {
+	server, err := c.connect(env)
+	if err != nil {
+		return err
+	}
+	list, err := server.Tasks(ctx, api.TaskFilter{Execution: c.Execution, Status: api.TaskOpen, Page: c.page()})
+	if err != nil {
+		return err
+	}
+	return table[api.Task]{
+		empty:   "No open tasks.",
+		heading: []string{"ID", "EXECUTION", "DECISIONS", "TITLE"},
+		row: func(t api.Task) []string {
+			return []string{t.ID, t.Execution, short(strings.Join(t.Decisions, ", ")), short(t.Title)}
+		},
+	}.print(env, c.JSON, list)
+}
+
+// Complete answers a task.
+type Complete struct {
+	ID       string `arg:"" help:"An open task."`
+	Decision string `help:"One of the task's decisions. Optional if it has only one."`
+	Comment  string `placeholder:"TEXT" help:"A note that goes with the decision."`
+	Values   string `placeholder:"JSON" help:"The values of the task's fields: a JSON object, @file, or - for standard input."`
+	Remote
+}
+
+// Run returns once the answer is durable.
+func (c *Complete) Run(ctx context.Context, env *Env) error {
+	values, err := env.readJSON(ctx, "--values", c.Values)
+	if err != nil {
+		return err
+	}
+	server, err := c.connect(env)
+	if err != nil {
+		return err
+	}
+	task, err := server.Complete(ctx, c.ID, api.Answer{Decision: c.Decision, Comment: c.Comment, Values: values})
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(env, task)
+	}
+	env.Out.Linef("Answered: %s", task.Title)
+	return nil
+}
+
+// offer prints a command for each of a task's decisions.
+func (r Remote) offer(env *Env, screen *console.Screen, task api.Task) {
+	screen.Linef("A task is open: %s", short(task.Title))
+	if task.Description != "" {
+		screen.Linef("  %s", console.Clip(console.Line(task.Description), screen.Columns-2))
+	}
+	screen.Linef("To answer it:")
+	for _, decision := range task.Decisions {
+		words := []string{"tasks", "complete", task.ID, "--decision", decision}
+		if strings.HasPrefix(decision, "-") {
+			words = append(words[:3], "--decision="+decision)
+		}
+		if values := sampleValues(task.Fields); values != "" {
+			words = append(words, "--values", values)
+		}
+		screen.Linef("  %s", r.Command(env, words...))
+	}
+}
+
+// sampleValues fills in the fields that an answer must give, for the reader to change. It gives "" if there are none.
+func sampleValues(fields []field.Field) string {
+	values := map[string]any{}
+	for _, f := range fields {
+		if !f.Required || f.Default != nil {
+			continue
+		}
+		switch {
+		case f.Type == field.Number:
+			values[f.Name] = 0
+		case f.Type == field.Checkbox:
+			values[f.Name] = true
+		case f.Type == field.Date:
+			values[f.Name] = "2031-12-31"
+		case len(f.Options) > 0:
+			values[f.Name] = f.Options[0]
+		default:
+			values[f.Name] = "text"
+		}
+	}
+	text, err := jsonval.Encode(values)
+	if len(values) == 0 || err != nil {
+		return ""
+	}
+	return string(text)
+}

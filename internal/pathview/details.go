@@ -1,0 +1,175 @@
+package pathview
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/api"
+)
+
+// details is what stands after a step's duration. What matters most comes first, since the end may be cut.
+func (d *drawing) details(step api.PathStep) (spans []span) {
+	add := func(text string, tone style) {
+		if text != "" {
+			spans = append(spans, separator, span{text, tone})
+		}
+	}
+	if step.Carried {
+		add(d.carriedFrom(step), dim)
+	}
+	_, tone := markOf(step.Status)
+	switch step.Status {
+	case flow.Succeeded:
+	case flow.Waiting:
+		add(d.waitsFor(step), tone)
+	default:
+		add(string(step.Status), tone)
+	}
+	if len(step.Tries) > 1 {
+		add(fmt.Sprintf("%d tries", len(step.Tries)), yellow)
+	}
+	if step.Carried || step.Status == flow.Skipped {
+		add(d.result(step), dim)
+	} else {
+		add(d.result(step), plain)
+	}
+	return spans[min(1, len(spans)):]
+}
+
+// carriedFrom names the pass on the outermost carried step. Those inside it came along.
+func (d *drawing) carriedFrom(step api.PathStep) string {
+	id := idOf(step.FlowID)
+	if selector, ok := d.selectors[id.Segment()]; ok && selector.Selected != id.Last().Pass {
+		return fmt.Sprintf("carried from pass %d", id.Last().Pass)
+	}
+	return "carried"
+}
+
+func (o Options) waitsFor(step api.PathStep) string {
+	if step.Wait == nil {
+		return "waiting"
+	}
+	switch step.Wait.For {
+	case flow.ForPerson:
+		if assignees := members[struct{ Assignees []string }](step.Input).Assignees; len(assignees) > 0 {
+			return "waiting for " + strings.Join(assignees, ", ")
+		}
+		return "waiting for a person"
+	case flow.ForClock:
+		return "waiting until " + o.clock(step.Wait.Until)
+	case flow.ForNextTry:
+		return "waiting to try again"
+	}
+	return "waiting for " + string(step.Wait.For)
+}
+
+// result tells what a step gave, in the words of its type where those are known.
+func (d *drawing) result(step api.PathStep) string {
+	switch {
+	case step.Status == flow.Skipped:
+		return brief(step.Reads, step.ReadsPreview)
+	case step.Type == flow.TypeLoopOver:
+		return d.itemCounts(step)
+	case step.Type == flow.TypeSplit:
+		return d.branchCounts(step)
+	case step.Type == "task" && !step.Status.Ended():
+		return members[struct{ Title string }](step.Input).Title
+	case step.Output == nil || string(step.Output) == "null":
+		return brief(nil, step.OutputPreview)
+	}
+	switch step.Type {
+	case flow.TypeConditionalSplit:
+		if branch := members[struct{ Branch string }](step.Output).Branch; branch != "" {
+			return "took branch " + branch
+		}
+		return "took no branch"
+	case flow.TypeLoopBack:
+		if step.Status != flow.Succeeded {
+			return ""
+		}
+		return "back to " + members[struct{ To string }](step.Output).To
+	case "task":
+		return answer(step.Output)
+	case "http":
+		reply := members[struct {
+			Status int
+			Body   json.RawMessage
+		}](step.Output)
+		return joined(fmt.Sprintf("HTTP %d", reply.Status), brief(reply.Body, nil))
+	}
+	return brief(step.Output, nil)
+}
+
+func answer(output json.RawMessage) string {
+	said := members[struct {
+		Decision, Comment, By string
+		Values                json.RawMessage
+	}](output)
+	text := said.Decision
+	if said.By != "" {
+		text += " by " + said.By
+	}
+	if said.Comment != "" {
+		text += ": “" + said.Comment + "”"
+	}
+	return joined(text, brief(said.Values, nil))
+}
+
+func (x index) itemCounts(loop api.PathStep) string {
+	if loop.Input == nil {
+		return "" // its items could not be evaluated
+	}
+	total, selector := x.totalOf(loop), x.selectors[visitOf(loop)]
+	counts := map[flow.Status]int{notStarted: total - selector.Count}
+	if items := selector.Items; items != nil {
+		maps.Copy(counts, map[flow.Status]int{
+			flow.Succeeded: items.Succeeded, flow.Failed: items.Failed, flow.Cancelled: items.Cancelled,
+			flow.Running: items.Running, flow.Waiting: items.Waiting,
+		})
+	}
+	text := tally(total, "item", "items", counts)
+	if loop.Status == flow.Succeeded && counts[flow.Failed] > 0 {
+		text += " (tolerated)"
+	}
+	return text
+}
+
+func (x index) branchCounts(split api.PathStep) string {
+	counts, branches := map[flow.Status]int{}, x.scopesOf(split)
+	for _, branch := range branches {
+		counts[branch.Status]++
+	}
+	if len(branches) == 0 {
+		return ""
+	}
+	return tally(len(branches), "branch", "branches", counts)
+}
+
+const notStarted flow.Status = "not started"
+
+func tally(total int, one, many string, counts map[flow.Status]int) string {
+	if total == 0 {
+		return "no " + many
+	}
+	if total == 1 {
+		many = one
+	}
+	var parts []string
+	for _, status := range []flow.Status{flow.Succeeded, flow.Running, flow.Waiting, flow.Skipped, flow.Cancelled, notStarted, flow.Failed} {
+		if counts[status] == total {
+			return fmt.Sprintf("%d %s %s", total, many, status)
+		}
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[status], status))
+		}
+	}
+	return fmt.Sprintf("%d %s: %s", total, many, strings.Join(parts, ", "))
+}
+
+func joined(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator.text)
+}

@@ -1,0 +1,29 @@
+package stack
+
+import "fmt"
+
+// tokenFile is where a data folder keeps its token.
+const tokenFile = "token"
+
+// Places says where things are, as indented rows of a name and a place. They hold neither token nor password.
+func (s *Stack) Places() (rows [][]string) {
+	add := func(name, place string) { rows = append(rows, []string{"  " + name, place}) }
+	if s.dir != nil {
+		add("Data", s.Data)
+		if s.config.Token == "" {
+			add("Token", "in "+s.dir.Path(tokenFile))
+		} else {
+			add("Token", "from the environment")
+		}
+	}
+	add("Store", s.store)
+	kind := "external"
+	if s.config.TemporalAddress == "" {
+		kind = "embedded"
+	}
+	add("Temporal", fmt.Sprintf("%s (%s, namespace %s)", s.temporalAddress, kind, s.config.Namespace))
+	if s.webLink != "" {
+		add("Temporal Web", s.webLink)
+	}
+	return rows
+}

@@ -1,0 +1,68 @@
+package stack
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/temporal"
+)
+
+// repeatAfter keeps an outage, in which every poller and activity complains, to a few lines.
+const repeatAfter = 30 * time.Second
+
+// sdkLog passes on the faults that Temporal's SDK reports, and turns all else into debug entries.
+type sdkLog struct {
+	out *slog.Logger
+	now func() time.Time
+
+	mu       sync.Mutex
+	silenced bool
+	last     map[string]time.Time // by message, of which the SDK has a fixed few
+}
+
+func newSDKLog() *sdkLog {
+	return &sdkLog{out: slog.Default().With("component", "temporal-sdk"), now: time.Now, last: map[string]time.Time{}}
+}
+
+// silence is for the stop, which cuts calls short on purpose.
+func (l *sdkLog) silence() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.silenced = true
+}
+
+func (l *sdkLog) Debug(string, ...any)           {}
+func (l *sdkLog) Info(msg string, pairs ...any)  { l.out.Debug(msg, pairs...) }
+func (l *sdkLog) Warn(msg string, pairs ...any)  { l.fault(slog.LevelWarn, msg, pairs) }
+func (l *sdkLog) Error(msg string, pairs ...any) { l.fault(slog.LevelError, msg, pairs) }
+
+func (l *sdkLog) fault(level slog.Level, msg string, pairs []any) {
+	if slices.ContainsFunc(pairs, isRoutine) || !l.due(msg) {
+		level = slog.LevelDebug
+	}
+	l.out.Log(context.Background(), level, msg, pairs...)
+}
+
+// isRoutine recognises work that was cancelled, or that ended after its workflow had moved on.
+func isRoutine(value any) bool {
+	err, _ := value.(error)
+	_, gone := errors.AsType[*serviceerror.NotFound](err)
+	_, hungUp := errors.AsType[*serviceerror.Canceled](err)
+	return gone || hungUp || errors.Is(err, context.Canceled) || temporal.IsCanceledError(err)
+}
+
+func (l *sdkLog) due(msg string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now := l.now()
+	if l.silenced || now.Sub(l.last[msg]) < repeatAfter {
+		return false
+	}
+	l.last[msg] = now
+	return true
+}

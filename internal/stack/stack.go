@@ -1,0 +1,152 @@
+// Package stack puts one process together: the data folder, the store, Temporal, a worker and the API.
+// It is handed the embedded Temporal server and Temporal Web, and must not link either, nor know of flags.
+package stack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+
+	"go.temporal.io/sdk/client"
+
+	"github.com/looptrail/looptrail/internal/datadir"
+	"github.com/looptrail/looptrail/internal/netguard"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/workflows"
+)
+
+// Config says what a process is made of.
+type Config struct {
+	// Listen is the API's address. Without it the process is only a worker, which has no data folder,
+	// and so needs MongoURI and TemporalAddress.
+	Listen string
+	Data   string
+	Token  string // "" for the data folder's
+
+	MongoURI        string // "" for SQLite in the data folder
+	TemporalAddress string // "" for what Embed starts
+	Namespace       string
+
+	Allow         []netip.Prefix
+	WorkflowCache int
+	ContinueAfter int
+
+	// Embed starts a Temporal server that keeps its state in dir.
+	Embed func(ctx context.Context, dir string) (Embedded, error)
+	// Web makes Temporal Web. If it is nil, that is not served.
+	Web func(temporalAddress, namespace, publicPath string) (http.Handler, error)
+}
+
+// Embedded is a Temporal server in this process.
+type Embedded interface {
+	Address() string
+	Ports() []int
+	Stop() error
+}
+
+// Stack is a running process.
+type Stack struct {
+	// URL, Token and Data, the folder's absolute path, let a client on this machine in. A worker has none.
+	URL, Token, Data string
+	Guard            *netguard.Guard
+
+	config Config
+	dir    *datadir.Dir
+	log    *sdkLog
+	failed chan error
+	stops  []func() error // in the order of starting
+
+	store, temporalAddress, webLink string
+}
+
+// Start returns once executions can run. If it fails it leaves nothing running, and its error says what to do.
+// The stack runs until Stop, whatever becomes of ctx.
+func Start(ctx context.Context, config Config) (*Stack, error) {
+	s := &Stack{config: config, Guard: netguard.New(config.Allow), log: newSDKLog(), failed: make(chan error, 1)}
+	if err := s.start(ctx); err != nil {
+		_ = s.Stop() // the first error is the one to report
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Stack) start(ctx context.Context) (err error) {
+	var listener net.Listener
+	if s.config.Listen != "" {
+		if listener, err = s.listen(); err != nil {
+			return err
+		}
+		if err := s.openFolder(); err != nil {
+			return err
+		}
+	}
+	db, err := s.openStore(ctx)
+	if err != nil {
+		return err
+	}
+	s.onStop(db.Close)
+	temporal, err := s.openTemporal(ctx)
+	if err != nil {
+		return err
+	}
+	engine, err := s.startEngine(ctx, db, temporal)
+	if err != nil || listener == nil {
+		return err
+	}
+	return s.serve(listener, engine)
+}
+
+func (s *Stack) openFolder() (err error) {
+	if s.dir, err = datadir.Open(s.config.Data); errors.Is(err, datadir.ErrLocked) {
+		return fmt.Errorf("%w with --data", err)
+	} else if err != nil {
+		return err
+	}
+	s.onStop(s.dir.Close)
+	s.Data, s.Token = s.dir.Path(""), s.config.Token
+	if s.Token == "" {
+		s.Token, err = s.dir.Token()
+	}
+	return err
+}
+
+func (s *Stack) startEngine(ctx context.Context, db *store.DB, temporal client.Client) (*workflows.Engine, error) {
+	engine, err := workflows.Open(ctx, db, temporal)
+	if err != nil {
+		return nil, fmt.Errorf("prepare the store: %w", err)
+	}
+	worker, err := engine.StartWorker(workflows.WorkerConfig{
+		Guard: s.Guard, WorkflowCache: s.config.WorkflowCache, ContinueAfter: s.config.ContinueAfter,
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.onStop(func() error { worker.Stop(); return nil })
+	return engine, nil
+}
+
+func (s *Stack) onStop(stop func() error) { s.stops = append(s.stops, stop) }
+
+// Wait returns nil when ctx ends, or the reason if the API stops by itself.
+func (s *Stack) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-s.failed:
+		return err
+	}
+}
+
+// Stop ends everything. Executions under way go on at the next start.
+func (s *Stack) Stop() (err error) {
+	s.log.silence()
+	for _, stop := range slices.Backward(s.stops) {
+		err = errors.Join(err, stop())
+	}
+	s.stops = nil
+	return err
+}
