@@ -47,7 +47,7 @@ const (
 
 // ValueQuery selects one whole value of an execution.
 type ValueQuery struct {
-	Flow  string     `query:"flow" maxLength:"4096" doc:"A flowID. Without it, the execution's own input or output."`
+	Flow  string     `query:"flow" maxLength:"4096" doc:"A flowID. Without it and step, the execution's own output."`
 	Step  string     `query:"step" maxLength:"64" doc:"A step of that flow. Without it, the scope's own value."`
 	Field ValueField `query:"field" required:"true" enum:"input,output,reads"`
 }

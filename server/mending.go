@@ -1,0 +1,57 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/internal/api"
+)
+
+func (s *service) addMending(routes huma.API) {
+	add(routes, route{
+		id: "rebuildTree", method: http.MethodPost, path: "/executions/{id}/rebuild", refusals: notFound,
+		summary: "Make the Segment Tree anew from the log, and reply when that is done",
+	}, s.rebuildTree)
+	add(routes, route{
+		id: "listDeadLetters", method: http.MethodGet, path: "/dead-letters",
+		summary: "List the batches of events that could not be indexed",
+	}, s.listDeadLetters)
+	add(routes, route{
+		id: "replayDeadLetter", method: http.MethodPost, path: "/dead-letters/{id}/replay", refusals: notFound,
+		summary: "Index a dead letter again, and say whether that mended it",
+	}, s.replayDeadLetter)
+}
+
+func (s *service) rebuildTree(ctx context.Context, in *idInput) (api.Execution, error) {
+	// Without Temporal the old tree would be thrown away, and no new one made.
+	if err := s.engine.Ready(ctx); err != nil {
+		return api.Execution{}, err
+	}
+	if err := s.engine.Folder.Rebuild(ctx, in.ID); err != nil {
+		return api.Execution{}, about("execution", in.ID, err)
+	}
+	return s.getExecution(ctx, &waitInput{ID: in.ID})
+}
+
+func (s *service) listDeadLetters(ctx context.Context, filter *api.DeadLetterFilter) (api.List[api.DeadLetter], error) {
+	batches, next, err := s.engine.History.DeadLetters(ctx, filter.Execution, filter.Cursor, filter.Limit)
+	items := mapped(batches, func(b *history.Batch) api.DeadLetter {
+		return api.DeadLetter{ID: b.ID, Execution: b.Execution, Time: time.UnixMicro(b.Order).UTC(), Fault: b.Fault}
+	})
+	return api.List[api.DeadLetter]{Items: items, Next: next}, err
+}
+
+func (s *service) replayDeadLetter(ctx context.Context, in *idInput) (api.Replay, error) {
+	if err := s.engine.Ready(ctx); err != nil {
+		return api.Replay{}, err
+	}
+	batch, err := s.engine.Folder.Replay(ctx, in.ID)
+	if err != nil {
+		return api.Replay{}, about("dead letter", in.ID, err)
+	}
+	return api.Replay{ID: batch.ID, Execution: batch.Execution, Mended: batch.Dead == "", Fault: batch.Fault}, nil
+}

@@ -1,0 +1,83 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"reflect"
+	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/api"
+)
+
+const (
+	jsonType     = "application/json"
+	bearerScheme = "bearer"
+)
+
+// humaConfig leaves out huma's defaults: $schema links in replies, and a page that loads from another host.
+func humaConfig(config Config) huma.Config {
+	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	schemas.RegisterTypeAlias(reflect.TypeFor[problem](), reflect.TypeFor[api.Problem]())
+	return huma.Config{
+		OpenAPI: &huma.OpenAPI{
+			Info:    &huma.Info{Title: "Looptrail", Version: "1", Description: "Publish workflows, run them, and read their history."},
+			Servers: []*huma.Server{{URL: config.link("")}},
+			Components: &huma.Components{
+				Schemas:         schemas,
+				SecuritySchemes: map[string]*huma.SecurityScheme{bearerScheme: {Type: "http", Scheme: "bearer"}},
+			},
+		},
+		Formats: map[string]huma.Format{jsonType: {Marshal: writeJSON}, "json": {Marshal: writeJSON}},
+	}
+}
+
+func schemaOf[T any](routes huma.API) *huma.Schema {
+	return routes.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
+}
+
+func content(mediaType string, schema *huma.Schema) map[string]*huma.MediaType {
+	return map[string]*huma.MediaType{mediaType: {Schema: schema}}
+}
+
+func (r route) operation(routes huma.API, path string) huma.Operation {
+	op := huma.Operation{
+		OperationID: r.id, Method: r.method, Path: path, Summary: r.summary,
+		DefaultStatus: cmp.Or(r.status, http.StatusOK),
+		Responses:     map[string]*huma.Response{},
+	}
+	statuses := []int{http.StatusBadRequest, http.StatusInternalServerError, http.StatusServiceUnavailable}
+	if !isPublic(path) {
+		op.Security = []map[string][]string{{bearerScheme: {}}}
+		statuses = append(statuses, http.StatusUnauthorized)
+	}
+	if r.body != nil {
+		statuses = append(statuses, http.StatusRequestTimeout, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity)
+	}
+	for _, status := range append(statuses, r.refusals...) {
+		response := &huma.Response{
+			Description: http.StatusText(status),
+			Content:     content(api.ProblemType, schemaOf[api.Problem](routes)),
+			Headers:     map[string]*huma.Param{},
+		}
+		for name := range refuse(status, "").GetHeaders() {
+			response.Headers[name] = &huma.Param{Schema: &huma.Schema{Type: huma.TypeString}}
+		}
+		op.Responses[strconv.Itoa(status)] = response
+	}
+	return op
+}
+
+// document returns the OpenAPI document of the routes that have been added.
+func document(routes huma.API) (json.RawMessage, error) {
+	// No tag makes huma describe an object that may be null.
+	execution := routes.OpenAPI().Components.Schemas.SchemaFromRef(schemaOf[api.Execution](routes).Ref)
+	execution.Properties["error"] = &huma.Schema{
+		Description: "Null unless it failed, or was terminated.",
+		OneOf:       []*huma.Schema{schemaOf[flow.Error](routes), {Type: "null"}},
+	}
+	return json.Marshal(routes.OpenAPI())
+}

@@ -1,0 +1,131 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
+
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/library"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/tasks"
+	"github.com/looptrail/looptrail/workflows"
+)
+
+// problem is an api.Problem with the methods by which huma sends it.
+type problem struct {
+	api.Problem
+}
+
+func (p *problem) GetStatus() int { return p.Status }
+
+func (p *problem) ContentType(string) string { return api.ProblemType }
+
+func (p *problem) GetHeaders() http.Header {
+	header := http.Header{}
+	switch p.Status {
+	case http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", `Bearer realm="looptrail"`)
+	case http.StatusServiceUnavailable:
+		header.Set("Retry-After", "2")
+	}
+	return header
+}
+
+func refuse(status int, format string, args ...any) *problem {
+	return &problem{api.Problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}}
+}
+
+func internalProblem() *problem {
+	return refuse(http.StatusInternalServerError, "the server failed; its log says why")
+}
+
+// abort sends a problem from outside a typed handler.
+func abort(c *gin.Context, p *problem) {
+	maps.Copy(c.Writer.Header(), p.GetHeaders())
+	c.Header("Content-Type", api.ProblemType)
+	c.Status(p.Status)
+	_ = writeJSON(c.Writer, p) // a problem can always be encoded
+	c.Abort()
+}
+
+// missingError names what a call asked for and the store does not have.
+type missingError struct {
+	kind, id string
+}
+
+func (e *missingError) Error() string { return fmt.Sprintf("there is no %s %q", e.kind, e.id) }
+
+// about names what was not found, if that is what err says. A store.ErrNotFound that no handler has named is
+// about a document that the server itself refers to, and so is the server's fault.
+func about(kind, id string, err error) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return &missingError{kind: kind, id: id}
+	}
+	return err
+}
+
+func isA[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// problemOf turns a handler's error into its reply. Only the errors that are meant for the caller give their text.
+func problemOf(ctx context.Context, operation string, err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	}
+	if refused, ok := errors.AsType[*library.RefusedError](err); ok {
+		p := refuse(http.StatusUnprocessableEntity, "the draft cannot be published: %s", refused.Faults[0])
+		if p.Errors = refused.Faults; len(p.Errors) > 1 {
+			p.Detail += fmt.Sprintf(" (and %d more)", len(p.Errors)-1)
+		}
+		return p
+	}
+	switch {
+	case isA[*missingError](err), errors.Is(err, history.ErrNoSuchFlow):
+		return refuse(http.StatusNotFound, "%v", err)
+	case errors.Is(err, store.ErrCursor):
+		return refuse(http.StatusBadRequest, "the cursor is not valid; pass the next of this list's last page, with the same filters")
+	case errors.Is(err, library.ErrNotPublished):
+		return refuse(http.StatusConflict, "%v; publish it first", err)
+	case errors.Is(err, tasks.ErrClosed):
+		return refuse(http.StatusConflict, "%v", err)
+	case isA[*workflows.TriggerError](err), isA[*tasks.UnfitError](err):
+		return refuse(http.StatusUnprocessableEntity, "%v", err)
+	case ctx.Err() != nil: // or the caller has gone, and sees no reply
+		return refuse(http.StatusServiceUnavailable, "the server is stopping; try again shortly")
+	}
+	for _, outage := range []error{store.ErrUnavailable, workflows.ErrTemporal} {
+		if errors.Is(err, outage) {
+			slog.Warn("a call met an outage", "operation", operation, "error", err)
+			return refuse(http.StatusServiceUnavailable, "%v; try again shortly", outage)
+		}
+	}
+	slog.Error("a call failed", "operation", operation, "error", err)
+	return internalProblem()
+}
+
+// parameterProblem replaces huma.NewError, which huma calls for parameters that break their tags. They get 400,
+// since 422 here is for a body that is well formed and does not fit.
+func parameterProblem(status int, message string, causes ...error) huma.StatusError {
+	var reasons []string
+	for _, cause := range causes {
+		if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+			_, name, _ := strings.Cut(detail.Location, ".")
+			reasons = append(reasons, name+": "+detail.Message)
+		}
+	}
+	if len(reasons) == 0 {
+		return refuse(status, "%s", message)
+	}
+	return refuse(http.StatusBadRequest, "%s", strings.Join(reasons, "; "))
+}

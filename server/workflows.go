@@ -1,0 +1,131 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/library"
+)
+
+var notFound = []int{http.StatusNotFound}
+
+func (s *service) addWorkflows(routes huma.API) {
+	add(routes, route{
+		id: "listWorkflows", method: http.MethodGet, path: "/workflows", summary: "List the workflows by name",
+	}, s.listWorkflows)
+	add(routes, route{
+		id: "getWorkflow", method: http.MethodGet, path: "/workflows/{name}", refusals: notFound,
+		summary: "Get how a workflow stands, its draft, and that draft's faults",
+	}, s.getWorkflow)
+	add(routes, route{
+		id: "saveDraft", method: http.MethodPut, path: "/workflows/{name}", summary: "Save the draft, even a faulty one",
+		body: &huma.RequestBody{Required: true, Description: "A definition of at most 1 MiB.", Content: map[string]*huma.MediaType{
+			"application/yaml": {Schema: &huma.Schema{Type: huma.TypeString}},
+			jsonType:           {Schema: &huma.Schema{Type: huma.TypeObject}},
+		}},
+	}, s.saveDraft)
+	add(routes, route{
+		id: "publish", method: http.MethodPost, path: "/workflows/{name}/publish", summary: "Make the draft the next version",
+		refusals: []int{http.StatusNotFound, http.StatusUnprocessableEntity},
+	}, s.publish)
+	add(routes, route{
+		id: "unpublish", method: http.MethodPost, path: "/workflows/{name}/unpublish", refusals: notFound,
+		summary: "Keep a workflow from being started; its executions go on",
+	}, s.unpublish)
+	add(routes, route{
+		id: "getVersion", method: http.MethodGet, path: "/workflows/{name}/versions/{version}", refusals: notFound,
+		summary: "Get a version's source",
+	}, s.getVersion)
+}
+
+type workflowInput struct {
+	Name string `path:"name" maxLength:"64"`
+}
+
+func workflowOf(w *library.Workflow) api.Workflow {
+	return api.Workflow{Name: w.ID, Title: w.Title, Version: w.Latest, Published: w.Published, SavedAt: w.SavedAt}
+}
+
+func (s *service) listWorkflows(ctx context.Context, page *api.Page) (api.List[api.Workflow], error) {
+	found, next, err := s.engine.Library.Workflows(ctx, page.Cursor, page.Limit)
+	return api.List[api.Workflow]{Items: mapped(found, workflowOf), Next: next}, err
+}
+
+func (s *service) standing(ctx context.Context, name string) (api.Workflow, error) {
+	found, err := s.engine.Library.Workflow(ctx, name)
+	if err != nil {
+		return api.Workflow{}, about("workflow", name, err)
+	}
+	return workflowOf(found), nil
+}
+
+func (s *service) checked(ctx context.Context, name string, draft []byte) (api.CheckedWorkflow, error) {
+	standing, err := s.standing(ctx, name)
+	if err != nil {
+		return api.CheckedWorkflow{}, err
+	}
+	_, faults := s.engine.Library.Check(name, draft)
+	return api.CheckedWorkflow{Workflow: standing, Faults: orEmpty(faults)}, nil
+}
+
+func (s *service) getWorkflow(ctx context.Context, in *workflowInput) (api.WorkflowDetail, error) {
+	draft, err := s.engine.Library.Draft(ctx, in.Name)
+	if err != nil {
+		return api.WorkflowDetail{}, about("workflow", in.Name, err)
+	}
+	checked, err := s.checked(ctx, in.Name, draft.Text)
+	return api.WorkflowDetail{CheckedWorkflow: checked, Draft: string(draft.Text)}, err
+}
+
+type draftInput struct {
+	Name   string `path:"name" doc:"Lower-case letters, digits, _ and -, starting with a letter or digit; at most 64."`
+	Upload upload
+}
+
+func (s *service) saveDraft(ctx context.Context, in *draftInput) (none api.CheckedWorkflow, _ error) {
+	if !graph.ValidName(in.Name) {
+		return none, refuse(http.StatusBadRequest,
+			"%.80q cannot name a workflow; use at most 64 lower-case letters, digits, _ and -, starting with a letter or digit", in.Name)
+	}
+	text, err := in.Upload.text("definition", graph.MaxBytes)
+	if err != nil {
+		return none, err
+	}
+	if err := graph.CheckLimits(text); err != nil {
+		return none, refuse(http.StatusUnprocessableEntity, "the definition was not saved: %v", err)
+	}
+	if err := s.engine.Library.SaveDraft(ctx, in.Name, text); err != nil {
+		return none, err
+	}
+	return s.checked(ctx, in.Name, text)
+}
+
+func (s *service) publish(ctx context.Context, in *workflowInput) (api.Published, error) {
+	version, err := s.engine.Library.Publish(ctx, in.Name)
+	return api.Published{Name: in.Name, Version: version}, about("workflow", in.Name, err)
+}
+
+func (s *service) unpublish(ctx context.Context, in *workflowInput) (api.Workflow, error) {
+	if err := s.engine.Library.Unpublish(ctx, in.Name); err != nil {
+		return api.Workflow{}, about("workflow", in.Name, err)
+	}
+	return s.standing(ctx, in.Name)
+}
+
+type versionInput struct {
+	Name    string `path:"name" maxLength:"64"`
+	Version int    `path:"version" minimum:"1"`
+}
+
+func (s *service) getVersion(ctx context.Context, in *versionInput) (api.Version, error) {
+	source, err := s.engine.Library.Source(ctx, in.Name, in.Version)
+	if err != nil {
+		return api.Version{}, about(fmt.Sprintf("version %d of the workflow", in.Version), in.Name, err)
+	}
+	return api.Version{Name: in.Name, Version: in.Version, PublishedAt: source.SavedAt, Source: string(source.Text)}, nil
+}
