@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/looptrail/looptrail/internal/duration"
 )
@@ -16,7 +17,8 @@ type form int
 const (
 	formAny form = iota
 	formString
-	formText // a string, or a number or boolean as it is spelled
+	formText  // a string, or a number or boolean as it is spelled
+	formLabel // a short formText that is not empty
 	formWord
 	formName
 	formID
@@ -55,6 +57,8 @@ func (k *key) fits(n *node) (ok bool, want string) {
 		return n.isText(), "text"
 	case formText:
 		return n.kind == scalar && !n.isNull(), "text"
+	case formLabel:
+		return n.kind == scalar && !n.isNull() && n.text != "" && utf8.RuneCountInString(n.text) <= maxName, "text of 1 to 64 characters"
 	case formWord:
 		return n.isText() && slices.Contains(k.words, n.text), strings.Join(k.words, " or ")
 	case formName:
@@ -96,7 +100,7 @@ func (k *key) fits(n *node) (ok bool, want string) {
 	case formRecords:
 		return len(n.items) > 0, "a list of at least one branch"
 	case formSteps:
-		return len(n.items) > 0 || n.kind == list && k.optional, "a list of steps, with at least one"
+		return n.kind == list || n.isNull(), "a list of steps"
 	default:
 		return true, ""
 	}

@@ -43,12 +43,11 @@ func (c *compiler) split(s *draftStep) *Split {
 	if n := s.rec.get("fail_fast"); n != nil && n.value == true {
 		split.FailFast = true
 	}
-	if split.Any && split.FailFast {
-		c.refuse(s.ID, s.rec.lineOf("fail_fast"), `"fail_fast" goes with "join: all", since no failure ends a race; remove one of them`)
-	}
 	records := c.branches(s, branchKeys)
-	// Each branch needs a step, so any beyond these have been refused already.
-	records = records[:min(len(records), MaxSteps)]
+	if len(records) > maxBranches {
+		c.refuse(s.ID, records[maxBranches].line, "the split has more than the limit of %s branches; use a loop_over for those that repeat", grouped(maxBranches))
+		records, c.mayAct = records[:maxBranches], true
+	}
 	scopes := make([]*draftScope, len(records))
 	for i, rec := range records {
 		scopes[i] = &draftScope{holder: s, branch: i}

@@ -96,7 +96,7 @@ var outcomeKeys = stepTable("an outcome",
 )
 
 var retryKeys = &table{what: "retry", keys: []key{
-	{name: "attempts", form: formCount, min: 1, max: MaxAttempts, required: true, doc: "How many tries to make, the first included."},
+	{name: "attempts", form: formCount, min: 1, max: MaxAttempts, doc: "How many tries to make, the first included; 5 by default."},
 	{name: "backoff", form: formDuration, doc: "The first pause, which doubles; 1s by default."},
 }}
 
@@ -128,9 +128,9 @@ var gatewayKeys = map[string]*table{
 }
 
 var caseKeys = &table{what: "a conditional branch", keys: []key{
-	{name: "id", form: formID, required: true, doc: "The branch's name."},
+	{name: "id", form: formLabel, required: true, doc: "The branch's name."},
 	{name: "when", form: formCondition, doc: "The branch is taken if this holds. Only the last may omit it."},
-	{name: "steps", form: formSteps, optional: true, doc: "The branch's steps."},
+	{name: "steps", form: formSteps, doc: "The branch's steps."},
 	{name: "next", form: formString, doc: "Where to go on when its steps run out: a later step of this scope, or end."},
 }}
 

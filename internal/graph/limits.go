@@ -9,6 +9,9 @@ import (
 // maxNesting bounds the lists and mappings inside one another. Eight scopes take about 35.
 const maxNesting = 200
 
+// maxBranches bounds the branches of one Split, which may be empty and so escape the limit on steps.
+const maxBranches = MaxSteps
+
 const tooManySteps = "the workflow has more than the limit of 1,000 steps; use a loop for those that repeat, or divide it"
 
 // CheckLimits returns an error that names the limit, if source is past one. A source that is merely faulty,

@@ -71,6 +71,14 @@ func TestPastTheLimits(t *testing.T) {
 	}
 }
 
+func TestEmptyBranchesAreBounded(t *testing.T) {
+	split := func(branches int) string {
+		return manySteps(1) + "\n- {id: g, type: split, branches: [" + numbered(branches, "{id: b@, steps: []}, ") + "]}"
+	}
+	assert.Len(t, accept(t, split(maxBranches)).Steps["g"].Split.Branches, maxBranches)
+	refuseOnce(t, split(maxBranches+1), Fault{Step: "g", Line: 8, Message: "limit of 1,000 branches"})
+}
+
 func TestAFloodOfFaultsIsCutShort(t *testing.T) {
 	_, faults := Parse([]byte(manySteps(1)+"\n"+"output:"+numbered(3*maxFaults, "\n- ${{ steps.x@ }}")), catalogue)
 	require.Len(t, faults, maxFaults+1)

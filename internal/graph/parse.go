@@ -11,6 +11,15 @@ import (
 // workflow, or else all of its faults, sorted by line. Text that cannot be read, or is past a limit, is not
 // checked further.
 func Parse(source []byte, catalogue []outcome.Spec) (*Workflow, []Fault) {
+	return parse(nil, source, catalogue)
+}
+
+// ParseAs is Parse for a definition that is saved under a name. Any other name in it is one more fault.
+func ParseAs(name string, source []byte, catalogue []outcome.Spec) (*Workflow, []Fault) {
+	return parse(&name, source, catalogue)
+}
+
+func parse(savedAs *string, source []byte, catalogue []outcome.Spec) (*Workflow, []Fault) {
 	root, written, no := read(source)
 	if no != nil {
 		return nil, no.faults
@@ -27,7 +36,7 @@ func Parse(source []byte, catalogue []outcome.Spec) (*Workflow, []Fault) {
 		c.written[id]++
 	}
 	c.reportFlaws(root, "", written)
-	workflow := c.workflow(root)
+	workflow := c.workflow(root, savedAs)
 	if len(c.faults) > 0 {
 		return nil, c.sorted()
 	}
@@ -65,7 +74,7 @@ func (c *compiler) reportFlaws(n *node, step string, written *outline) {
 	}
 }
 
-func (c *compiler) workflow(n *node) *Workflow {
+func (c *compiler) workflow(n *node, savedAs *string) *Workflow {
 	if !c.isMapping("", n, "a workflow", "{name: ..., trigger: ..., steps: [...]}") {
 		return nil
 	}
@@ -79,10 +88,13 @@ func (c *compiler) workflow(n *node) *Workflow {
 		RunTitle:    c.caption(site{names: namesOfRunTitle}, rec.get("run_title")),
 		Steps:       map[string]*Step{},
 	}
+	if savedAs != nil && w.Name != "" && w.Name != *savedAs {
+		c.refuse("", rec.lineOf("name"), `"name" is %q, but the workflow is saved as %.64q; make them the same`, w.Name, *savedAs)
+	}
 	root := c.scope(&draftScope{}, rec.get("steps"))
 	w.Root, w.Output = root.Scope, c.template(root.end(""), rec.get("output"))
 	if !c.mayAct {
-		c.refuse("", rec.lineOf("steps"), "the workflow has no outcome, only gateways; add a step that does something")
+		c.refuse("", rec.lineOf("steps"), "the workflow has no outcome; add a step that does something, which a gateway does not")
 	}
 	for _, s := range c.scopes {
 		c.link(s)

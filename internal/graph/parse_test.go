@@ -174,6 +174,40 @@ func TestJumpsResolveToPlaces(t *testing.T) {
 	assert.Equal(t, []int{7, 6, 2, 4}, to)
 }
 
+func TestSparseFormsAreValid(t *testing.T) {
+	w := accept(t, header+`
+- {id: a, type: set, retry: {backoff: 2s}}
+- id: race
+  type: split
+  join: any
+  fail_fast: true
+  branches: [{id: l, steps: []}, {id: r, needs: [l], when: steps.a.output.ok, steps: }]
+- {id: each, type: loop_over, items: [1], steps: [], output: "${{ [item, steps.race.output] }}"}
+- {id: route, type: conditional_split, branches: [{id: high-value, when: pass > 1}, {id: 404, when: pass > 2}, {id: false}]}`)
+	assert.Equal(t, &Retry{Attempts: 5, Backoff: 2 * time.Second}, w.Steps["a"].Outcome.Retry)
+	race := w.Steps["race"].Split
+	assert.True(t, race.Any && race.FailFast)
+	assert.Equal(t, []*Scope{{}, {}, {}}, []*Scope{race.Branches[0].Scope, race.Branches[1].Scope, w.Steps["each"].Loop.Body})
+	cases := w.Steps["route"].Choice.Cases
+	assert.Equal(t, []string{"high-value", "404", "false"}, []string{cases[0].ID, cases[1].ID, cases[2].ID})
+}
+
+func TestParseAs(t *testing.T) {
+	w, faults := ParseAs("orders", []byte(everything), catalogue)
+	require.Empty(t, faults)
+	assert.Equal(t, "orders", w.Name)
+
+	w, faults = ParseAs("other", []byte("# note\n"+header+"\n- {id: a, type: set, next: b}"), catalogue)
+	assert.Nil(t, w)
+	require.Len(t, faults, 2)
+	assert.Equal(t, Fault{Line: 2, Message: `"name" is "w", but the workflow is saved as "other"; make them the same`}, faults[0])
+	assert.Equal(t, "a", faults[1].Step)
+
+	_, faults = ParseAs("other", []byte("name: Bad Name\ntrigger: {type: manual}\n"+body), catalogue)
+	require.Len(t, faults, 1)
+	assert.Contains(t, faults[0].Message, "lower-case")
+}
+
 func TestCheckSeesTemplatesAsUnknown(t *testing.T) {
 	var got map[string]any
 	spec := outcome.Spec{

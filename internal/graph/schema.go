@@ -57,6 +57,7 @@ func Schema(catalogue []outcome.Spec) ([]byte, error) {
 	}
 	root := workflowKeys.schema()
 	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", "Looptrail workflow"
+	root.Properties["steps"].Type, root.Properties["steps"].MinItems = []string{"array"}, 1
 	root.Definitions = map[string]*schema{"step": step}
 	text, err := json.MarshalIndent(root, "", "  ")
 	if err != nil {
@@ -112,6 +113,8 @@ func (k *key) schema() *schema {
 		return ofType("string")
 	case formText:
 		return ofType("string", "number", "boolean")
+	case formLabel:
+		return &schema{Type: []string{"string", "number", "boolean"}, Pattern: `^[\s\S]{1,64}$`}
 	case formWord:
 		return &schema{Enum: k.words}
 	case formName:
@@ -143,10 +146,7 @@ func (k *key) schema() *schema {
 	case formRecords:
 		return listOf(k.of.schema(), 1)
 	case formSteps:
-		if k.optional {
-			return listOf(&schema{Ref: "#/definitions/step"}, 0)
-		}
-		return listOf(&schema{Ref: "#/definitions/step"}, 1)
+		return orEmpty(listOf(&schema{Ref: "#/definitions/step"}, 0))
 	case formFields:
 		return listOf(fieldSchema(func(s *schema) *schema { return s }), 0)
 	default:

@@ -22,6 +22,7 @@ func TestSchemaAgreesWithParse(t *testing.T) {
 	sources := map[string]bool{
 		everything:      true,
 		nestedScopes(3): true,
+		header + " []":  false,
 		"name: W\ntrigger: {type: manual}\n" + body:                false,
 		"name: w\ntrigger: {type: webhook}\n" + body:               false,
 		"name: w\ntrigger: {type: manual, fields: [{}]}\n" + body:  false,
@@ -30,9 +31,12 @@ func TestSchemaAgreesWithParse(t *testing.T) {
 	}
 	for step, valid := range map[string]bool{
 		"{id: a, type: http, with: {url: x, method: '${{ vars.m }}', headers: '${{ vars.h }}'}}": true,
-		"{id: a, type: wait}": true,
-		"{id: a, type: task, with: {decisions: [ok], fields: [{name: f, type: '${{ vars.t }}'}]}}": true,
-		"{id: a, type: loop_over, items: 1..3, tolerate: 3, " + body + "}":                         true,
+		"{id: a, type: wait}":                       true,
+		"{id: a, type: wait, retry: {backoff: 2s}}": true,
+		act + ", {id: a, type: split, branches: [{id: l, steps: []}, {id: r, steps: }]}":                          true,
+		"{id: a, type: conditional_split, branches: [{id: 2xx, when: true, steps: }, {id: false, " + body + "}]}": true,
+		"{id: a, type: task, with: {decisions: [ok], fields: [{name: f, type: '${{ vars.t }}'}]}}":                true,
+		"{id: a, type: loop_over, items: 1..3, tolerate: 3, " + body + "}":                                        true,
 
 		"{id: end, type: set}":                                               false,
 		"{id: a, type: email}":                                               false,

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -190,11 +191,13 @@ func suggestStep(near string) string {
 	return suggest(near, nil)
 }
 
+const defaultAttempts = 5
+
 func (c *compiler) retry(s *draftStep) *Retry {
 	n := s.rec.get("retry")
 	if n == nil {
 		return nil
 	}
 	rec := c.record(s.ID, n, retryKeys)
-	return &Retry{Attempts: rec.count("attempts"), Backoff: rec.duration("backoff", time.Second)}
+	return &Retry{Attempts: cmp.Or(rec.count("attempts"), defaultAttempts), Backoff: rec.duration("backoff", time.Second)}
 }

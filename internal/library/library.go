@@ -107,11 +107,7 @@ func (l *Library) SaveDraft(ctx context.Context, name string, text []byte) error
 
 // Check returns the faults that publishing text under name would be refused for.
 func (l *Library) Check(name string, text []byte) (*graph.Workflow, []graph.Fault) {
-	definition, faults := graph.Parse(text, l.catalogue)
-	if definition != nil && definition.Name != name {
-		return nil, []graph.Fault{{Line: 1, Message: fmt.Sprintf("name is %q, but it is saved as %q; make them the same", definition.Name, name)}}
-	}
-	return definition, faults
+	return graph.ParseAs(name, text, l.catalogue)
 }
 
 // Publish makes the draft the next version, and returns its number. It fails with store.ErrNotFound or a *RefusedError.
