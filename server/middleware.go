@@ -57,6 +57,10 @@ func requireCleanURL(c *gin.Context) {
 			abort(c, refuse(http.StatusBadRequest, "the parameter %.64q holds a NUL, or bytes that are not UTF-8", name))
 			return
 		}
+		if len(values) > 1 && slices.Contains(values, "") { // huma would drop them all, if the first is empty
+			abort(c, refuse(http.StatusBadRequest, "the parameter %.64q is repeated, and one of its values is empty", name))
+			return
+		}
 	}
 }
 

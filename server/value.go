@@ -20,7 +20,7 @@ func wholeOrPreview(value *flow.Value, execution string, where api.ValueQuery) (
 	if value == nil {
 		return nil, nil
 	}
-	text := value.Preview
+	text := strings.TrimSuffix(value.Preview, "…") // the mark of the cut
 	if value.Ref == "" {
 		if value.Len() <= api.MaxPathValue {
 			return value.JSON, nil
