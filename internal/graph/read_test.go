@@ -133,6 +133,9 @@ func TestUnreadableText(t *testing.T) {
 	}
 	refuseOnce(t, "```yaml\n"+start+"```", Fault{Line: 1, Message: "Markdown fence"})
 	refuseOnce(t, start+"vars:\n\ta: 1", Fault{Line: 5, Message: "not tabs"})
+	refuseOnce(t, "# note\n%TAG ! tag:x,2031:\n---\n"+start, Fault{Line: 2, Message: "remove the %TAG line"})
+	refuseOnce(t, start+"output: 0x"+strings.Repeat("f", maxRadixLength), Fault{Line: 4, Message: "too long"})
+	refuseOnce(t, "// note\n{\n  \"name\": \"w\"\n}", Fault{Line: 1, Message: "not //"})
 	refuseOnce(t, "// note\n"+start, Fault{Line: 1, Message: "not //"})
 	refuseOnce(t, "title:\u00a0x\n"+start, Fault{Line: 1, Message: "no-break"})
 	refuseOnce(t, "\ufeff"+start+"output: \xff", Fault{Line: 4, Message: "not valid UTF-8"})

@@ -17,6 +17,9 @@ var (
 	yamlNotFinite = regexp.MustCompile(`^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$`)
 )
 
+// maxRadixLength bounds a hexadecimal or octal number, whose conversion is quadratic.
+const maxRadixLength = 1000
+
 // isPlain reports whether n is a scalar without quotes, `|` or `>`.
 func isPlain(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Style&^yaml.TaggedStyle == 0 }
 
@@ -37,6 +40,9 @@ func plainScalar(line int, text string) *node {
 		return newNumber(line, sign+whole+fraction+exponent, text)
 	}
 	if yamlRadix.MatchString(text) {
+		if len(text) > maxRadixLength {
+			return unreadableText(line, text, "the number is too long for this base; write it in decimal, or put it in quotes")
+		}
 		if number, ok := new(big.Int).SetString(text, 0); ok {
 			return newNumber(line, number.String(), text)
 		}

@@ -18,7 +18,7 @@ type yamlSource struct {
 	restore func(value string) string
 }
 
-var versionDirective = regexp.MustCompile(`\A((?:[ \t]*(?:#.*)?\n|%TAG.*\n)*%YAML[ \t]+1\.)2\b`)
+var versionDirective = regexp.MustCompile(`\A((?:[ \t]*(?:#.*)?\n)*%YAML[ \t]+1\.)2\b`)
 
 func newYAMLSource(text string) *yamlSource {
 	s := &yamlSource{starts: []int{0}}

@@ -12,6 +12,10 @@ import (
 
 // load parses the source, and returns the body of its one document that is not empty, or nil.
 func (s *yamlSource) load() (body *yaml.Node, no *refusal) {
+	// The library is quadratic in these, and they serve only tags that would be refused.
+	if at := strings.Index("\n"+s.text, "\n%TAG"); at >= 0 {
+		return nil, faulty(lineAt([]byte(s.text), at), "a workflow cannot declare tags; remove the %%TAG line")
+	}
 	tooDeep := false
 	limits := loaderlimits.New(loaderlimits.DepthFunc(func(depth int, _ *loaderlimits.DepthContext) error {
 		if tooDeep = depth > maxNesting; tooDeep {
@@ -52,6 +56,8 @@ func (s *yamlSource) lineOf(err *yaml.LoadError) int {
 	switch context := err.ContextMsg; {
 	case err.Stage == yaml.ReaderStage:
 		return lineAt([]byte(s.text), max(strings.IndexAny(s.text, "\ufffe\uffff"), 0))
+	case strings.HasPrefix(s.text, "//"):
+		return 1
 	case start == 0 && err.Stage == yaml.ScannerStage:
 		noticed = s.keylessAbove(noticed)
 	case start == 0:
