@@ -28,6 +28,7 @@ const (
 // Temporal's entries have no identity but their text.
 var routine = []string{
 	"HTTP API port has not been set",
+	"GetHistory page size is larger than threshold",             // Temporal Web asks for that
 	"TrailerToContextMetadataInterceptor: Trailer had metadata", // when the parent close policy runs
 }
 

@@ -60,7 +60,7 @@ func TestWebReadsButCannotWrite(t *testing.T) {
 	}
 	awaitCount(t, c, "", 2)
 
-	for _, path := range []string{"", "/query", "/query/history", "/run%2Floop(1)"} {
+	for _, path := range []string{"", "/query", "/query/history?maximumPageSize=1000", "/run%2Floop(1)"} {
 		reply := ask(web, http.MethodGet, workflows+path, "")
 		assert.Equal(t, http.StatusOK, reply.Code, path)
 		assert.Contains(t, reply.Body.String(), `"waiter"`, path)
