@@ -89,13 +89,20 @@ func parser(ctx context.Context, env *commands.Env) *kong.Kong {
 	)
 }
 
-// untilSignal returns a context that the first Ctrl-C or SIGTERM ends. The second ends the process.
+// untilSignal returns a context that Ctrl-C, SIGTERM or a hang-up ends. One more Ctrl-C or SIGTERM ends the process.
 func untilSignal() context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	hangUps := make(chan os.Signal, 1) // apart, since a terminal that closes may send several
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(hangUps, syscall.SIGHUP)
+	}
 	go func() {
-		<-signals
+		select {
+		case <-signals:
+		case <-hangUps:
+		}
 		cancel()
 		<-signals
 		os.Exit(exitInterrupted)

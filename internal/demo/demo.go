@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	patience = time.Minute // for one example
+	patience = time.Minute
 	poll     = 50 * time.Millisecond
 )
 

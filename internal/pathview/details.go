@@ -71,7 +71,7 @@ func (o Options) waitsFor(step api.PathStep) string {
 func (d *drawing) result(step api.PathStep) string {
 	switch {
 	case step.Status == flow.Skipped:
-		return brief(step.Reads, step.ReadsPreview)
+		return reads(step.Reads)
 	case step.Type == flow.TypeLoopOver:
 		return d.itemCounts(step)
 	case step.Type == flow.TypeSplit:
@@ -131,11 +131,10 @@ func (x index) itemCounts(loop api.PathStep) string {
 			flow.Running: items.Running, flow.Waiting: items.Waiting,
 		})
 	}
-	text := tally(total, "item", "items", counts)
-	if loop.Status == flow.Succeeded && counts[flow.Failed] > 0 {
-		text += " (tolerated)"
+	if loop.Status == flow.Succeeded {
+		counts[tolerated], counts[flow.Failed] = counts[flow.Failed], 0
 	}
-	return text
+	return tally(total, "item", "items", counts)
 }
 
 func (x index) branchCounts(split api.PathStep) string {
@@ -149,7 +148,16 @@ func (x index) branchCounts(split api.PathStep) string {
 	return tally(len(branches), "branch", "branches", counts)
 }
 
-const notStarted flow.Status = "not started"
+// What an item may count as, beside its status.
+const (
+	notStarted flow.Status = "not started"
+	tolerated  flow.Status = "failed (tolerated)"
+)
+
+// tallyOrder puts trouble first, since the end of a line may be cut.
+var tallyOrder = []flow.Status{
+	flow.Failed, tolerated, flow.Succeeded, flow.Running, flow.Waiting, flow.Skipped, flow.Cancelled, notStarted,
+}
 
 func tally(total int, one, many string, counts map[flow.Status]int) string {
 	if total == 0 {
@@ -159,7 +167,7 @@ func tally(total int, one, many string, counts map[flow.Status]int) string {
 		many = one
 	}
 	var parts []string
-	for _, status := range []flow.Status{flow.Succeeded, flow.Running, flow.Waiting, flow.Skipped, flow.Cancelled, notStarted, flow.Failed} {
+	for _, status := range tallyOrder {
 		if counts[status] == total {
 			return fmt.Sprintf("%d %s %s", total, many, status)
 		}

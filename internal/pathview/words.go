@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -66,13 +67,25 @@ func brief(value json.RawMessage, preview *api.Preview) string {
 	if preview != nil {
 		return joined(size(preview.Size), preview.Text+"…")
 	}
+	return listed(value, func(key string) string { return key + ": " })
+}
+
+var stepOutput = regexp.MustCompile(`^steps\.(\w+)\??\.output\??\.`)
+
+// reads tells what a condition saw. A path into a step's output is shortened, to leave room for its value.
+func reads(value json.RawMessage) string {
+	return listed(value, func(path string) string { return stepOutput.ReplaceAllString(path, "$1.") + " was " })
+}
+
+// listed writes an object's members, each after the lead that its key gives.
+func listed(value json.RawMessage, lead func(key string) string) string {
 	var object map[string]json.RawMessage
 	if json.Unmarshal(value, &object) != nil {
 		return strings.TrimPrefix(string(value), `""`)
 	}
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		pairs = append(pairs, key+": "+string(object[key]))
+		pairs = append(pairs, lead(key)+string(object[key]))
 	}
 	return strings.Join(pairs, ", ")
 }

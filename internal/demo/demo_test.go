@@ -1,0 +1,110 @@
+package demo
+
+import (
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/examples"
+	"github.com/looptrail/looptrail/internal/client"
+	"github.com/looptrail/looptrail/internal/console"
+	"github.com/looptrail/looptrail/internal/netguard"
+	"github.com/looptrail/looptrail/internal/store/storetest"
+	"github.com/looptrail/looptrail/internal/temporaltest"
+	"github.com/looptrail/looptrail/server"
+	"github.com/looptrail/looptrail/workflows"
+)
+
+func clientOf(t *testing.T, engine *workflows.Engine) *client.Client {
+	t.Helper()
+	handler, err := server.New(server.Config{Engine: engine, Token: "token", PublicURL: "http://127.0.0.1"})
+	require.NoError(t, err)
+	listener := httptest.NewServer(handler)
+	t.Cleanup(listener.Close)
+	return client.New(listener.URL, "token")
+}
+
+// libraryOnly is a server that can publish, but not run.
+func libraryOnly(t *testing.T) *client.Client {
+	t.Helper()
+	engine, err := workflows.Open(t.Context(), storetest.SQLite(t), nil)
+	require.NoError(t, err)
+	return clientOf(t, engine)
+}
+
+func TestEveryExampleIsShownAndPublishedOnce(t *testing.T) {
+	files, err := examples.Files.ReadDir(".")
+	require.NoError(t, err)
+	require.Len(t, script(""), len(files))
+	library := libraryOnly(t)
+	for _, showing := range script("") {
+		require.NoError(t, install(t.Context(), library, showing.Name))
+		require.NoError(t, install(t.Context(), library, showing.Name))
+		found, err := library.Workflow(t.Context(), showing.Name)
+		require.NoError(t, err)
+		assert.Equal(t, 1, found.Version)
+	}
+}
+
+func TestAUsersWorkflowIsLeftAlone(t *testing.T) {
+	const name, own = "paged-sync", "name: paged-sync\ntrigger: {type: manual}\nsteps: [{id: a, type: set, with: {x: 1}}]\n"
+	ctx, library := t.Context(), libraryOnly(t)
+	_, err := library.SaveDraft(ctx, name, []byte(own))
+	require.NoError(t, err)
+	require.ErrorIs(t, install(ctx, library, name), errTaken)
+	found, err := library.Workflow(ctx, name)
+	require.NoError(t, err)
+	assert.Equal(t, own, found.Draft)
+
+	// Nor is the user's version replaced when only the draft is the example.
+	_, err = library.Publish(ctx, name)
+	require.NoError(t, err)
+	example, err := examples.Files.ReadFile(name + ".yaml")
+	require.NoError(t, err)
+	_, err = library.SaveDraft(ctx, name, example)
+	require.NoError(t, err)
+	require.ErrorIs(t, install(ctx, library, name), errTaken)
+}
+
+func TestPlayRunsTheExamples(t *testing.T) {
+	engine, err := workflows.Open(t.Context(), storetest.SQLite(t), temporaltest.Dial(t))
+	require.NoError(t, err)
+	sample, err := StartSample()
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = sample.Close() })
+	guard := netguard.New(nil)
+	guard.Open(sample.Address)
+	worker, err := engine.StartWorker(workflows.WorkerConfig{Guard: guard, WorkflowCache: workflows.DefaultWorkflowCache})
+	require.NoError(t, err)
+	t.Cleanup(worker.Stop)
+
+	want := map[string]string{
+		"contract-review": `{"reviews":2,"filed":["acme/terms.pdf","acme/pricing.pdf"]}`,
+		"paged-sync":      `{"pages":3,"synced":8}`,
+		"nested-loops":    `[{"order":"A-1001","carrier":"post","missing":[]},{"order":"A-1002","carrier":"courier","missing":["brackets"]}]`,
+	}
+	for _, showing := range Play(t.Context(), clientOf(t, engine), sample.URL()) {
+		require.NoError(t, showing.Err, showing.Name)
+		assert.JSONEq(t, want[showing.Name], string(showing.Execution.Output), showing.Name)
+	}
+}
+
+func TestReportOffersOnlyWhatRan(t *testing.T) {
+	showings := script("URL")[:2]
+	showings[0].Err = errTaken
+	showings[1].Execution.ID, showings[1].Execution.Status = "e1", "succeeded"
+	var out strings.Builder
+	Report(console.Plain(&out), showings, func(words ...string) string { return strings.Join(words, " ") })
+	assert.Equal(t, `
+– contract-review was not run: your own workflow has this name, and is left as it is
+
+✓ paged-sync: a pass for each page, an item for each customer
+  history e1
+
+To start one yourself:
+  start paged-sync --wait --input {"api":"URL"}
+`, out.String())
+}
