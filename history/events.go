@@ -24,7 +24,7 @@ func (s *Store) Events(ctx context.Context, execution, cursor string, limit int)
 	// A cursor is the lines to skip, and the store's cursor of the batch that holds them.
 	lineCursor, batchCursor, _ := strings.Cut(cmp.Or(cursor, "0"), ".")
 	skip, err := strconv.Atoi(lineCursor)
-	if err != nil {
+	if err != nil || skip < 0 {
 		return nil, "", store.ErrCursor
 	}
 	size := 0

@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/looptrail/looptrail/internal/cluster"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
@@ -102,6 +103,7 @@ func (f *Folder) Rebuild(ctx context.Context, execution string) error {
 }
 
 // Replay folds a dead letter again, and returns the batch as it is afterwards: still dead, if it failed again.
+// Replaying a batch that is folded already changes nothing.
 func (f *Folder) Replay(ctx context.Context, id string) (*Batch, error) {
 	batch, err := f.store.Requeue(ctx, id)
 	if err != nil {
@@ -156,9 +158,11 @@ func (f *Folder) wake(ctx context.Context, partition int) error {
 		StaticSummary: fmt.Sprintf("Keeps the Segment Trees of partition %d", partition),
 	}
 	id := fmt.Sprintf("%s-history-%d", f.queue, partition)
-	if _, err := f.temporal.SignalWithStartWorkflow(ctx, id, foldSignal, nil, options, WorkflowName, partition); err != nil {
-		return fmt.Errorf("wake %s: %w", id, err)
-	}
-	w.served = ticket
-	return nil
+	return cluster.Call(ctx, func(ctx context.Context) error {
+		_, err := f.temporal.SignalWithStartWorkflow(ctx, id, foldSignal, nil, options, WorkflowName, partition)
+		if err == nil {
+			w.served = ticket
+		}
+		return err
+	})
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/cluster"
 	"github.com/looptrail/looptrail/internal/library"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
@@ -104,7 +105,7 @@ func problemOf(ctx context.Context, operation string, err error) *problem {
 	case ctx.Err() != nil: // or the caller has gone, and sees no reply
 		return refuse(http.StatusServiceUnavailable, "the server is stopping; try again shortly")
 	}
-	for _, outage := range []error{store.ErrUnavailable, workflows.ErrTemporal} {
+	for _, outage := range []error{store.ErrUnavailable, cluster.ErrUnavailable} {
 		if errors.Is(err, outage) {
 			slog.Warn("a call met an outage", "operation", operation, "error", err)
 			return refuse(http.StatusServiceUnavailable, "%v; try again shortly", outage)

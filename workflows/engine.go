@@ -12,7 +12,6 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"errors"
-	"fmt"
 	"log/slog"
 	"strings"
 	"time"
@@ -25,6 +24,7 @@ import (
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/blob"
+	"github.com/looptrail/looptrail/internal/cluster"
 	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/interp"
@@ -33,12 +33,6 @@ import (
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
 )
-
-// ErrTemporal wraps a call to Temporal that failed.
-var ErrTemporal = errors.New("Temporal is unavailable") //nolint:staticcheck // a proper noun
-
-// temporalTimeout bounds a call to Temporal, which the client would otherwise retry for long.
-const temporalTimeout = 5 * time.Second
 
 // Engine starts and steers executions, and holds the stores that they use.
 type Engine struct {
@@ -77,19 +71,10 @@ func (e *Engine) Ready(ctx context.Context) error {
 	if err := e.db.Ping(ctx); err != nil {
 		return err
 	}
-	return callTemporal(ctx, func(ctx context.Context) error {
+	return cluster.Call(ctx, func(ctx context.Context) error {
 		_, err := e.temporal.CheckHealth(ctx, nil)
 		return err
 	})
-}
-
-func callTemporal(ctx context.Context, call func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, temporalTimeout)
-	defer cancel()
-	if err := call(ctx); err != nil {
-		return fmt.Errorf("%w: %w", ErrTemporal, err)
-	}
-	return nil
 }
 
 // Start asks for an execution.
@@ -191,7 +176,7 @@ func triggerValue(blobs interp.Blobs, definition *graph.Workflow, data any) (*in
 }
 
 func (e *Engine) launch(ctx context.Context, root launch) error {
-	return callTemporal(ctx, func(ctx context.Context) error {
+	return cluster.Call(ctx, func(ctx context.Context) error {
 		// If the ID is taken, another caller with the same key came first. The client does not call that an error.
 		_, err := e.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 			ID:                    root.ID,
@@ -242,7 +227,7 @@ func (e *Engine) deliver(ctx context.Context, task *tasks.Task) error {
 
 // signal does nothing to a workflow that has closed.
 func (e *Engine) signal(ctx context.Context, workflowID, name, value string) error {
-	return callTemporal(ctx, func(ctx context.Context) error {
+	return cluster.Call(ctx, func(ctx context.Context) error {
 		err := e.temporal.SignalWorkflow(ctx, workflowID, "", name, value)
 		if _, closed := errors.AsType[*serviceerror.NotFound](err); closed {
 			return nil

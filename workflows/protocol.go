@@ -116,7 +116,7 @@ type childEnd struct {
 
 // termination asks for the history and the tasks of a terminated workflow to be closed.
 type termination struct {
-	Execution string       `json:"execution"`
-	Area      history.Area `json:"area"`
-	Reason    *flow.Error  `json:"reason"`
+	Execution  string       `json:"execution"`
+	WorkflowID string       `json:"workflowID"`
+	Area       history.Area `json:"area"`
 }

@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,12 +9,13 @@ import (
 	"strings"
 	"time"
 
-	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/cluster"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
 )
@@ -72,7 +74,7 @@ func (e *Engine) closeTerminatedRoots(ctx context.Context, since time.Time) erro
 			return err
 		}
 		for _, root := range page.GetExecutions() {
-			if err := e.closeTerminatedRoot(ctx, root.GetExecution()); err != nil {
+			if err := e.closeTerminatedRoot(ctx, root.GetExecution().GetWorkflowId()); err != nil {
 				return err
 			}
 		}
@@ -82,29 +84,54 @@ func (e *Engine) closeTerminatedRoots(ctx context.Context, since time.Time) erro
 	}
 }
 
-func (e *Engine) closeTerminatedRoot(ctx context.Context, root *common.WorkflowExecution) error {
-	id, _, _ := strings.Cut(root.GetWorkflowId(), ".")
+func (e *Engine) closeTerminatedRoot(ctx context.Context, rootID string) error {
+	id, _, _ := strings.Cut(rootID, ".")
 	switch execution, err := e.History.Execution(ctx, id); {
 	case errors.Is(err, store.ErrNotFound):
 		return nil
 	case err != nil || execution.Status.Ended():
 		return err
 	}
-	last, err := e.temporal.GetWorkflowHistory(ctx, root.GetWorkflowId(), root.GetRunId(), false, enums.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT).Next()
-	if err != nil {
-		return err
-	}
-	reason := terminatedBecause(root.GetWorkflowId(), last.GetWorkflowExecutionTerminatedEventAttributes().GetReason())
-	return e.abandon(ctx, termination{Execution: id, Area: history.Area{Flow: flow.Root()}, Reason: reason})
+	_, err := e.closeTerminated(ctx, termination{Execution: id, WorkflowID: rootID, Area: history.Area{Flow: flow.Root()}})
+	return err
 }
 
 // closeTerminated is the activity by which a parent closes what its child left open.
-func (w *Worker) closeTerminated(ctx context.Context, t termination) error {
+func (w *Worker) closeTerminated(ctx context.Context, t termination) (*flow.Error, error) {
 	defer heartbeat(ctx)()
-	return w.engine.abandon(ctx, t)
+	return w.engine.closeTerminated(ctx, t)
 }
 
-func (e *Engine) abandon(ctx context.Context, t termination) error {
+func (e *Engine) closeTerminated(ctx context.Context, t termination) (reason *flow.Error, err error) {
+	if reason, err = e.whyEnded(ctx, t.WorkflowID); err != nil {
+		return nil, err
+	}
+	if err := e.cancelTasks(ctx, t); err != nil {
+		return nil, err
+	}
+	return reason, e.Folder.Abandon(ctx, t.Execution, t.Area, reason)
+}
+
+func (e *Engine) whyEnded(ctx context.Context, workflowID string) (*flow.Error, error) {
+	how := "ended without a result"
+	err := cluster.Call(ctx, func(ctx context.Context) error {
+		events := e.temporal.GetWorkflowHistory(ctx, workflowID, "", false, enums.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT)
+		if !events.HasNext() {
+			return nil
+		}
+		last, err := events.Next()
+		if terminated := last.GetWorkflowExecutionTerminatedEventAttributes(); terminated != nil {
+			how = fmt.Sprintf("was terminated (%.500s)", cmp.Or(terminated.GetReason(), "no reason given"))
+		}
+		return err
+	})
+	if _, forgotten := errors.AsType[*serviceerror.NotFound](err); err != nil && !forgotten {
+		return nil, err
+	}
+	return flow.Errorf(flow.CodeTerminated, "the Temporal workflow %s %s; its last events may be missing from the history", workflowID, how), nil
+}
+
+func (e *Engine) cancelTasks(ctx context.Context, t termination) error {
 	filter := tasks.Filter{Execution: t.Execution, Status: tasks.StatusOpen}
 	for {
 		open, next, err := e.Tasks.List(ctx, filter)
@@ -119,7 +146,7 @@ func (e *Engine) abandon(ctx context.Context, t termination) error {
 			}
 		}
 		if filter.Cursor = next; next == "" {
-			return e.Folder.Abandon(ctx, t.Execution, t.Area, t.Reason)
+			return nil
 		}
 	}
 }

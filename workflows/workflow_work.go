@@ -1,7 +1,6 @@
 package workflows
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -109,8 +108,7 @@ func (r *run) startChild(o childOrder) {
 	workflow.Go(r.ctx, func(ctx workflow.Context) {
 		end := childEnd{Child: o.Child}
 		if err := future.Get(ctx, &end.Report); err != nil && !temporal.IsCanceledError(err) {
-			end.Lost = lossOf(o.ID, err)
-			closeTerminated(ctx, termination{Execution: r.Execution, Area: o.Input.Area, Reason: end.Lost})
+			end.Lost = closeTerminated(ctx, termination{Execution: r.Execution, WorkflowID: o.ID, Area: o.Input.Area})
 		}
 		delete(r.children, o.Child)
 		r.inbox.Ended = append(r.inbox.Ended, end)
@@ -118,33 +116,17 @@ func (r *run) startChild(o childOrder) {
 	})
 }
 
-func lossOf(workflowID string, err error) *flow.Error {
-	if temporal.IsTerminatedError(err) {
-		return terminatedBecause(workflowID, "")
-	}
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
-	}
-	return flow.Errorf(flow.CodeTerminated, "the Temporal workflow %s ended without a result: %s", workflowID, err.Error())
-}
-
-func terminatedBecause(workflowID, reason string) *flow.Error {
-	if reason != "" {
-		reason = " (" + reason + ")"
-	}
-	return flow.Errorf(flow.CodeTerminated,
-		"the Temporal workflow %s was terminated%s; its last events may be missing from the history", workflowID, reason)
-}
-
-// closeTerminated does for a child what it had no chance to do.
-func closeTerminated(ctx workflow.Context, t termination) {
-	_ = workflow.Sleep(ctx, terminationGrace) // ctx is never cancelled
+// closeTerminated does for a child what it had no chance to do, and returns why it ended.
+func closeTerminated(ctx workflow.Context, t termination) (reason *flow.Error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		StartToCloseTimeout: time.Hour,
 		HeartbeatTimeout:    heartbeatTimeout,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumInterval: 5 * time.Second},
 	})
-	if err := workflow.ExecuteActivity(ctx, abandonActivity, t).Get(ctx, nil); err != nil {
-		workflow.GetLogger(ctx).Error("the history of a terminated workflow stays open", "execution", t.Execution, "error", err)
+	// Temporal retries it without end. Only an operator can make it fail.
+	for reason == nil {
+		_ = workflow.Sleep(ctx, terminationGrace) // ctx is never cancelled
+		_ = workflow.ExecuteActivity(ctx, abandonActivity, t).Get(ctx, &reason)
 	}
+	return reason
 }

@@ -118,7 +118,8 @@ func (id *ID) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+// identifier covers the ids of steps and of branches.
+var identifier = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 
 // Parse reads a flowID. It accepts exactly what String writes.
 func Parse(text string) (ID, error) {

@@ -17,6 +17,7 @@ type serve struct {
 	Data         string      `env:"LOOPTRAIL_DATA" type:"path" default:"${data}" placeholder:"DIR" help:"The data folder. Default: ${data}."`
 	Demo         bool        `env:"LOOPTRAIL_DEMO" help:"Run the examples, and say where to look."`
 	Engine       engineFlags `embed:""`
+	NoWorker     bool        `env:"LOOPTRAIL_NO_WORKER" help:"Serve only the API, and leave executions to workers."`
 	TemporalPort uint16      `env:"LOOPTRAIL_TEMPORAL_PORT" default:"7233" help:"The embedded Temporal's port, on loopback. 0 is any free port."`
 	TemporalWeb  bool        `env:"LOOPTRAIL_TEMPORAL_WEB" help:"Serve Temporal Web, read-only."`
 }
@@ -26,10 +27,14 @@ func (c *serve) Run(ctx context.Context, env *commands.Env) error {
 	if c.Listen == "" || c.Data == "" {
 		return errors.New("--listen and --data cannot be empty")
 	}
+	if c.NoWorker && (c.Engine.MongoURI == "" || c.Demo) {
+		return errors.New("--no-worker needs --mongo-uri, the store that workers can share, and does not go with --demo")
+	}
 	config, err := c.Engine.config()
 	if err != nil {
 		return err
 	}
+	config.NoWorker = c.NoWorker
 	config.Listen, config.Data, config.Token = c.Listen, c.Data, env.Getenv(commands.TokenVariable)
 	config.Embed = embedder(int(c.TemporalPort), config.Namespace)
 	if c.TemporalWeb {

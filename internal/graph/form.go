@@ -23,6 +23,7 @@ const (
 	formName
 	formID
 	formStepID
+	formBranchID
 	formBool
 	formCount
 	formDuration
@@ -43,6 +44,7 @@ const maxName = 64
 var (
 	namePattern    = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 	idPattern      = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
+	branchPattern  = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 	percentPattern = regexp.MustCompile(`^(100(\.0{1,20})?|[0-9]{1,2}(\.[0-9]{1,20})?)%$`)
 )
 
@@ -70,6 +72,8 @@ func (k *key) fits(n *node) (ok bool, want string) {
 			return false, "a word other than " + strings.Join(reservedIDs, ", ") + ", which are reserved"
 		}
 		return n.isText() && idPattern.MatchString(n.text), id
+	case formBranchID:
+		return n.isText() && branchPattern.MatchString(n.text), "text of letters, digits, - and _, at most 64 in all"
 	case formBool:
 		return n.isBool(), "true or false"
 	case formCount:

@@ -135,7 +135,7 @@ var caseKeys = &table{what: "a conditional branch", keys: []key{
 }}
 
 var branchKeys = &table{what: "a parallel branch", keys: []key{
-	{name: "id", form: formID, required: true, doc: "The branch's name."},
+	{name: "id", form: formBranchID, required: true, doc: "The branch's name."},
 	{name: "when", form: formCondition, doc: "The branch is skipped unless this holds."},
 	{name: "needs", form: formStrings, optional: true, doc: "The branches that must end before it starts."},
 	{name: "steps", form: formSteps, required: true, doc: "The branch's steps."},

@@ -121,6 +121,8 @@ func (k *key) schema() *schema {
 		return &schema{Type: []string{"string", "integer"}, Pattern: namePattern.String(), Minimum: new(0)}
 	case formID:
 		return matching(idPattern.String())
+	case formBranchID:
+		return matching(branchPattern.String())
 	case formStepID:
 		return &schema{Type: []string{"string"}, Pattern: idPattern.String(), Not: &schema{Enum: reservedIDs}}
 	case formBool:

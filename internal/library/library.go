@@ -159,13 +159,16 @@ func (l *Library) Current(ctx context.Context, name string) (definition *graph.W
 	return definition, standing.Latest, err
 }
 
-// Version returns a published version, ready to run.
+// Version returns, ready to run, a version that is known to have been published.
 func (l *Library) Version(ctx context.Context, name string, version int) (*graph.Workflow, error) {
 	id := versionID(name, version)
 	if definition, ok := l.parsed.Get(id); ok {
 		return definition, nil
 	}
 	source, err := l.versions.Get(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, fmt.Errorf("the store has lost %s", id)
+	}
 	if err != nil {
 		return nil, err
 	}

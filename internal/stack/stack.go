@@ -31,6 +31,7 @@ type Config struct {
 	TemporalAddress string // "" for what Embed starts
 	Namespace       string
 
+	NoWorker      bool // a server that leaves executions to workers
 	Allow         []netip.Prefix
 	WorkflowCache int
 	ContinueAfter int
@@ -118,6 +119,9 @@ func (s *Stack) startEngine(ctx context.Context, db *store.DB, temporal client.C
 	engine, err := workflows.Open(ctx, db, temporal)
 	if err != nil {
 		return nil, fmt.Errorf("prepare the store: %w", err)
+	}
+	if s.config.NoWorker {
+		return engine, nil
 	}
 	worker, err := engine.StartWorker(workflows.WorkerConfig{
 		Guard: s.Guard, WorkflowCache: s.config.WorkflowCache, ContinueAfter: s.config.ContinueAfter,

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
+	"strconv"
 	"testing"
 	"time"
 )
@@ -27,13 +29,17 @@ func Need(t testing.TB, program string) {
 	}
 }
 
-// FreePort returns a loopback port that nothing listens on just now.
-func FreePort() (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
+// FreePort returns a loopback port that nothing listens on just now. It lies below those that the system hands
+// out, so no connection takes it while a server restarts.
+func FreePort() (port int, err error) {
+	for range 20 {
+		port = 12_000 + rand.IntN(20_000)
+		var listener net.Listener
+		if listener, err = net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
+			return port, listener.Close()
+		}
 	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
+	return 0, err
 }
 
 // guard runs a command until its own input closes, which the system sees to however the test binary ends.

@@ -1,12 +1,10 @@
-// Package storetest gives tests real, empty stores, and finds the programs that
-// tests need. It must not be imported outside tests.
+// Package storetest gives tests real, empty stores. It must not be imported outside tests.
 package storetest
 
 import (
 	"context"
 	"crypto/rand"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
 	"testing"
@@ -18,24 +16,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/testproc"
 )
-
-// requireTools is the variable that turns a skip for a missing program into a failure.
-const requireTools = "LOOPTRAIL_TEST_REQUIRE_TOOLS"
-
-// Tool returns the path of a program on PATH. Without it the test is skipped,
-// or fails if LOOPTRAIL_TEST_REQUIRE_TOOLS is set.
-func Tool(t testing.TB, name string) string {
-	t.Helper()
-	path, err := exec.LookPath(name)
-	if err != nil {
-		if os.Getenv(requireTools) != "" {
-			t.Fatalf("%s is not on PATH, and %s is set", name, requireTools)
-		}
-		t.Skipf("this test needs %s, which is not on PATH", name)
-	}
-	return path
-}
 
 // Each runs test on an empty store of each kind, as subtests "sqlite" and "mongodb".
 func Each(t *testing.T, test func(t *testing.T, db *store.DB)) {
@@ -73,10 +55,10 @@ var shared = sync.OnceValues(func() (*Mongod, error) {
 })
 
 // MongoURI names an empty database, which is dropped when the test ends, on a
-// mongod that the test binary's tests share. It needs mongod, as for Tool.
+// mongod that the test binary's tests share. It needs mongod, as for testproc.Need.
 func MongoURI(t testing.TB) string {
 	t.Helper()
-	Tool(t, "mongod")
+	testproc.Need(t, "mongod")
 	m, err := shared()
 	require.NoError(t, err)
 	database := "test_" + rand.Text()

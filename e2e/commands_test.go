@@ -1,0 +1,171 @@
+package e2e
+
+import (
+	"encoding/json"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/e2e/rig"
+	"github.com/looptrail/looptrail/examples"
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/testproc"
+)
+
+func write(t *testing.T, name, text string) (path string) {
+	path = filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func TestTheDemoRunsEveryExample(t *testing.T) {
+	t.Parallel()
+	s := rig.Serve(t, "--demo", "--allow-net", "")
+	s.AwaitOutput("Ctrl-C")
+
+	list, err := s.API.Executions(t.Context(), api.ExecutionFilter{})
+	require.NoError(t, err)
+	ids := map[string]string{}
+	for _, execution := range list.Items {
+		ids[execution.Workflow] = execution.ID
+		assert.Contains(t, s.Stdout(), "history "+execution.ID)
+		s.CheckHistory(execution.ID)
+	}
+	files, err := examples.Files.ReadDir(".")
+	require.NoError(t, err)
+	require.Len(t, ids, len(files))
+	assert.JSONEq(t, `{"reviews": 2, "filed": ["acme/terms.pdf", "acme/pricing.pdf"]}`, s.Output(ids["contract-review"]))
+	assert.JSONEq(t, `{"pages": 3, "synced": 8}`, s.Output(ids["paged-sync"]))
+	assert.JSONEq(t, `[{"order": "A-1001", "carrier": "post", "missing": []}, {"order": "A-1002", "carrier": "courier", "missing": ["brackets"]}]`,
+		s.Output(ids["nested-loops"]))
+
+	assert.Regexp(t, `(?s)pass 2 of 2.*Collect the documents.*carried.*Legal review.*approved.*File each document.*item 2 of 2: pricing.pdf.*Choose its place`,
+		s.Command("history", ids["contract-review"]).Stdout())
+	first := s.Command("history", ids["contract-review"], "--flow", "root(1)").Stdout()
+	assert.Regexp(t, `(?s)pass 1 of 2.*Legal review.*rejected.*Send back if rejected`, first)
+	assert.NotContains(t, first, "File each document")
+
+	assert.Zero(t, s.Interrupt())
+	assert.Empty(t, s.Stderr())
+}
+
+func TestAWorkflowFromFileToOutputByCommandsAlone(t *testing.T) {
+	t.Parallel()
+	s := rig.Serve(t)
+	// As Notepad saves it.
+	file := write(t, "leave.yaml", "\uFEFF"+strings.ReplaceAll(`name: leave
+trigger: {type: manual}
+output: ${{ [trigger.id, steps.ask.output.decision, steps.ask.output.comment] }}
+steps:
+  - id: ask
+    type: task
+    with:
+      title: Leave for ${{ trigger.id }}
+`, "\n", "\r\n"))
+	require.Zero(t, s.Command("publish", file).Wait())
+
+	waiting := rig.Spawn(t, "start", "leave", "--input", `{"id": 9007199254740993}`, "--wait", "--data", s.Data)
+	task := s.AwaitTasks("", 1)[0]
+	assert.Regexp(t, task.ID+".*Leave for 9007199254740993", s.Command("tasks").Stdout())
+	require.Zero(t, s.Command("tasks", "complete", task.ID, "--decision", "rejected", "--comment", "Not in May").Wait())
+	assert.Zero(t, waiting.Wait())
+	assert.Equal(t, `[9007199254740993,"rejected","NotinMay"]`, strings.Join(strings.Fields(waiting.Stdout()), ""))
+	assert.Zero(t, s.Command("rebuild", task.Execution).Wait())
+
+	var started api.Accepted
+	require.NoError(t, json.Unmarshal([]byte(s.Command("start", "leave", "--input", `{"id": 1}`, "--json").Stdout()), &started))
+	assert.Zero(t, s.Command("cancel", started.ID).Wait())
+	assert.EqualValues(t, "cancelled", s.Await(started.ID).Status)
+}
+
+func TestRunNeedsNoServerAndRefusesLoopbackByDefault(t *testing.T) {
+	t.Parallel()
+	mock := rig.NewMock(t)
+	file := write(t, "call.yaml", `{name: call, trigger: {type: manual}, output: "${{ steps.a.output.body }}",
+  steps: [{id: a, type: http, with: {url: "`+mock.URL+`", method: POST, json: "${{ trigger }}"}}]}`)
+
+	refused := rig.Spawn(t, "run", file)
+	assert.Equal(t, 1, refused.Wait())
+	assert.Contains(t, refused.Stderr(), "--allow-net")
+	assert.Empty(t, mock.Paths())
+
+	allowed := rig.Spawn(t, "run", file, "--input", `{"n": 1}`, "--allow-net", "127.0.0.1")
+	assert.Zero(t, allowed.Wait())
+	assert.JSONEq(t, `{"n": 1}`, allowed.Stdout())
+}
+
+func TestValidateNamesFileAndLine(t *testing.T) {
+	t.Parallel()
+	file := write(t, "bad.yaml", "name: bad\ntrigger: {type: manual}\nsteps:\n  - {id: a, type: htp, with: {url: 'http://example.com'}}\n  - {id: b, type: email}\n")
+	p := rig.Spawn(t, "validate", file)
+
+	assert.Equal(t, 1, p.Wait())
+	assert.Regexp(t, regexp.QuoteMeta(file)+`:4: .*"http".*\n`+regexp.QuoteMeta(file)+`:5: .*not available`, p.Stdout()+p.Stderr())
+}
+
+func TestAServerIsSafeByDefault(t *testing.T) {
+	t.Parallel()
+	s := rig.Serve(t, "--temporal-web")
+	status := func(client *http.Client, url string) int {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+		require.NoError(t, err)
+		reply, err := client.Do(request)
+		require.NoError(t, err)
+		require.NoError(t, reply.Body.Close())
+		return reply.StatusCode
+	}
+
+	token, err := os.Stat(filepath.Join(s.Data, "token"))
+	require.NoError(t, err)
+	assert.Equal(t, os.FileMode(0o600), token.Mode().Perm())
+	assert.Equal(t, http.StatusUnauthorized, status(http.DefaultClient, s.URL+"/api/v1/executions"))
+
+	// --allow-net names loopback here, and still no step reaches the product itself.
+	for _, own := range []string{s.URL + "/readyz", "http://" + s.TemporalAddress()} {
+		assert.Equal(t, "address_refused", s.Await(s.Run(`steps: [{id: a, type: http, with: {url: "`+own+`"}}]`)).Error.Code)
+	}
+
+	const listing = "/temporal/api/v1/namespaces/default/workflows"
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	browser := &http.Client{Jar: jar}
+	assert.Equal(t, http.StatusUnauthorized, status(browser, s.URL+listing))
+	s.AwaitOutput("Temporal Web")
+	assert.Equal(t, http.StatusOK, status(browser, regexp.MustCompile(`Temporal Web +(\S+)`).FindStringSubmatch(s.Stdout())[1]))
+	assert.Equal(t, http.StatusOK, status(browser, s.URL+listing))
+	assert.Equal(t, http.StatusUnauthorized, status(browser, s.URL+"/api/v1/executions"))
+}
+
+func TestWhatKeepsAServerFromStartingIsOneLine(t *testing.T) {
+	t.Parallel()
+	s := rig.Serve(t)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	_, busy, _ := net.SplitHostPort(listener.Addr().String())
+	port, err := testproc.FreePort()
+	require.NoError(t, err)
+	closed := "127.0.0.1:" + strconv.Itoa(port)
+
+	for want, flags := range map[string][]string{
+		"--listen":                 {"--listen", "127.0.0.1:" + busy},
+		"--temporal-port":          {"--temporal-port", busy},
+		"another looptrail server": {"--data", s.Data},
+		"--mongo-uri":              {"--mongo-uri", "mongodb://user:hunter2@" + closed},
+		"--temporal-address":       {"--temporal-address", closed},
+	} {
+		p := rig.Spawn(t, append([]string{"serve", "--listen", "127.0.0.1:0", "--temporal-port", "0"}, flags...)...)
+		assert.Equal(t, 1, p.Wait())
+		assert.Regexp(t, `\Alooptrail: .*`+want+`.*\n\z`, p.Stderr())
+		assert.NotContains(t, p.Stderr(), "hunter2")
+	}
+}

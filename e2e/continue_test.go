@@ -1,0 +1,130 @@
+package e2e
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/workflowservice/v1"
+
+	"github.com/looptrail/looptrail/e2e/rig"
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/temporaltest"
+)
+
+// awaitContinued waits until an execution's workflows of one type have continued as new so often.
+func awaitContinued(t *testing.T, s *rig.Server, id, workflowType string, times int64) {
+	temporal := temporaltest.Connect(t, s.TemporalAddress())
+	query := fmt.Sprintf(`LooptrailExecution = %q AND WorkflowType = %q AND ExecutionStatus = "ContinuedAsNew"`, id, workflowType)
+	rig.Until(t, query, func() bool {
+		count, err := temporal.CountWorkflow(t.Context(), &workflowservice.CountWorkflowExecutionsRequest{Query: query})
+		require.NoError(t, err)
+		return count.GetCount() >= times
+	})
+}
+
+func requireEachCallOnce(t *testing.T, s *rig.Server, count int) {
+	require.Len(t, s.Mock.Paths(), count)
+	require.Len(t, slices.Compact(s.Mock.Paths()), count)
+}
+
+func TestContinuingAsNew(t *testing.T) {
+	onBothStores(t, func(t *testing.T, s *rig.Server) {
+		t.Run("in a Loop Back beside a waiting branch", func(t *testing.T) {
+			s := s.For(t)
+			id := s.Run(`vars: {sum: 0}
+output: ${{ [vars.sum, steps.ask.output.decision] }}
+steps:
+  - id: both
+    type: split
+    branches:
+      - {id: waiting, steps: [{id: ask, type: task, timeout: 1h, with: {title: Check}}]}
+      - id: looping
+        steps:
+          - {id: call, type: http, with: {url: "MOCK/${{ pass }}", method: POST, json: "${{ vars.sum + pass }}"}}
+          - {id: add, type: set, with: {sum: "${{ steps.call.output.body }}"}}
+          - {id: again, type: loop_back, if: pass < 30, to: call, max: 29}`)
+			awaitContinued(t, s, id, "Branch", 3)
+			s.Answer(s.AwaitTasks(id, 1)[0], "approved")
+
+			assert.JSONEq(t, `[465, "approved"]`, s.Output(id))
+			requireEachCallOnce(t, s, 30)
+			s.CheckHistory(id)
+		})
+
+		t.Run("in a range with open tasks and a slow call", func(t *testing.T) {
+			s := s.For(t)
+			id := s.Run(`output: ${{ steps.each.output.results == 0..20 }}
+steps:
+  - id: each
+    type: loop_over
+    items: 0..20
+    output: ${{ steps.call.output.body }}
+    steps:
+      - {id: ask, type: task, if: item > 0, with: {title: Check, decisions: [ok]}}
+      - {id: call, type: http, with: {url: "MOCK/${{ item }}?${{ item == 0 ? 'hold' : 'go' }}", method: POST, json: "${{ item }}"}}`)
+			for i, task := range s.AwaitTasks(id, 20) {
+				s.Answer(task, "ok")
+				if i%4 == 0 {
+					rig.Until(t, "the item's call", func() bool { return s.Mock.Count() == i+2 })
+				}
+			}
+			awaitContinued(t, s, id, "LoopRange", 2)
+			s.Mock.Release()
+
+			assert.JSONEq(t, `true`, s.Output(id))
+			requireEachCallOnce(t, s, 21)
+			s.CheckHistory(id)
+		})
+
+		t.Run("in a nested loop beside a polling sibling", func(t *testing.T) {
+			s := s.For(t)
+			id := s.Run(`output: ${{ [steps.race.output.branches, sum(steps.rows.output.results)] }}
+steps:
+  - id: race
+    type: split
+    join: any
+    branches:
+      - {id: polling, steps: [{id: nap, type: wait, with: {for: 150ms}}, {id: again, type: loop_back, to: nap, max: 1000000}]}
+      - id: working
+        steps:
+          - id: rows
+            type: loop_over
+            items: 1..30
+            as: row
+            concurrency: 2
+            output: ${{ sum(steps.cells.output.results) }}
+            steps:
+              - id: cells
+                type: loop_over
+                items: "row == 1 ? 1..20 : [1]"
+                concurrency: 1
+                output: ${{ steps.call.output.body }}
+                steps: [{id: call, type: http, with: {url: "MOCK/${{ row }}/${{ item }}", method: POST, json: "${{ row * item }}"}}]
+          - {id: ask, type: task, with: {title: Done, decisions: [ok]}}`)
+			task := s.AwaitTasks(id, 1)[0]
+			awaitContinued(t, s, id, "Branch", 2)
+			awaitContinued(t, s, id, "LoopRange", 3)
+			s.Answer(task, "ok")
+
+			assert.JSONEq(t, `[{"polling": "cancelled", "working": "succeeded"}, 674]`, s.Output(id))
+			requireEachCallOnce(t, s, 49)
+			s.CheckHistory(id)
+		})
+
+		t.Run("in the root, which a cancel still reaches", func(t *testing.T) {
+			s := s.For(t)
+			id := s.Run(`steps:
+  - {id: each, type: loop_over, items: [1], steps: [{id: a, type: set, with: {text: "` + strings.Repeat("x", 100) + `"}}]}
+  - {id: again, type: loop_back, to: each, max: 1000000}`)
+			awaitContinued(t, s, id, "Execution", 3)
+			require.NoError(t, s.API.Cancel(t.Context(), id))
+
+			assert.Equal(t, flow.Cancelled, s.Await(id).Status)
+			s.CheckHistory(id)
+		})
+	}, "--continue-after", "30")
+}

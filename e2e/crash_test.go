@@ -1,0 +1,234 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/e2e/rig"
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/store/storetest"
+	"github.com/looptrail/looptrail/internal/tasks"
+)
+
+var (
+	soakKills = flag.Int("soak", 0, "how many kills TestSoak makes")
+	killSeed  = flag.Uint64("seed", 1, "seeds the moments of kills")
+)
+
+// ordeal is an execution that calls, waits, loops and flushes all the time, until it is told to stop.
+type ordeal struct {
+	*rig.Server
+	t      *testing.T
+	id     string
+	random *rand.Rand
+	upsets int
+}
+
+const ordealConcurrency = 6
+
+func beginOrdeal(t *testing.T, s *rig.Server, lane uint64) *ordeal {
+	return &ordeal{Server: s, t: t, random: rand.New(rand.NewPCG(*killSeed, lane)), id: s.Run(fmt.Sprintf(`vars: {sum: 0}
+output: ${{ [pass, vars.sum] }}
+steps:
+  - {id: mark, type: set, with: {round: "${{ pass }}"}}
+  - id: each
+    type: loop_over
+    items: 1..30
+    concurrency: %d
+    output: ${{ steps.done.output.body }}
+    steps:
+      - {id: begin, type: http, with: {url: "MOCK/begin/${{ vars.round }}/${{ item }}?ms=${{ item * 3 }}", method: POST, json: "${{ item }}"}}
+      - {id: nap, type: wait, with: {for: "${{ item * 10 }}ms"}}
+      - {id: poll, type: http, with: {url: MOCK/poll}}
+      - {id: more, type: loop_back, if: pass < item %% 3, to: nap, max: 2}
+      - {id: done, type: http, with: {url: "MOCK/end/${{ vars.round }}/${{ item }}", method: PUT, json: "${{ steps.begin.output.body }}"}}
+  - {id: add, type: set, with: {sum: "${{ vars.sum + sum(steps.each.output.results) }}"}}
+  - {id: enough, type: http, timeout: 300ms, on_error: again, next: end, with: {url: "MOCK/enough?hold"}}
+  - {id: again, type: loop_back, to: mark, max: 1000000}`, ordealConcurrency))}
+}
+
+// upset does something at a random moment, and returns how long it then took until every item that was under way
+// had ended, and a new one had begun.
+func (o *ordeal) upset(what func()) time.Duration {
+	time.Sleep(time.Duration(o.random.IntN(2500)) * time.Millisecond) // the moment itself, and no wait for anything
+	began := time.Now()
+	what()
+	before := o.Mock.Paths()
+	o.upsets++
+	rig.Until(o.t, "work to resume", func() bool {
+		now := o.Mock.Paths()
+		has := func(paths []string, path string) bool { _, found := slices.BinarySearch(paths, path); return found }
+		unfinished := func(path string) bool { return !has(now, strings.Replace(path, "/begin/", "/end/", 1)) }
+		fresh := func(path string) bool { return strings.HasPrefix(path, "/begin/") && !has(before, path) }
+		return !slices.ContainsFunc(before, unfinished) && slices.ContainsFunc(now, fresh)
+	})
+	return time.Since(began)
+}
+
+// finish lets the execution end, checks that nothing was lost, and returns how many changing calls were repeated.
+func (o *ordeal) finish() (repeated int) {
+	o.Mock.Release()
+	var rounds, sum int
+	_, err := fmt.Sscanf(o.Output(o.id), "[%d,%d]", &rounds, &sum)
+	require.NoError(o.t, err)
+	assert.Equal(o.t, rounds*465, sum)
+
+	keys := map[string]string{}
+	for _, call := range o.Mock.Calls() {
+		if !strings.HasPrefix(call.Path, "/begin/") && !strings.HasPrefix(call.Path, "/end/") {
+			continue
+		}
+		if key, seen := keys[call.Path]; seen {
+			assert.Equal(o.t, key, call.Key, "the key of %s changed", call.Path)
+			repeated++
+		}
+		keys[call.Path] = call.Key
+	}
+	assert.Len(o.t, keys, rounds*60)
+	assert.LessOrEqual(o.t, repeated, o.upsets*2*ordealConcurrency)
+	o.CheckHistory(o.id)
+	return repeated
+}
+
+// layouts starts a server and returns how to kill one of its processes and start that again.
+var layouts = map[string]func(t *testing.T) (*rig.Server, func(*rand.Rand)){
+	"the server on sqlite": func(t *testing.T) (*rig.Server, func(*rand.Rand)) {
+		s := rig.Serve(t)
+		return s, func(*rand.Rand) { s.Crash() }
+	},
+	"the server on mongodb": func(t *testing.T) (*rig.Server, func(*rand.Rand)) {
+		s := rig.Serve(t, "--mongo-uri", storetest.MongoURI(t))
+		return s, func(*rand.Rand) { s.Crash() }
+	},
+	"one of two workers": func(t *testing.T) (*rig.Server, func(*rand.Rand)) {
+		flags := productionFlags(t)
+		workers := []*rig.Process{rig.Worker(t, flags...), rig.Worker(t, flags...)}
+		return rig.Serve(t, append(flags, "--no-worker")...), func(random *rand.Rand) {
+			victim := random.IntN(2)
+			workers[victim].Kill()
+			workers[victim] = rig.Worker(t, flags...)
+		}
+	},
+}
+
+func TestKillAtRandomMoments(t *testing.T) {
+	t.Parallel()
+	for name, layout := range layouts {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, kill := layout(t)
+			o := beginOrdeal(t, s, 0)
+			for range 3 {
+				t.Log("resumed after", o.upset(func() { kill(o.random) }))
+			}
+			o.finish()
+		})
+	}
+}
+
+// TestSoak is the same at length, in two lanes for each layout. It also reports how soon work resumed.
+func TestSoak(t *testing.T) {
+	if *soakKills == 0 {
+		t.Skip("it runs only with -soak KILLS")
+	}
+	var (
+		mu       sync.Mutex
+		resumed  []time.Duration
+		repeated int
+		lane     uint64
+	)
+	lanes := 2 * len(layouts)
+	t.Run("lanes", func(t *testing.T) {
+		for _, name := range slices.Repeat(slices.Sorted(maps.Keys(layouts)), 2) {
+			lane++
+			lane := lane
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				s, kill := layouts[name](t)
+				o := beginOrdeal(t, s, lane)
+				var times []time.Duration
+				for range (*soakKills + lanes - 1) / lanes {
+					times = append(times, o.upset(func() { kill(o.random) }))
+				}
+				count := o.finish()
+				mu.Lock()
+				defer mu.Unlock()
+				resumed, repeated = append(resumed, times...), repeated+count
+			})
+		}
+	})
+	require.NotEmpty(t, resumed)
+	slices.Sort(resumed)
+	t.Logf("%d kills; %d changing calls repeated; work resumed after %.1f s in the median, and %.1f s at worst",
+		len(resumed), repeated, resumed[len(resumed)/2].Seconds(), resumed[len(resumed)-1].Seconds())
+}
+
+func TestAWaitAndAnAnswerOutliveKills(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"sqlite", "mongodb"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			var uri string
+			if kind == "mongodb" {
+				uri = storetest.MongoURI(t)
+			}
+			s := rig.Serve(t, "--mongo-uri", uri)
+			id := s.Run(`output: ${{ [steps.first.output.decision, steps.second.output.decision] }}
+steps:
+  - {id: nap, type: wait, with: {for: 3s}}
+  - {id: first, type: task, with: {title: First}}
+  - {id: second, type: task, with: {title: Second}}
+  - {id: pay, type: http, with: {url: MOCK/pay, method: POST}}`)
+			s.AwaitStatus(id, flow.Waiting)
+			s.Crash()
+			s.Answer(s.AwaitTasks(id, 1)[0], "approved")
+			s.Crash()
+
+			// The answer is stored with no server running, as if one had died before it could wake the step.
+			task := s.AwaitTasks(id, 1)[0]
+			s.Kill()
+			open := func() (*store.DB, error) { return store.OpenSQLite(t.Context(), filepath.Join(s.Data, "looptrail.db")) }
+			if uri != "" {
+				open = func() (*store.DB, error) { return store.OpenMongo(t.Context(), uri) }
+			}
+			db, err := open()
+			require.NoError(t, err)
+			stored, err := tasks.Open(t.Context(), db)
+			require.NoError(t, err)
+			_, err = stored.Answer(t.Context(), task.ID, tasks.Answer{Decision: "rejected"})
+			require.NoError(t, err)
+			require.NoError(t, db.Close())
+			s.Start()
+
+			assert.JSONEq(t, `["approved", "rejected"]`, s.Output(id))
+			assert.Equal(t, []string{"/pay"}, s.Mock.Paths())
+			s.CheckHistory(id)
+		})
+	}
+}
+
+func TestCtrlCInALoopLosesNothing(t *testing.T) {
+	t.Parallel()
+	s := rig.Serve(t)
+	o := beginOrdeal(t, s, 0)
+	for range 2 {
+		t.Log("resumed after", o.upset(func() {
+			assert.Zero(t, s.Interrupt())
+			assert.Empty(t, s.Stderr())
+			s.Start()
+		}))
+	}
+	t.Log("repeated", o.finish())
+}

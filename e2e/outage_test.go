@@ -1,0 +1,105 @@
+package e2e
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/e2e/rig"
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/store/storetest"
+	"github.com/looptrail/looptrail/internal/temporaltest"
+)
+
+func assertUnavailable(t *testing.T, err error) {
+	t.Helper()
+	problem, ok := errors.AsType[*api.Problem](err)
+	if assert.True(t, ok, "got %v", err) {
+		assert.Equal(t, http.StatusServiceUnavailable, problem.Status, problem.Detail)
+	}
+}
+
+func assertNothingStarts(t *testing.T, s *rig.Server, name string) {
+	assertUnavailable(t, s.API.Ready(t.Context()))
+	_, err := s.API.Start(t.Context(), name, nil, "")
+	assertUnavailable(t, err)
+}
+
+func assertNeverStarted(t *testing.T, s *rig.Server, name string) {
+	list, err := s.API.Executions(t.Context(), api.ExecutionFilter{Workflow: name})
+	require.NoError(t, err)
+	assert.Empty(t, list.Items)
+}
+
+const trivialWorkflow = `steps: [{id: a, type: set, with: {n: 1}}]`
+
+func TestMongoDBStopsForAMinute(t *testing.T) {
+	t.Parallel()
+	mongod := storetest.StartMongod(t)
+	s := rig.Serve(t, "--mongo-uri", mongod.URI())
+	other := s.Publish(trivialWorkflow)
+	o := beginOrdeal(t, s, 0)
+
+	o.upset(func() {
+		mongod.Kill()
+		for end := time.Now().Add(time.Minute); time.Now().Before(end) && !t.Failed(); {
+			assertNothingStarts(t, s, other)
+			_, err := s.API.Path(t.Context(), o.id)
+			assertUnavailable(t, err)
+		}
+		mongod.Restart(t)
+	})
+	assert.Zero(t, o.finish(), "calls were repeated")
+	assertNeverStarted(t, s, other)
+}
+
+func TestTheServerIsKilledInAFlush(t *testing.T) {
+	t.Parallel()
+	mongod := storetest.StartMongod(t)
+	s := rig.Serve(t, "--mongo-uri", mongod.URI())
+	o := beginOrdeal(t, s, 0)
+
+	o.upset(func() {
+		// With the store gone, a flush is soon under way, and stays so.
+		mongod.Kill()
+		rig.Until(t, "a flush to fail", func() bool { return strings.Contains(s.Stderr(), "FlushHistory") })
+		s.Kill()
+		mongod.Restart(t)
+		s.Start()
+	})
+	o.finish()
+}
+
+func TestTheExternalTemporalRestarts(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"sqlite", "mongodb"} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			cluster := temporaltest.Start(t)
+			flags := []string{"--temporal-address", cluster.Address()}
+			if kind == "mongodb" {
+				flags = append(flags, "--mongo-uri", storetest.MongoURI(t))
+			}
+			s := rig.Serve(t, flags...)
+			other, asking := s.Publish(trivialWorkflow), s.Run(`steps: [{id: ask, type: task, with: {title: Check, decisions: [ok]}}]`)
+			task := s.AwaitTasks(asking, 1)[0]
+			o := beginOrdeal(t, s, 0)
+
+			t.Log("resumed after", o.upset(func() {
+				cluster.Kill()
+				assertNothingStarts(t, s, other)
+				assertUnavailable(t, s.API.Cancel(t.Context(), o.id))
+				s.Answer(task, "ok") // the store decides, so this needs no Temporal
+				cluster.Restart(t)
+			}))
+			o.finish()
+			s.CheckHistory(asking)
+			assertNeverStarted(t, s, other)
+		})
+	}
+}
