@@ -116,12 +116,8 @@ func TestAServerIsSafeByDefault(t *testing.T) {
 	t.Parallel()
 	s := rig.Serve(t, "--temporal-web")
 	status := func(client *http.Client, url string) int {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
-		require.NoError(t, err)
-		reply, err := client.Do(request)
-		require.NoError(t, err)
-		require.NoError(t, reply.Body.Close())
-		return reply.StatusCode
+		code, _ := get(t, client, url)
+		return code
 	}
 
 	token, err := os.Stat(filepath.Join(s.Data, "token"))

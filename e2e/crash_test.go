@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/looptrail/looptrail/e2e/rig"
 	"github.com/looptrail/looptrail/history/flow"
-	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/store/storetest"
 	"github.com/looptrail/looptrail/internal/tasks"
 )
@@ -176,47 +174,31 @@ func TestSoak(t *testing.T) {
 }
 
 func TestAWaitAndAnAnswerOutliveKills(t *testing.T) {
-	t.Parallel()
-	for _, kind := range []string{"sqlite", "mongodb"} {
-		t.Run(kind, func(t *testing.T) {
-			t.Parallel()
-			var uri string
-			if kind == "mongodb" {
-				uri = storetest.MongoURI(t)
-			}
-			s := rig.Serve(t, "--mongo-uri", uri)
-			id := s.Run(`output: ${{ [steps.first.output.decision, steps.second.output.decision] }}
+	onBothStores(t, func(t *testing.T, s *rig.Server) {
+		id := s.Run(`output: ${{ [steps.first.output.decision, steps.second.output.decision] }}
 steps:
   - {id: nap, type: wait, with: {for: 3s}}
   - {id: first, type: task, with: {title: First}}
   - {id: second, type: task, with: {title: Second}}
   - {id: pay, type: http, with: {url: MOCK/pay, method: POST}}`)
-			s.AwaitStatus(id, flow.Waiting)
-			s.Crash()
-			s.Answer(s.AwaitTasks(id, 1)[0], "approved")
-			s.Crash()
+		s.AwaitStatus(id, flow.Waiting)
+		s.Crash()
+		s.Answer(s.AwaitTasks(id, 1)[0], "approved")
+		s.Crash()
 
-			// The answer is stored with no server running, as if one had died before it could wake the step.
-			task := s.AwaitTasks(id, 1)[0]
-			s.Kill()
-			open := func() (*store.DB, error) { return store.OpenSQLite(t.Context(), filepath.Join(s.Data, "looptrail.db")) }
-			if uri != "" {
-				open = func() (*store.DB, error) { return store.OpenMongo(t.Context(), uri) }
-			}
-			db, err := open()
-			require.NoError(t, err)
-			stored, err := tasks.Open(t.Context(), db)
-			require.NoError(t, err)
-			_, err = stored.Answer(t.Context(), task.ID, tasks.Answer{Decision: "rejected"})
-			require.NoError(t, err)
-			require.NoError(t, db.Close())
-			s.Start()
+		// The answer is stored with no server running, as if one had died before it could wake the step.
+		task := s.AwaitTasks(id, 1)[0]
+		s.Kill()
+		stored, err := tasks.Open(t.Context(), s.OpenStore())
+		require.NoError(t, err)
+		_, err = stored.Answer(t.Context(), task.ID, tasks.Answer{Decision: "rejected"})
+		require.NoError(t, err)
+		s.Start()
 
-			assert.JSONEq(t, `["approved", "rejected"]`, s.Output(id))
-			assert.Equal(t, []string{"/pay"}, s.Mock.Paths())
-			s.CheckHistory(id)
-		})
-	}
+		assert.JSONEq(t, `["approved", "rejected"]`, s.Output(id))
+		assert.Equal(t, []string{"/pay"}, s.Mock.Paths())
+		s.CheckHistory(id)
+	})
 }
 
 func TestCtrlCInALoopLosesNothing(t *testing.T) {

@@ -225,17 +225,17 @@ steps:
   - id: each
     type: loop_over
     items: 0..99999
-    concurrency: 260
+    concurrency: 1002
     stop_after: 1
     on_error: continue
     steps:
-      - {id: bad, type: fail, if: item == 129, with: {message: no}}
+      - {id: bad, type: fail, if: item == 500, with: {message: no}}
       - {id: nap, type: wait, with: {for: "${{ item < 50000 ? 1 : 2 }}s"}}`)
 
 	var output [3]any
 	require.NoError(t, json.Unmarshal([]byte(s.Output(id)), &output))
 	assert.Equal(t, []any{"items_failed", 1.0}, output[:2])
-	assert.Less(t, output[2], 25_000.0, "the other share ran on")
+	assert.Less(t, output[2], 40_000.0, "the other share ran on")
 }
 
 func anExecutionKeepsItsVersion(t *testing.T, s *rig.Server) {

@@ -31,13 +31,14 @@ type Batch struct {
 	Truncated bool `json:"truncated,omitempty"`
 
 	Unfolded string `json:"unfolded,omitempty"` // the partition that has yet to fold it
+	Queued   int64  `json:"queued"`             // since when, in microseconds
 	Dead     string `json:"dead,omitempty"`     // deadMark, on a dead letter
 	Fault    string `json:"fault,omitempty"`    // why it is one
 }
 
 const (
 	byExecution         = "by_execution"
-	unfoldedByOrder     = "unfolded"
+	unfoldedByQueued    = "unfolded"
 	unfoldedByExecution = "unfolded_by_execution"
 	deadByExecution     = "dead"
 	deadMark            = "dead"
@@ -45,7 +46,7 @@ const (
 
 var batchIndexes = []store.Index{
 	{Name: byExecution, Fields: []string{"execution", "order"}},
-	{Name: unfoldedByOrder, Fields: []string{"unfolded", "order"}},
+	{Name: unfoldedByQueued, Fields: []string{"unfolded", "queued"}},
 	{Name: unfoldedByExecution, Fields: []string{"unfolded", "execution"}},
 	{Name: deadByExecution, Fields: []string{"dead", "execution"}},
 }
@@ -74,14 +75,14 @@ func batchID(execution, name string) string { return execution + "." + name }
 // name is the part of the id that the tree's pages keep.
 func (b *Batch) name() string { return strings.TrimPrefix(b.ID, b.Execution+".") }
 
-func (b *Batch) markUnfolded() {
-	b.Unfolded, b.Dead, b.Fault = strconv.Itoa(PartitionOf(b.Execution)), "", ""
+func (b *Batch) markUnfolded(since int64) {
+	b.Unfolded, b.Queued, b.Dead, b.Fault = strconv.Itoa(PartitionOf(b.Execution)), since, "", ""
 }
 
 // Append adds batches to the log, as unfolded. The caller then wakes their partition.
 func (s *Store) Append(ctx context.Context, batches ...*Batch) error {
 	for _, batch := range batches {
-		batch.markUnfolded()
+		batch.markUnfolded(batch.Order)
 	}
 	return s.batches.Insert(ctx, batches...)
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/metrics"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
@@ -20,10 +21,10 @@ const (
 )
 
 // Fold indexes a bounded share of each execution's unfolded batches in one partition, and reports whether
-// to call it again. It may overlap another call.
+// any is left. It may overlap another call.
 func (s *Store) Fold(ctx context.Context, partition int) (more bool, err error) {
-	backlog, more, err := s.backlog(ctx, strconv.Itoa(partition))
-	if err != nil {
+	backlog, err := s.backlog(ctx, strconv.Itoa(partition))
+	if len(backlog) == 0 || err != nil {
 		return false, err
 	}
 	shares := map[string][]*Batch{}
@@ -45,16 +46,17 @@ func (s *Store) Fold(ctx context.Context, partition int) (more bool, err error) 
 	if err := group.Wait(); err != nil {
 		return false, err
 	}
-	return more || slices.ContainsFunc(backlog, func(b *Batch) bool { return b.Unfolded != "" }), nil
+	oldest, err := s.oldestUnfolded(ctx, partition)
+	return oldest != nil, err
 }
 
 // backlog returns the oldest unfolded batches. If there are more, it adds the newest, so that one execution's
 // backlog does not hold back the others.
-func (s *Store) backlog(ctx context.Context, partition string) (batches []*Batch, more bool, err error) {
-	query := store.Query{Index: unfoldedByOrder, Equal: []string{partition}, Limit: foldWindow}
+func (s *Store) backlog(ctx context.Context, partition string) ([]*Batch, error) {
+	query := store.Query{Index: unfoldedByQueued, Equal: []string{partition}, Limit: foldWindow}
 	batches, next, err := s.batches.Range(ctx, query)
 	if err != nil || next == "" {
-		return batches, false, err
+		return batches, err
 	}
 	query.Descending = true
 	newest, _, err := s.batches.Range(ctx, query)
@@ -63,7 +65,7 @@ func (s *Store) backlog(ctx context.Context, partition string) (batches []*Batch
 			batches = append(batches, batch)
 		}
 	}
-	return batches, true, err
+	return batches, err
 }
 
 func holds(batches []*Batch, batch *Batch) bool {
@@ -90,24 +92,15 @@ func (s *Store) foldShare(ctx context.Context, execution string, share []*Batch)
 		if batch.Closing != nil && closing == nil {
 			continue // it stays unfolded until it is the last
 		}
-		marked := *batch
-		marked.Unfolded = ""
+		batch.Unfolded = ""
 		if fault := faults[batch.ID]; fault != nil {
-			marked.Dead, marked.Fault = deadMark, fault.Error()
+			batch.Dead, batch.Fault = deadMark, fault.Error()
 			slog.Warn("a batch of history cannot be indexed, and is now a dead letter",
 				"execution", execution, "batch", batch.ID, "error", fault)
 		}
-		done = append(done, &marked)
+		done = append(done, batch)
 	}
-	if err := s.batches.Save(ctx, done...); err != nil {
-		return err
-	}
-	for _, batch := range share {
-		if holds(done, batch) {
-			batch.Unfolded = ""
-		}
-	}
-	return nil
+	return s.batches.Save(ctx, done...)
 }
 
 // indexOrIsolate indexes a share. If that fails for the batches' own sake, it indexes them one by one, and
@@ -188,8 +181,10 @@ func (s *Store) updateExecution(ctx context.Context, id string, result foldResul
 	if err := s.executions.Save(ctx, &execution); err != nil {
 		return err
 	}
-	if execution.Status.Ended() {
+	if execution.Status.Ended() && !stored.Status.Ended() {
 		s.watchers.notify(id)
+		metrics.ExecutionsEnded.WithLabelValues(execution.Workflow, string(execution.Status)).Inc()
+		slog.Info("execution ended", "execution", id, "workflow", execution.Workflow, "status", execution.Status)
 	}
 	return nil
 }

@@ -79,29 +79,29 @@ func (ix *indexer) addBatch(ctx context.Context, batch *Batch) error {
 			}
 			current, p.Batches = e.FlowID, withMember(p.Batches, batch.name())
 		}
-		scope.add(&e, id.Last().Pass)
+		scope.add(&e, id)
 	}
 	return nil
 }
 
-func (r *row) add(e *entry, pass int) {
+func (r *row) add(e *entry, id flow.ID) {
 	if e.Kind == flow.FlowStarted {
 		r.Label = e.Label
 	}
-	if pass == 1 && e.Type == flow.TypeLoopBack && e.Status == flow.Succeeded {
+	if id.Last().Pass == 1 && e.Type == flow.TypeLoopBack && e.Status == flow.Succeeded {
 		r.LoopBack = e.Step
 	}
 	if e.Seq <= r.Seq {
 		return
 	}
-	r.Seq = e.Seq
-	switch e.Kind {
-	case flow.FlowFinished:
+	r.Seq, r.Status, r.Visit = e.Seq, flow.Running, ""
+	switch {
+	case e.Kind == flow.FlowFinished:
 		r.Status = e.Status
-	case flow.Waits:
+	case e.Kind == flow.Waits:
 		r.Status = flow.Waiting
-	default:
-		r.Status = flow.Running
+	case e.Kind == flow.Started:
+		r.Visit = id.VisitBy(e.Type, e.Step)
 	}
 }
 

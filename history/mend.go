@@ -3,8 +3,10 @@ package history
 import (
 	"context"
 	"errors"
+	"strconv"
 	"time"
 
+	"github.com/looptrail/looptrail/internal/metrics"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
@@ -24,7 +26,7 @@ func (s *Store) Requeue(ctx context.Context, id string) (*Batch, error) {
 		if err != nil {
 			return nil, err
 		}
-		batch.markUnfolded()
+		batch.markUnfolded(time.Now().UnixMicro())
 		if err := s.batches.Save(ctx, batch); !errors.Is(err, store.ErrConflict) {
 			return batch, err
 		}
@@ -75,4 +77,29 @@ func (s *Store) AwaitFolded(ctx context.Context, execution string) error {
 			return ctx.Err()
 		}
 	}
+}
+
+// Backlog tells how far the trees are behind the log.
+func (s *Store) Backlog(ctx context.Context) (backlog metrics.Backlog, err error) {
+	for partition := range Partitions {
+		oldest, err := s.oldestUnfolded(ctx, partition)
+		if err != nil {
+			return backlog, err
+		}
+		if oldest != nil {
+			backlog.Lag = max(backlog.Lag, time.Since(time.UnixMicro(oldest.Queued)))
+		}
+	}
+	dead, _, err := s.DeadLetters(ctx, "", "", 1000)
+	backlog.DeadLetters = len(dead)
+	return backlog, err
+}
+
+// oldestUnfolded returns nil if the partition has nothing to fold.
+func (s *Store) oldestUnfolded(ctx context.Context, partition int) (*Batch, error) {
+	batches, _, err := s.batches.Range(ctx, store.Query{Index: unfoldedByQueued, Equal: []string{strconv.Itoa(partition)}, Limit: 1})
+	if len(batches) == 0 {
+		return nil, err
+	}
+	return batches[0], nil
 }

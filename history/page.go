@@ -40,8 +40,9 @@ type row struct {
 	Index    int         `json:"index,omitempty"`
 	Branch   string      `json:"branch,omitempty"`
 	Label    string      `json:"label,omitempty"`
-	Seq      int         `json:"seq"`    // of the latest event
-	Status   flow.Status `json:"status"` // as that event left it
+	Seq      int         `json:"seq"`             // of the latest event
+	Status   flow.Status `json:"status"`          // as that event left it
+	Visit    string      `json:"visit,omitempty"` // that it began, if any
 	LastPass int         `json:"lastPass"`
 	LoopBack string      `json:"loopBack,omitempty"` // the step that ended pass 1
 	Waiting  []string    `json:"waiting,omitempty"`  // its visits in which every open scope waits
@@ -60,8 +61,9 @@ type below struct {
 	Tally Tally `json:"tally"`
 }
 
+// status is Waiting at a gateway only once the gateway's own event is folded, so that a path can show why.
 func (r *row) status() flow.Status {
-	if r.Status == flow.Running && len(r.Waiting) > 0 {
+	if slices.Contains(r.Waiting, r.Visit) {
 		return flow.Waiting
 	}
 	return r.Status

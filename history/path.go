@@ -186,7 +186,7 @@ func (w *pathWalk) steps(ctx context.Context, id flow.ID, steps []*PathStep, car
 }
 
 func (w *pathWalk) split(ctx context.Context, id flow.ID, step *PathStep) error {
-	if _, err := w.visit(ctx, id.Branch(step.Step, "").Visit(), step); err != nil {
+	if _, err := w.visit(ctx, id.VisitBy(step.Type, step.Step), step); err != nil {
 		return err
 	}
 	for _, branch := range step.branches {
@@ -198,7 +198,7 @@ func (w *pathWalk) split(ctx context.Context, id flow.ID, step *PathStep) error 
 }
 
 func (w *pathWalk) loop(ctx context.Context, id flow.ID, step *PathStep) error {
-	visit := id.Iteration(step.Step, 0).Visit()
+	visit := id.VisitBy(step.Type, step.Step)
 	tally, err := w.visit(ctx, visit, step)
 	if err != nil || tally.Count == 0 {
 		return err

@@ -111,7 +111,10 @@ func TestWaitingRisesOnlyWhenEveryOpenOutcomeWaits(t *testing.T) {
 	}, f.path(execution)[:3])
 
 	oneWait := slices.IndexFunc(events, func(e flow.Event) bool { return e.Kind == flow.Waits })
-	assert.Equal(t, flow.Running, f.execution(f.record(slices.Delete(events, oneWait, oneWait+1))).Status)
+	assert.Equal(t, flow.Running, f.execution(f.record(slices.Delete(slices.Clone(events), oneWait, oneWait+1))).Status)
+
+	rootUnflushed := slices.DeleteFunc(events, func(e flow.Event) bool { return e.Step == "outer" })
+	assert.Equal(t, flow.Running, f.execution(f.record(rootUnflushed)).Status, "no path shows what waits")
 }
 
 func TestALargeTreeComesInPagesThatAddUpToIt(t *testing.T) {

@@ -3,9 +3,6 @@ package history
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -15,7 +12,6 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/looptrail/looptrail/internal/cluster"
-	"github.com/looptrail/looptrail/internal/store"
 )
 
 // The names under which Temporal knows this package's work.
@@ -56,10 +52,9 @@ func Workflow(ctx workflow.Context, partition int) error {
 
 // Folder hands batches to the history workflows.
 type Folder struct {
-	store      *Store
-	temporal   client.Client
-	queue      string
-	partitions [Partitions]wakeups
+	store    *Store
+	temporal client.Client
+	queue    string
 }
 
 // NewFolder returns the Folder of the history workflows on a task queue.
@@ -76,18 +71,24 @@ func (f *Folder) Register(w worker.Registry) {
 
 // Flush appends batches of one execution to the log, and has them folded. It is idempotent.
 func (f *Folder) Flush(ctx context.Context, batches []*Batch) error {
-	// Only what is stored before it makes a closing batch the last.
-	last := len(batches) - 1
-	if last > 0 && batches[last].Closing != nil {
-		if err := f.store.Append(ctx, batches[:last]...); err != nil {
+	// A closing batch says that all others are stored, so it goes after them.
+	closing := len(batches)
+	if batches[closing-1].Closing != nil {
+		closing--
+	}
+	for _, part := range [][]*Batch{batches[:closing], batches[closing:]} {
+		if err := f.store.Append(ctx, part...); err != nil {
 			return err
 		}
-		batches = batches[last:]
 	}
-	if err := f.store.Append(ctx, batches...); err != nil {
+	// A fold goes on until its partition has nothing unfolded, so only the oldest batch needs to ask for one.
+	// That keeps a busy partition's signals few.
+	partition := PartitionOf(batches[0].Execution)
+	oldest, err := f.store.oldestUnfolded(ctx, partition)
+	if oldest == nil || !holds(batches, oldest) {
 		return err
 	}
-	return f.wake(ctx, PartitionOf(batches[0].Execution))
+	return f.wake(ctx, partition)
 }
 
 // Rebuild makes an execution's tree anew from its log, and returns when that is done.
@@ -125,9 +126,8 @@ func (f *Folder) foldAll(ctx context.Context, execution string) error {
 // Revive wakes each partition that has a backlog, which brings back a history workflow that was terminated.
 func (f *Folder) Revive(ctx context.Context) error {
 	for partition := range Partitions {
-		query := store.Query{Index: unfoldedByOrder, Equal: []string{strconv.Itoa(partition)}, Limit: 1}
-		backlog, _, err := f.store.batches.Range(ctx, query)
-		if err == nil && len(backlog) > 0 {
+		oldest, err := f.store.oldestUnfolded(ctx, partition)
+		if oldest != nil {
 			err = f.wake(ctx, partition)
 		}
 		if err != nil {
@@ -137,22 +137,7 @@ func (f *Folder) Revive(ctx context.Context) error {
 	return nil
 }
 
-// wakeups lets one signal serve all who asked before it was sent.
-type wakeups struct {
-	asked   atomic.Int64
-	sending sync.Mutex
-	served  int64
-}
-
 func (f *Folder) wake(ctx context.Context, partition int) error {
-	w := &f.partitions[partition]
-	ticket := w.asked.Add(1)
-	w.sending.Lock()
-	defer w.sending.Unlock()
-	if w.served >= ticket {
-		return nil
-	}
-	ticket = w.asked.Load()
 	options := client.StartWorkflowOptions{
 		TaskQueue:     f.queue,
 		StaticSummary: fmt.Sprintf("Keeps the Segment Trees of partition %d", partition),
@@ -160,9 +145,6 @@ func (f *Folder) wake(ctx context.Context, partition int) error {
 	id := fmt.Sprintf("%s-history-%d", f.queue, partition)
 	return cluster.Call(ctx, func(ctx context.Context) error {
 		_, err := f.temporal.SignalWithStartWorkflow(ctx, id, foldSignal, nil, options, WorkflowName, partition)
-		if err == nil {
-			w.served = ticket
-		}
 		return err
 	})
 }

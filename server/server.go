@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
+	"github.com/looptrail/looptrail/internal/metrics"
 	"github.com/looptrail/looptrail/workflows"
 )
 
@@ -77,6 +78,7 @@ func New(config Config) (http.Handler, error) {
 	router.Use(noStoring, requireToken(token), requireCleanURL)
 	router.NoRoute(noRoute)
 	router.NoMethod(noMethod)
+	router.GET("/metrics", gin.WrapH(metrics.Handler(config.Engine.History.Backlog)))
 
 	routes := humagin.New(router, humaConfig(config))
 	s.addWorkflows(routes)

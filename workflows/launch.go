@@ -50,6 +50,14 @@ type launch struct {
 // RootID is the ID of an execution's workflow in Temporal. Its children's IDs begin with it.
 func RootID(execution, workflow string) string { return execution + "." + workflow }
 
+// ExecutionOf is the execution that a Temporal workflow works for, or "" for a history workflow.
+func ExecutionOf(workflowID string) string {
+	if execution, _, found := strings.Cut(workflowID, "."); found {
+		return execution
+	}
+	return ""
+}
+
 func launchOf(job *interp.Job, definition *graph.Workflow, luggage *luggage) launch {
 	execution, frame := job.Execution, job.Flow.Last()
 	l := launch{ID: RootID(execution.ID, execution.Workflow), Input: input{

@@ -14,6 +14,9 @@ import (
 // again in the commands that it leads to, so a workflow task stays well under 1 MiB.
 const inlineBudget = 256 << 10
 
+// inlineParcel is the size past which a parcel costs less as a blob, which is compressed and written once.
+const inlineParcel = 32 << 10
+
 // parcel is a structure that the workflow passes on unread: inline, or by reference to the store.
 type parcel struct {
 	JSON json.RawMessage `json:"json,omitempty"`
@@ -58,7 +61,7 @@ func (l *luggage) Load(ref string) ([]byte, error) {
 func (l *luggage) pack(structure any) parcel {
 	encoded, err := json.Marshal(structure)
 	l.err = errors.Join(l.err, err)
-	if l.inline+len(encoded) > inlineBudget {
+	if len(encoded) > inlineParcel || l.inline+len(encoded) > inlineBudget {
 		return parcel{Ref: l.Keep(encoded)}
 	}
 	l.inline += len(encoded)

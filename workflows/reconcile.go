@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -85,7 +84,7 @@ func (e *Engine) closeTerminatedRoots(ctx context.Context, since time.Time) erro
 }
 
 func (e *Engine) closeTerminatedRoot(ctx context.Context, rootID string) error {
-	id, _, _ := strings.Cut(rootID, ".")
+	id := ExecutionOf(rootID)
 	switch execution, err := e.History.Execution(ctx, id); {
 	case errors.Is(err, store.ErrNotFound):
 		return nil

@@ -32,6 +32,7 @@ type turn struct {
 	reads    *watch
 	events   eventWriter
 	dispatch dispatch
+	opened   bool // the job's scope has started in this turn
 	result   turnResult
 }
 
@@ -196,10 +197,13 @@ func (t *turn) conclude() {
 	m, result := t.machine, &t.result
 	execution := m.Job().Execution
 	result.Chunks = t.events.close()
-	result.Flush = result.Busy || t.events.urgent
+	// A path is read from the root down, so what leads to a child is flushed at once. Iterations are too many for that.
+	frame := m.Job().Flow.Last()
+	leads := frame.Gateway != flow.ForEach && (len(result.Children) > 0 || t.opened && frame.Gateway == flow.Parallel)
+	result.Flush = result.Busy || t.events.urgent || leads
 	result.Orders = t.dispatch.orders(&execution, t.plan.Workflow, t.luggage)
 	report := m.Report()
-	if t.isRoot() && (t.events.opened || report != nil) {
+	if t.isRoot() && (t.opened || report != nil) {
 		result.Opening = new(openingOf(execution))
 	}
 

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/interp"
+	"github.com/looptrail/looptrail/internal/metrics"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
 
@@ -22,6 +24,7 @@ func (t *turn) carryOut(ctx context.Context, effects interp.Effects) error {
 		return err
 	}
 	for i := range effects.Events {
+		t.observe(&effects.Events[i])
 		if err := t.events.write(&effects.Events[i]); err != nil {
 			return err
 		}
@@ -54,6 +57,24 @@ func (t *turn) carryOut(ctx context.Context, effects interp.Effects) error {
 	t.result.Cancel = append(t.result.Cancel, effects.Cancel...)
 	t.result.Halt = append(t.result.Halt, effects.Halt...)
 	return nil
+}
+
+// observe tells the log and the metrics of an event.
+func (t *turn) observe(event *flow.Event) {
+	switch execution := &t.machine.Job().Execution; {
+	case event.Kind == flow.Finished:
+		metrics.StepDuration.WithLabelValues(execution.Workflow, event.Type, string(event.Status)).Observe(event.Took.Seconds())
+		if event.Error != nil {
+			// The message may hold users' data, so it stays in the history.
+			slog.Info("step failed", "execution", execution.ID, "flow", event.FlowID, "step", event.Step, "code", event.Error.Code)
+		}
+	case event.Kind == flow.FlowStarted && event.OriginID == t.machine.Job().Flow.Last().Origin():
+		if t.opened = true; !t.isRoot() {
+			return
+		}
+		metrics.ExecutionsStarted.WithLabelValues(execution.Workflow).Inc()
+		slog.Info("execution started", "execution", execution.ID, "workflow", execution.Workflow, "version", execution.Version)
+	}
 }
 
 // callsPerOrder keeps an order's tickets, and the outputs that one activity holds, in bounds.
@@ -151,7 +172,6 @@ type eventWriter struct {
 	lines   bytes.Buffer
 	order   int64
 	chunks  []history.Chunk
-	opened  bool // the root has started
 	urgent  bool // a step waits, or enough has happened to fill a batch
 }
 
@@ -159,7 +179,6 @@ func (w *eventWriter) write(event *flow.Event) error {
 	if w.lines.Len() == 0 {
 		w.order = max(event.Time.UnixMicro(), w.order+1)
 	}
-	w.opened = w.opened || event.Kind == flow.FlowStarted && event.Seq == 1 && event.OriginID == flow.Root().Last().Origin()
 	w.urgent = w.urgent || event.Kind == flow.Waits
 	err := history.AppendLine(&w.lines, event)
 	if w.lines.Len() >= chunkBytes {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -32,6 +33,13 @@ const (
 	overdueFactor = 5
 	overdueBytes  = 20 << 20
 )
+
+// cachedMachines is fewer than the cached workflows: a machine is larger, and quicker to make again.
+const cachedMachines = 128
+
+// workflowTasks bounds the turns under way, and so their memory. More would only wait for the same cores, and
+// Temporal could no longer put a small execution ahead of a large loop.
+var workflowTasks = 16 * runtime.GOMAXPROCS(0)
 
 // WorkerConfig sets up a Worker.
 type WorkerConfig struct {
@@ -62,14 +70,15 @@ func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	w := &Worker{
 		engine: e, config: config, registry: registry,
 		flights:  &flights{registry: registry, queue: e.queue + "-" + strings.ToLower(rand.Text()[:8]), byHandle: map[string]*flight{}},
-		sessions: expirable.NewLRU[string, *session](max(config.WorkflowCache, 1), nil, 30*time.Second),
+		sessions: expirable.NewLRU[string, *session](cachedMachines, nil, 30*time.Second),
 		plans:    expirable.NewLRU[*graph.Workflow, *interp.Plan](256, nil, time.Hour),
 	}
 	worker.SetStickyWorkflowCacheSize(config.WorkflowCache)
 
 	options := worker.Options{
-		MaxHeartbeatThrottleInterval: heartbeatInterval,
-		WorkerStopTimeout:            stopGrace + time.Second,
+		MaxHeartbeatThrottleInterval:           heartbeatInterval,
+		MaxConcurrentWorkflowTaskExecutionSize: workflowTasks,
+		WorkerStopTimeout:                      stopGrace + time.Second,
 		// Workflow code here never computes for long, so only a starved CPU would trip the detector.
 		DeadlockDetectionTimeout: time.Minute,
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	flushDelay = 500 * time.Millisecond
+	flushDelay = 750 * time.Millisecond
 	// flushBytes of inline events, or flushBatches batches, fill the buffer.
 	flushBytes   = 64 << 10
 	flushBatches = 16

@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"flag"
 	"bytes"
 	"errors"
 	"io"
@@ -29,6 +30,10 @@ const Patience = 4 * time.Minute
 // Main is the TestMain of a package that uses the rig.
 func Main(m *testing.M) {
 	if os.Getenv(asProduct) == "" {
+		// The tests mostly wait, so more run at once than there are cores. A -parallel given later wins.
+		if err := flag.Set("test.parallel", "5"); err != nil {
+			panic(err)
+		}
 		os.Exit(m.Run())
 	}
 	go func() { // The pipe closes when the test binary ends, however it does.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/client"
 	"github.com/looptrail/looptrail/internal/datadir"
+	"github.com/looptrail/looptrail/internal/store"
 )
 
 // Server is `looptrail serve` on a data folder of its own, with a Mock that its steps may call.
@@ -68,6 +70,20 @@ func Worker(t testing.TB, flags ...string) *Process {
 	p := Spawn(t, append([]string{"worker", "--allow-net", "127.0.0.1"}, flags...)...)
 	p.AwaitOutput("is ready")
 	return p
+}
+
+// OpenStore opens the server's store from this process, until the test ends.
+func (s *Server) OpenStore() (db *store.DB) {
+	s.t.Helper()
+	var err error
+	if at := slices.Index(s.flags, "--mongo-uri"); at >= 0 {
+		db, err = store.OpenMongo(s.t.Context(), s.flags[at+1])
+	} else {
+		db, err = store.OpenSQLite(s.t.Context(), filepath.Join(s.Data, "looptrail.db"))
+	}
+	require.NoError(s.t, err)
+	s.t.Cleanup(func() { require.NoError(s.t, db.Close()) })
+	return db
 }
 
 // TemporalAddress is that of the server's embedded Temporal.

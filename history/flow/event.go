@@ -62,6 +62,9 @@ type Event struct {
 	Wait     *Wait     `json:"wait,omitempty"`
 	Branches []string  `json:"branches,omitempty"` // on a Split's started: its branches in definition order
 	Carries  []Carry   `json:"carries,omitempty"`  // on a Loop Back that fired
+
+	// Took is how long a step that has finished took. It is not stored, since the times of its events tell.
+	Took time.Duration `json:"-"`
 }
 
 // Value is a user's JSON value: held here, or by reference when it is large.

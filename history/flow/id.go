@@ -94,6 +94,18 @@ func (id ID) Visit() string {
 	return id.Parent().String() + ">" + id.Last().Origin()
 }
 
+// VisitBy is the id of the segment that a step of this flow opens, or "" if its type opens none.
+func (id ID) VisitBy(stepType, step string) string {
+	switch stepType {
+	case TypeLoopOver:
+		return id.Iteration(step, 0).Visit()
+	case TypeSplit:
+		return id.Branch(step, "").Visit()
+	default:
+		return ""
+	}
+}
+
 // Segment is the id of this flow's LINEAR segment.
 func (id ID) Segment() string {
 	if len(id) == 1 {

@@ -5,7 +5,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"os"
 	"os/signal"
 	"strconv"
@@ -49,7 +48,6 @@ type grammar struct {
 // Main runs one command, and returns the process's exit code. It takes over the process's signals and default logger.
 func Main(args []string) int {
 	ctx := untilSignal()
-	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
 	dropEmptyVariables()
 	env := &commands.Env{
 		In: os.Stdin, Out: console.Open(os.Stdout), Err: console.Open(os.Stderr), Getenv: os.Getenv, Now: time.Now,

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"os"
 
 	"github.com/looptrail/looptrail/internal/commands"
 	"github.com/looptrail/looptrail/internal/embedded"
@@ -19,14 +21,24 @@ type networkFlags struct {
 type engineFlags struct {
 	Network networkFlags `embed:""`
 
-	MongoURI          string `env:"LOOPTRAIL_MONGO_URI" placeholder:"URI" help:"The MongoDB that holds the documents."`
-	TemporalAddress   string `env:"LOOPTRAIL_TEMPORAL_ADDRESS" placeholder:"HOST:PORT" help:"An external Temporal cluster."`
-	TemporalNamespace string `env:"LOOPTRAIL_TEMPORAL_NAMESPACE" default:"default" help:"The Temporal namespace."`
-	WorkflowCache     int    `env:"LOOPTRAIL_WORKFLOW_CACHE" default:"${workflowCache}" help:"How many workflows stay in memory. 0 turns the cache off."`
-	ContinueAfter     int    `env:"LOOPTRAIL_CONTINUE_AFTER" default:"${continueAfter}" help:"How many Temporal events a workflow gathers before it continues as new."`
+	MongoURI          string     `env:"LOOPTRAIL_MONGO_URI" placeholder:"URI" help:"The MongoDB that holds the documents."`
+	TemporalAddress   string     `env:"LOOPTRAIL_TEMPORAL_ADDRESS" placeholder:"HOST:PORT" help:"An external Temporal cluster."`
+	TemporalNamespace string     `env:"LOOPTRAIL_TEMPORAL_NAMESPACE" default:"default" help:"The Temporal namespace."`
+	WorkflowCache     int        `env:"LOOPTRAIL_WORKFLOW_CACHE" default:"${workflowCache}" help:"How many workflows stay in memory. 0 turns the cache off."`
+	ContinueAfter     int        `env:"LOOPTRAIL_CONTINUE_AFTER" default:"${continueAfter}" help:"How many Temporal events a workflow gathers before it continues as new."`
+	MetricsListen     string     `env:"LOOPTRAIL_METRICS_LISTEN" placeholder:"HOST:PORT" help:"An address that serves /metrics, with no token."`
+	LogLevel          slog.Level `env:"LOOPTRAIL_LOG_LEVEL" default:"warn" help:"debug, info, warn or error. info tells of each execution."`
+	LogFormat         string     `env:"LOOPTRAIL_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
 }
 
+// config also sets up the process's logger.
 func (f engineFlags) config() (stack.Config, error) {
+	options := &slog.HandlerOptions{Level: f.LogLevel}
+	if f.LogFormat == "json" {
+		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, options)))
+	} else {
+		slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, options)))
+	}
 	switch {
 	case f.WorkflowCache < 0 || f.ContinueAfter < 0:
 		return stack.Config{}, errors.New("--workflow-cache and --continue-after cannot be negative")
@@ -36,7 +48,7 @@ func (f engineFlags) config() (stack.Config, error) {
 	allow, err := stack.ParseNetworks(f.Network.AllowNet)
 	return stack.Config{
 		MongoURI: f.MongoURI, TemporalAddress: f.TemporalAddress, Namespace: f.TemporalNamespace,
-		Allow: allow, WorkflowCache: f.WorkflowCache, ContinueAfter: f.ContinueAfter,
+		Allow: allow, WorkflowCache: f.WorkflowCache, ContinueAfter: f.ContinueAfter, MetricsListen: f.MetricsListen,
 	}, err
 }
 
@@ -89,7 +101,8 @@ type run struct {
 
 // Run starts a stack on free ports, whatever the environment says of servers.
 func (c *run) Run(ctx context.Context, env *commands.Env) error {
-	config, err := engineFlags{Network: c.Network, TemporalNamespace: "default", WorkflowCache: workflows.DefaultWorkflowCache}.config()
+	flags := engineFlags{Network: c.Network, TemporalNamespace: "default", WorkflowCache: workflows.DefaultWorkflowCache, LogLevel: slog.LevelWarn}
+	config, err := flags.config()
 	if err != nil {
 		return err
 	}

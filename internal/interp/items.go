@@ -13,6 +13,7 @@ import (
 const (
 	itemKey       = "item"
 	itemPageBytes = 128 << 10
+	itemsPerPage  = 1000
 )
 
 // ItemPage is a list of a Loop Over's items, the first of which has the index From.
@@ -33,14 +34,24 @@ func (m *Machine) paginate(items []any) (pages []ItemPage, fault *flow.Error) {
 			return nil, tooLarge("an item", len(encoded))
 		}
 		page = append(append(page, ','), encoded...)
-		if len(page) >= itemPageBytes || index == len(items)-1 {
-			page[0] = '['
-			pages = append(pages, ItemPage{From: from, Items: encodedValue(m.host, append(page, ']'))})
-			m.budget -= len(page) / bytesPerStep
-			page, from = nil, index+1
+		if len(page) < itemPageBytes && index+1-from < itemsPerPage && index+1 < len(items) {
+			continue
 		}
+		page = append(page, ']')
+		page[0] = '['
+		pages = append(pages, ItemPage{From: from, Items: m.pageValue(page, from == 0 && index+1 == len(items))})
+		page, from = nil, index+1
 	}
 	return pages, nil
+}
+
+// pageValue holds a page by reference unless it is the only one, so that a job stays small however long its list.
+func (m *Machine) pageValue(page []byte, only bool) *Value {
+	m.budget -= len(page) / bytesPerStep
+	if only {
+		return encodedValue(m.host, page)
+	}
+	return &Value{Value: flow.Value{Ref: m.host.Keep(page), Size: len(page)}}
 }
 
 // pagesOf returns the pages that hold the items from <= index < to.

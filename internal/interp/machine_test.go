@@ -95,7 +95,7 @@ func TestOnlyWhatRepeatsOrSpawnsGetsAMachine(t *testing.T) {
 		`{id: s, type: split, branches: [{id: b, steps: [` + set + `]}]}`:                                                 1,
 		`{id: s, type: split, branches: [{id: b, steps: [` + set + `, ` + back + `]}]}`:                                   2,
 		`{id: l, type: loop_over, items: 1..1000, steps: [` + set + `, ` + back + `]}`:                                    2,
-		`{id: l, type: loop_over, items: 1..1000, concurrency: 600, steps: [` + set + `]}`:                                5,
+		`{id: l, type: loop_over, items: 1..2500, concurrency: 2500, steps: [` + set + `]}`:                               5,
 		`{id: l, type: loop_over, items: 1..3, steps: [{id: inner, type: loop_over, items: 1..3, steps: [` + set + `]}]}`: 8,
 	} {
 		assert.Equal(t, machines, interptest.Simulation{Source: "steps: [" + steps + "]"}.Run(t).Machines, steps)
@@ -107,8 +107,6 @@ type brokenHost struct{ interptest.Blobs }
 var errDown = errors.New("the store is down")
 
 func (brokenHost) Load(string) ([]byte, error) { return nil, errDown }
-
-func (brokenHost) Evaluate(outcome.Call) (outcome.Result, bool) { return outcome.Result{}, false }
 
 func machineOf(t *testing.T, source string, trigger any) *interp.Machine {
 	definition, faults := interptest.Parse(source)

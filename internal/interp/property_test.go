@@ -42,7 +42,7 @@ func checkMerges(t require.TestingT, events []flow.Event) {
 				v.ended++
 			}
 		}
-		name := map[string]string{flow.TypeSplit: id.Branch(e.Step, "").Visit(), flow.TypeLoopOver: id.Iteration(e.Step, 0).Visit()}[e.Type]
+		name := id.VisitBy(e.Type, e.Step)
 		switch v := visits[name]; {
 		case name != "" && e.Kind == flow.Started:
 			visits[name] = &visit{branches: len(e.Branches)}

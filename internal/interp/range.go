@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	// rangeWidth is the most iterations that one machine keeps open. A wider range is cut into shares.
-	rangeWidth = 250
+	// The most iterations that one machine keeps open, itself or as children. A wider range is cut into shares.
+	localWidth  = 1000
+	remoteWidth = 250
 	// rangeFanOut is the most shares of one range. Each may be cut again.
 	rangeFanOut = 100
 	// movesInARow keeps an iteration's events together in the log, without letting it starve the others.
@@ -30,6 +31,13 @@ func (m *Machine) Halt() {
 	}
 }
 
+func (m *Machine) width() int {
+	if m.plan.scopes[scopeName{step: m.job.Range.Step}].remote() {
+		return remoteWidth
+	}
+	return localWidth
+}
+
 // stopped reports whether the range starts no further iteration.
 func (m *Machine) stopped() bool {
 	state, stopAfter := m.Range, m.plan.Workflow.Steps[m.job.Range.Step].Loop.StopAfter
@@ -50,7 +58,7 @@ func (m *Machine) tickRange() (moved bool) {
 	if m.stopped() {
 		return m.haltChildren() || moved
 	}
-	if m.job.Range.Concurrency > rangeWidth {
+	if m.job.Range.Concurrency > m.width() {
 		return m.cutIntoShares() || moved
 	}
 	for m.Range.Next < m.job.Range.To && len(m.tops) < m.job.Range.Concurrency && !m.stopped() {
@@ -113,7 +121,7 @@ func (m *Machine) cutIntoShares() bool {
 		return false
 	}
 	m.Range.Next = whole.To
-	count := min((whole.Concurrency+rangeWidth-1)/rangeWidth, rangeFanOut)
+	count := min((whole.Concurrency-1)/m.width()+1, rangeFanOut)
 	part := func(total, i int) int { return total * i / count }
 	for i := range count {
 		s := m.newScope(m.job.Flow, nil)

@@ -11,6 +11,7 @@ import (
 
 // openStep is a step under way.
 type openStep struct {
+	Began    time.Time `json:"began"`
 	Reads    rawObject `json:"reads,omitempty"`
 	Deadline time.Time `json:"deadline,omitzero"`
 	// Stopping is set once the step is being ended early: Failed by its timeout, or Cancelled with its scope.
@@ -38,7 +39,7 @@ func (m *Machine) beginStep(s *scope) {
 	m.budget--
 	m.Steps++
 	step := s.step()
-	s.Open = &openStep{}
+	s.Open = &openStep{Began: m.now}
 	if m.exhausted() {
 		m.finishStep(s, failure(tooManySteps()))
 		return
@@ -111,7 +112,7 @@ func (m *Machine) finishStep(s *scope, r result) {
 	r.err = clipError(r.err)
 	m.emitStep(s, flow.Event{
 		Kind: flow.Finished, Status: r.status, Output: r.output.Logged(), Error: r.err,
-		Reads: m.reads(s.Open).Logged(), Tries: s.Open.Tries, Carries: r.carries,
+		Reads: m.reads(s.Open).Logged(), Tries: s.Open.Tries, Carries: r.carries, Took: m.now.Sub(s.Open.Began),
 	})
 	s.Open = nil
 	s.bind(stepsGroup+"."+step.ID, &Binding{Value: r.output, Status: r.status, Error: r.err})

@@ -25,5 +25,8 @@ func (s *Stack) Places() (rows [][]string) {
 	if s.webLink != "" {
 		add("Temporal Web", s.webLink)
 	}
+	if s.metricsURL != "" {
+		add("Metrics", s.metricsURL)
+	}
 	return rows
 }

@@ -3,6 +3,7 @@ package stack
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
@@ -10,6 +11,8 @@ import (
 
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/temporal"
+
+	"github.com/looptrail/looptrail/workflows"
 )
 
 // repeatAfter keeps an outage, in which every poller and activity complains, to a few lines.
@@ -44,6 +47,12 @@ func (l *sdkLog) Error(msg string, pairs ...any) { l.fault(slog.LevelError, msg,
 func (l *sdkLog) fault(level slog.Level, msg string, pairs []any) {
 	if slices.ContainsFunc(pairs, isRoutine) || !l.due(msg) {
 		level = slog.LevelDebug
+	}
+	// A workflow's ID begins with its execution's, and the SDK gives it as a key and a value.
+	if at := slices.Index(pairs, any("WorkflowID")); at >= 0 && at+1 < len(pairs) {
+		if execution := workflows.ExecutionOf(fmt.Sprint(pairs[at+1])); execution != "" {
+			pairs = append([]any{"execution", execution}, pairs...)
+		}
 	}
 	l.out.Log(context.Background(), level, msg, pairs...)
 }

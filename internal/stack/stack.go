@@ -27,6 +27,8 @@ type Config struct {
 	Data   string
 	Token  string // "" for the data folder's
 
+	MetricsListen string // "" for no port of their own
+
 	MongoURI        string // "" for SQLite in the data folder
 	TemporalAddress string // "" for what Embed starts
 	Namespace       string
@@ -61,13 +63,13 @@ type Stack struct {
 	failed chan error
 	stops  []func() error // in the order of starting
 
-	store, temporalAddress, webLink string
+	store, temporalAddress, webLink, metricsURL string
 }
 
 // Start returns once executions can run. If it fails it leaves nothing running, and its error says what to do.
 // The stack runs until Stop, whatever becomes of ctx.
 func Start(ctx context.Context, config Config) (*Stack, error) {
-	s := &Stack{config: config, Guard: netguard.New(config.Allow), log: newSDKLog(), failed: make(chan error, 1)}
+	s := &Stack{config: config, Guard: netguard.New(config.Allow), log: newSDKLog(), failed: make(chan error, 2)}
 	if err := s.start(ctx); err != nil {
 		_ = s.Stop() // the first error is the one to report
 		return nil, err
@@ -95,6 +97,9 @@ func (s *Stack) start(ctx context.Context) (err error) {
 		return err
 	}
 	engine, err := s.startEngine(ctx, db, temporal)
+	if err == nil && s.config.MetricsListen != "" {
+		err = s.serveMetrics(engine)
+	}
 	if err != nil || listener == nil {
 		return err
 	}

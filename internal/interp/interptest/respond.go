@@ -46,7 +46,7 @@ func (w *world) perform(r *runner, call interp.Call) {
 		w.poke(r)
 		return
 	}
-	data, err := call.Input.Data(w)
+	data, err := call.Input.Data(w.Blobs)
 	require.NoError(w.t, err)
 	input, _ := data.(map[string]any)
 	asked := outcome.Call{Type: call.Type, Phase: call.Phase, Input: input, Key: call.Key, FlowID: call.FlowID, Step: call.Step, Now: w.now}
@@ -63,7 +63,7 @@ func (w *world) perform(r *runner, call interp.Call) {
 	if result.Wait == nil {
 		delete(w.underWay, call.Key)
 	}
-	r.machine.Answer(w.now, call.ID, interp.NewAnswer(w, *result))
+	r.machine.Answer(w.now, call.ID, interp.NewAnswer(w.Blobs, *result))
 	w.poke(r)
 }
 

@@ -64,6 +64,15 @@ func (b Blobs) Keep(data []byte) string {
 // Load implements interp.Blobs.
 func (b Blobs) Load(ref string) ([]byte, error) { return b[ref], nil }
 
+// Evaluate makes Blobs an interp.Host, with the real pure outcomes.
+func (Blobs) Evaluate(call outcome.Call) (outcome.Result, bool) {
+	if registry.Mode(call) != outcome.Pure {
+		return outcome.Result{}, false
+	}
+	result, _ := registry.Run(context.Background(), call) // only I/O can fail so
+	return result, true
+}
+
 type world struct {
 	Simulation
 	Outcome
@@ -142,22 +151,6 @@ func (s Simulation) Run(t require.TestingT) Outcome {
 	return w.Outcome
 }
 
-// Keep implements interp.Host.
-func (w *world) Keep(data []byte) string { return w.Blobs.Keep(data) }
-
-// Load implements interp.Host.
-func (w *world) Load(ref string) ([]byte, error) { return w.Blobs.Load(ref) }
-
-// Evaluate implements interp.Host with the real pure outcomes.
-func (w *world) Evaluate(call outcome.Call) (outcome.Result, bool) {
-	if registry.Mode(call) != outcome.Pure {
-		return outcome.Result{}, false
-	}
-	result, err := registry.Run(context.Background(), call)
-	require.NoError(w.t, err)
-	return result, true
-}
-
 func (w *world) passTime() {
 	var first time.Time
 	for _, r := range w.runners {
@@ -201,7 +194,7 @@ func (w *world) restore(r *runner) {
 	}
 	r.journal = [][]byte{w.encode(&sum)}
 	var err error
-	r.machine, err = interp.Restore(w.plan, &sum, w)
+	r.machine, err = interp.Restore(w.plan, &sum, w.Blobs)
 	require.NoError(w.t, err)
 }
 

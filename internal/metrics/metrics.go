@@ -1,0 +1,70 @@
+// Package metrics declares what Prometheus can read of this process. It knows nothing of how the figures come about.
+//
+// Counts are taken where the work is done, and work that a crash undoes is counted again when it is redone.
+package metrics
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// What workers count.
+var (
+	ExecutionsStarted = prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "looptrail_executions_started_total", Help: "Executions that have begun to run.",
+	}, []string{"workflow"})
+	ExecutionsEnded = prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "looptrail_executions_ended_total", Help: "Executions that have ended, with their history whole.",
+	}, []string{"workflow", "status"})
+	StepDuration = prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "looptrail_step_duration_seconds", Help: "How long steps took, retries and waiting included.",
+		Buckets: []float64{0.001, 0.01, 0.05, 0.25, 1, 5, 30, 300, 3600, 86400},
+	}, []string{"workflow", "type", "status"})
+)
+
+// Backlog is how the history of all executions stands.
+type Backlog struct {
+	Lag         time.Duration // how long the oldest unfolded batch has waited
+	DeadLetters int
+}
+
+var (
+	lagDesc     = prometheus.NewDesc("looptrail_history_lag_seconds", "How long the oldest stored events have waited to be indexed.", nil, nil)
+	deadDesc    = prometheus.NewDesc("looptrail_dead_letters", "Batches of events that could not be indexed, counted up to 1000.", nil, nil)
+	storeUpDesc = prometheus.NewDesc("looptrail_store_up", "Whether the store answered this scrape.", nil, nil)
+)
+
+// backlogReader asks the store at each scrape, so that the figures are right even while no history workflow runs.
+type backlogReader func(context.Context) (Backlog, error)
+
+func (backlogReader) Describe(descs chan<- *prometheus.Desc) {
+	descs <- lagDesc
+	descs <- deadDesc
+	descs <- storeUpDesc
+}
+
+func (read backlogReader) Collect(metrics chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	backlog, err := read(ctx)
+	if err != nil {
+		metrics <- prometheus.MustNewConstMetric(storeUpDesc, prometheus.GaugeValue, 0)
+		return
+	}
+	metrics <- prometheus.MustNewConstMetric(storeUpDesc, prometheus.GaugeValue, 1)
+	metrics <- prometheus.MustNewConstMetric(lagDesc, prometheus.GaugeValue, backlog.Lag.Seconds())
+	metrics <- prometheus.MustNewConstMetric(deadDesc, prometheus.GaugeValue, float64(backlog.DeadLetters))
+}
+
+// Handler serves the metrics, with those of the Go runtime and of the process.
+func Handler(backlog func(context.Context) (Backlog, error)) http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(ExecutionsStarted, ExecutionsEnded, StepDuration, backlogReader(backlog),
+		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}

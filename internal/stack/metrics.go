@@ -1,0 +1,29 @@
+package stack
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/looptrail/looptrail/internal/metrics"
+	"github.com/looptrail/looptrail/workflows"
+)
+
+// serveMetrics opens a port that serves the metrics alone, and asks for no token.
+func (s *Stack) serveMetrics(engine *workflows.Engine) error {
+	listener, err := net.Listen("tcp", s.config.MetricsListen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --metrics-listen", err)
+	}
+	bound := listener.Addr().(*net.TCPAddr).AddrPort()
+	s.Guard.Deny(int(bound.Port()))
+	s.metricsURL = localURL(bound) + "/metrics"
+
+	routes := http.NewServeMux()
+	routes.Handle("GET /metrics", metrics.Handler(engine.History.Backlog))
+	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	go func() { s.failed <- fmt.Errorf("serve the metrics: %w", server.Serve(listener)) }()
+	s.onStop(server.Close)
+	return nil
+}
