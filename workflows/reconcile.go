@@ -11,6 +11,7 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
@@ -137,15 +138,15 @@ func (e *Engine) cancelTasks(ctx context.Context, t termination) error {
 		if err != nil {
 			return err
 		}
+		var cancels errgroup.Group
 		for _, task := range open {
 			if id, _ := flow.Parse(task.FlowID); t.Area.Holds(id) {
-				if err := e.Tasks.Cancel(ctx, task); err != nil {
-					return err
-				}
+				cancels.Go(func() error { return e.Tasks.Cancel(ctx, task) })
 			}
 		}
-		if filter.Cursor = next; next == "" {
-			return nil
+		if err := cancels.Wait(); err != nil || next == "" {
+			return err
 		}
+		filter.Cursor = next
 	}
 }

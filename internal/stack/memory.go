@@ -5,10 +5,10 @@ import (
 	"runtime/debug"
 )
 
-// The limit leaves a third of 600 MiB for what Go does not count: the program's own pages, and SQLite's caches.
+// The limit leaves two fifths of 600 MiB for what Go does not count: the program's own pages, and SQLite's caches.
 // Below it, the collector may run half as often as usual.
 const (
-	memoryLimit = 400 << 20
+	memoryLimit = 360 << 20
 	gcPercent   = 200
 )
 

@@ -21,7 +21,9 @@ var (
 
 // Store holds the tasks. It is safe for concurrent use, by any number of processes.
 type Store struct {
-	docs *store.Collection[Task]
+	docs        *store.Collection[Task]
+	inserts     gatherer[Task]
+	withdrawals gatherer[withdrawal]
 }
 
 // Open returns the tasks of db, and creates their collection and indexes if need be.
@@ -30,7 +32,10 @@ func Open(ctx context.Context, db *store.DB) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the tasks: %w", err)
 	}
-	return &Store{docs: docs}, nil
+	s := &Store{docs: docs}
+	s.inserts.bulk = func(ctx context.Context, tasks []*Task) error { return docs.Insert(ctx, tasks...) }
+	s.withdrawals.bulk = s.withdrawAll
+	return s, nil
 }
 
 // Create opens the task unless its ID is taken, and returns the task that has the ID. It fails with
@@ -44,7 +49,7 @@ func (s *Store) Create(ctx context.Context, task Task) (*Task, error) {
 	if len(encoded) > MaxTask {
 		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d KiB", ErrTooLarge, len(encoded), MaxTask>>10)
 	}
-	if err := s.docs.Insert(ctx, &task); err != nil {
+	if err := s.inserts.do(ctx, &task); err != nil {
 		return nil, err
 	}
 	if task.Version > 0 {
@@ -92,20 +97,43 @@ func (s *Store) List(ctx context.Context, f Filter) (page []*Task, next string, 
 // Withdraw cancels the task if it is open, and keeps it from opening if it does not exist yet.
 // It returns the task's Answer if that came first, and else nil.
 func (s *Store) Withdraw(ctx context.Context, id string) (json.RawMessage, error) {
+	request := &withdrawal{id: id}
+	if err := s.withdrawals.do(ctx, request); err != nil {
+		return nil, err
+	}
+	return request.answer, nil
+}
+
+type withdrawal struct {
+	id     string
+	answer json.RawMessage
+}
+
+func (s *Store) withdrawAll(ctx context.Context, requests []*withdrawal) error {
+	ids := make([]string, len(requests))
+	for i, request := range requests {
+		ids[i] = request.id
+	}
 	for {
-		task, err := s.docs.Get(ctx, id)
-		switch {
-		case errors.Is(err, store.ErrNotFound):
-			task = &Task{Meta: store.Meta{ID: id}}
-		case err != nil:
-			return nil, err
-		case task.Status != StatusOpen:
-			return task.Answer, nil
-		default:
-			task.Status, task.ClosedAt = StatusCancelled, time.Now().UTC()
+		stored, err := s.docs.GetMany(ctx, ids)
+		if err != nil {
+			return err
 		}
-		if err := s.docs.Save(ctx, task); !errors.Is(err, store.ErrConflict) {
-			return nil, err
+		var closing []*Task
+		for _, request := range requests {
+			switch task := stored[request.id]; {
+			case task == nil:
+				stored[request.id] = &Task{Meta: store.Meta{ID: request.id}}
+			case task.Status == StatusOpen:
+				task.Status, task.ClosedAt = StatusCancelled, time.Now().UTC()
+			default:
+				request.answer = task.Answer
+				continue
+			}
+			closing = append(closing, stored[request.id])
+		}
+		if err := s.docs.Save(ctx, closing...); !errors.Is(err, store.ErrConflict) {
+			return err
 		}
 	}
 }
