@@ -95,12 +95,12 @@ func (r *row) add(e *entry, id flow.ID) {
 		return
 	}
 	r.Seq, r.Status, r.Visit = e.Seq, flow.Running, ""
-	switch {
-	case e.Kind == flow.FlowFinished:
+	switch e.Kind {
+	case flow.FlowFinished:
 		r.Status = e.Status
-	case e.Kind == flow.Waits:
+	case flow.Waits:
 		r.Status = flow.Waiting
-	case e.Kind == flow.Started:
+	case flow.Started:
 		r.Visit = id.VisitBy(e.Type, e.Step)
 	}
 }

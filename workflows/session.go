@@ -16,12 +16,18 @@ const heavyBytes = 1 << 20
 
 // session is a machine in memory, and its host.
 type session struct {
-	*luggage // of the current turn
+	luggage  *luggage // of the current turn
 	machine  *interp.Machine
 	plan     *interp.Plan
 	registry *activities.Registry
 	weight   int // bytes of large values that earlier turns handled, and that it may still hold
 }
+
+// Keep implements interp.Host.
+func (s *session) Keep(data []byte) string { return s.luggage.Keep(data) }
+
+// Load implements interp.Host.
+func (s *session) Load(ref string) ([]byte, error) { return s.luggage.Load(ref) }
 
 // Evaluate implements interp.Host.
 func (s *session) Evaluate(call outcome.Call) (outcome.Result, bool) {
@@ -57,7 +63,7 @@ func (w *Worker) resume(ctx context.Context, request *turnRequest) (*session, er
 
 // suspend keeps a machine for its next turn, and returns the token that finds it.
 func (w *Worker) suspend(s *session, active bool) (token string) {
-	s.weight += s.moved
+	s.weight += s.luggage.moved
 	if w.config.WorkflowCache == 0 || !active && s.weight > heavyBytes {
 		return ""
 	}

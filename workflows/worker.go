@@ -113,7 +113,7 @@ func RegisterWorkflows(registry interface {
 },
 ) {
 	for _, name := range []string{executionType, branchType, iterationType, rangeType} {
-		registry.RegisterWorkflowWithOptions(Run, workflow.RegisterOptions{Name: name})
+		registry.RegisterWorkflowWithOptions(runJob, workflow.RegisterOptions{Name: name})
 	}
 }
 

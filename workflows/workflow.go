@@ -34,8 +34,8 @@ type run struct {
 	closing  *history.Closing
 }
 
-// Run is the workflow of every job. It takes turns until the job is done, and returns the job's report.
-func Run(ctx workflow.Context, in input) (*parcel, error) {
+// runJob is the workflow of every job. It takes turns until the job is done, and returns the job's report.
+func runJob(ctx workflow.Context, in input) (*parcel, error) {
 	r := &run{input: in, outer: ctx, journal: []parcel{in.State}, children: map[int]*openChild{}, due: true}
 	r.ctx, _ = workflow.NewDisconnectedContext(ctx)
 	r.inbox.signals = in.Signals

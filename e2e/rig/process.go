@@ -3,9 +3,9 @@
 package rig
 
 import (
-	"flag"
 	"bytes"
 	"errors"
+	"flag"
 	"io"
 	"os"
 	"os/exec"

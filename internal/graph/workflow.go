@@ -47,7 +47,7 @@ type Scope struct {
 	Steps []*Step
 }
 
-// Fail, as a step's OnError, fails the scope.
+// Fail is the OnError of a step whose failure fails the scope.
 const Fail = -1
 
 // Step is an outcome or a gateway. Exactly one of Outcome, Choice, Split, Loop and Back is set.
