@@ -74,19 +74,27 @@ func (x *exchange) follow(ctx context.Context) (*reply, error) {
 
 // send sends the request once. If a pooled connection proves dead before a byte is written, it takes another.
 func (x *exchange) send(ctx context.Context) (*http.Response, error) {
+	// When a reused connection breaks, net/http sends a request with an idempotency key again, though the service
+	// may have acted on it. So once a byte has left, asking for another connection ends the request.
+	ctx, refuse := context.WithCancelCause(ctx)
 	for stale := 0; ; stale++ {
 		var conn *countingConn
 		var before int64
 		var reused bool
-		noteWrites := func() {
-			x.left = x.left || conn != nil && conn.written.Load() > before
-		}
+		wrote := func() bool { return conn != nil && conn.written.Load() > before }
 		req, err := x.request.build(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 			GetConn: func(string) {
-				noteWrites()
-				conn, reused = nil, false
+				if wrote() {
+					refuse(io.ErrUnexpectedEOF)
+				} else {
+					conn, reused = nil, false
+				}
 			},
 			GotConn: func(info httptrace.GotConnInfo) {
+				if wrote() {
+					_ = info.Conn.Close() // an idle connection may be handed out before the refusal is seen
+					return
+				}
 				conn, reused = info.Conn.(*countingConn), info.Reused
 				before = conn.written.Load()
 			},
@@ -95,13 +103,9 @@ func (x *exchange) send(ctx context.Context) (*http.Response, error) {
 			return nil, err
 		}
 		resp, err := x.client.transport.RoundTrip(req)
-		if err == nil {
-			x.left = true
-			return resp, nil
-		}
-		noteWrites()
-		if !reused || conn.written.Load() > before || ctx.Err() != nil || stale == maxCallsPerHost {
-			return nil, err
+		x.left = x.left || err == nil || wrote()
+		if err == nil || !reused || wrote() || ctx.Err() != nil || stale == maxCallsPerHost {
+			return resp, err
 		}
 	}
 }

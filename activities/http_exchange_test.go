@@ -43,7 +43,7 @@ func redirecting(t *testing.T, status int, location string) *httptest.Server {
 	return serve(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, location, status) })
 }
 
-func TestAPostIsNotRepeatedWhenAReusedConnectionBreaks(t *testing.T) {
+func TestNoRequestIsRepeatedWhenAReusedConnectionBreaks(t *testing.T) {
 	var payments atomic.Int32
 	eachScheme(t, func(_ http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/pay" {
@@ -59,7 +59,17 @@ func TestAPostIsNotRepeatedWhenAReusedConnectionBreaks(t *testing.T) {
 			assertFails(t, run(t, r, "http", with), codeNetwork, outcome.WhenAsked, "may have acted")
 			assert.EqualValues(t, 1, payments.Load())
 		}
-		assertFails(t, run(t, r, "http", object{"url": server.URL + "/pay", "method": "PUT"}), codeNetwork, outcome.Safe, "lost its connection")
+		for _, method := range []string{"GET", "PUT"} {
+			// Several idle connections, so that a second is at hand.
+			var warming sync.WaitGroup
+			for range 8 {
+				warming.Go(func() { run(t, r, "http", object{"url": server.URL}) })
+			}
+			warming.Wait()
+			payments.Store(0)
+			assertFails(t, run(t, r, "http", object{"url": server.URL + "/pay", "method": method}), codeNetwork, outcome.Safe, "lost its connection")
+			assert.EqualValues(t, 1, payments.Load())
+		}
 	})
 }
 

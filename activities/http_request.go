@@ -97,15 +97,6 @@ func (r request) build(ctx context.Context) (*http.Request, error) {
 		req.SetBasicAuth(user.Username(), password)
 	}
 	maps.Copy(req.Header, r.header)
-
-	// When a reused connection breaks, net/http sends any request that has one of these headers again,
-	// though the service may have acted on it. It looks for this spelling only; to a server, case is nothing.
-	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
-		if values, ok := req.Header[name]; ok {
-			delete(req.Header, name)
-			req.Header[strings.ToLower(name)] = values
-		}
-	}
 	return req, nil
 }
 

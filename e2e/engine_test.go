@@ -165,7 +165,10 @@ func aCancelReachesEveryChild(t *testing.T, s *rig.Server) {
       - {id: polling, steps: [{id: nap, type: wait, with: {for: 1h}}, {id: again, type: loop_back, to: nap, max: 9}]}
   - {id: never, type: http, with: {url: MOCK/never}}`)
 	tasks := s.AwaitTasks(id, 4)
+	rig.Until(t, "the call", func() bool { return s.Mock.Count() == 1 })
 	require.NoError(t, s.API.Cancel(t.Context(), id))
+	_, err := s.API.Complete(t.Context(), tasks[0].ID, api.Answer{})
+	assert.ErrorContains(t, err, "no longer open", "an answer overtook the cancel")
 
 	execution := s.Await(id)
 	assert.Equal(t, flow.Cancelled, execution.Status)
@@ -173,8 +176,6 @@ func aCancelReachesEveryChild(t *testing.T, s *rig.Server) {
 	for _, event := range s.CheckHistory(id) {
 		assert.Contains(t, []flow.Status{"", flow.Cancelled}, event.Status, event)
 	}
-	_, err := s.API.Complete(t.Context(), tasks[0].ID, api.Answer{})
-	assert.ErrorContains(t, err, "no longer open")
 	assert.Equal(t, []string{"/a"}, s.Mock.Paths())
 }
 
@@ -229,7 +230,7 @@ steps:
     stop_after: 1
     on_error: continue
     steps:
-      - {id: bad, type: fail, if: item == 500, with: {message: no}}
+      - {id: bad, type: fail, if: item == 0, with: {message: no}}
       - {id: nap, type: wait, with: {for: "${{ item < 50000 ? 1 : 2 }}s"}}`)
 
 	var output [3]any

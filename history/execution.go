@@ -9,7 +9,7 @@ import (
 	"github.com/looptrail/looptrail/internal/store"
 )
 
-// Execution is the record of one run of a workflow. After its creation only the fold changes it.
+// Execution is the record of one run of a workflow. Only the fold changes its status.
 type Execution struct {
 	store.Meta `bson:",inline"`
 	Opening    `bson:",inline"`
@@ -19,6 +19,8 @@ type Execution struct {
 	FinishedAt *time.Time  `json:"finishedAt,omitempty"`
 	Output     *flow.Value `json:"output,omitempty"`
 	Error      *flow.Error `json:"error,omitempty"`
+	// Cancelling says that a cancel has been accepted, though it may not have reached every step yet.
+	Cancelling bool `json:"cancelling,omitempty"`
 	// Incomplete says that part of the history is a dead letter, or was lost when an operator terminated a run.
 	Incomplete bool `json:"incomplete,omitempty"`
 	// Truncated is the second of those causes, which no replay mends.
@@ -60,6 +62,11 @@ func (s *Store) Record(ctx context.Context, id string, opening Opening) error {
 // Execution returns one execution, or store.ErrNotFound.
 func (s *Store) Execution(ctx context.Context, id string) (*Execution, error) {
 	return s.executions.Get(ctx, id)
+}
+
+// NoteCancel sets an execution's Cancelling.
+func (s *Store) NoteCancel(ctx context.Context, id string) error {
+	return s.executions.Update(ctx, id, func(execution *Execution) { execution.Cancelling = true })
 }
 
 // Filter selects executions. An empty Workflow or Status matches all.

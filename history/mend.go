@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"time"
 
@@ -19,18 +18,13 @@ func (s *Store) DeadLetters(ctx context.Context, execution, cursor string, limit
 	return s.batches.Range(ctx, query)
 }
 
-// Requeue marks a batch as unfolded, and returns it. The caller then wakes its partition.
-func (s *Store) Requeue(ctx context.Context, id string) (*Batch, error) {
-	for {
-		batch, err := s.batches.Get(ctx, id)
-		if err != nil {
-			return nil, err
-		}
+// Requeue marks a batch as unfolded, and returns its execution. The caller then wakes that one's partition.
+func (s *Store) Requeue(ctx context.Context, id string) (execution string, err error) {
+	err = s.batches.Update(ctx, id, func(batch *Batch) {
+		execution = batch.Execution
 		batch.markUnfolded(time.Now().UnixMicro())
-		if err := s.batches.Save(ctx, batch); !errors.Is(err, store.ErrConflict) {
-			return batch, err
-		}
-	}
+	})
+	return execution, err
 }
 
 // Unfold throws an execution's tree away, and marks its whole log as unfolded. The caller then wakes its

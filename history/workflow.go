@@ -106,11 +106,11 @@ func (f *Folder) Rebuild(ctx context.Context, execution string) error {
 // Replay folds a dead letter again, and returns the batch as it is afterwards: still dead, if it failed again.
 // Replaying a batch that is folded already changes nothing.
 func (f *Folder) Replay(ctx context.Context, id string) (*Batch, error) {
-	batch, err := f.store.Requeue(ctx, id)
+	execution, err := f.store.Requeue(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	if err := f.foldAll(ctx, batch.Execution); err != nil {
+	if err := f.foldAll(ctx, execution); err != nil {
 		return nil, err
 	}
 	return f.store.batches.Get(ctx, id)

@@ -31,6 +31,7 @@ func (m *Machine) beginLoop(s *scope) {
 		pages, fault = m.paginate(items)
 	}
 	if fault != nil {
+		m.emitStep(s, flow.Event{Kind: flow.Started})
 		r := failure(fault)
 		r.output = encodedValue(m.host, m.encode(loopOutput{Errors: []json.RawMessage{}, Results: []json.RawMessage{}}))
 		m.finishStep(s, r)

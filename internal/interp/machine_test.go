@@ -86,7 +86,7 @@ func TestTheStepLimitEndsAnExecutionWhateverOnErrorSays(t *testing.T) {
 
 	interptest.CheckLog(t, run.Events)
 	assert.Equal(t, flow.CodeLimit, run.Report.Error.Code)
-	assert.Len(t, run.Lines(), 500)
+	assert.Len(t, run.Lines(), 512, "eight rounds of 64 items")
 }
 
 func TestOnlyWhatRepeatsOrSpawnsGetsAMachine(t *testing.T) {

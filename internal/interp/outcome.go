@@ -40,7 +40,7 @@ func (m *Machine) try(s *scope, input *Value) {
 	step := s.step()
 	s.Open.TryBegan = m.now
 	with, _ := m.data(input).(map[string]any)
-	pure, isPure := m.host.Evaluate(outcome.Call{Type: step.Type, Phase: outcome.Run, Input: with, Now: m.now})
+	pure, isPure := m.host.Evaluate(outcome.Call{Type: step.Type, Phase: outcome.Run, Input: with, Now: m.now, FlowID: s.flowID, Step: step.ID})
 	switch {
 	case !isPure:
 		s.bind(inputKey, &Binding{Value: input})

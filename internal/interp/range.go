@@ -61,14 +61,12 @@ func (m *Machine) tickRange() (moved bool) {
 	if m.job.Range.Concurrency > m.width() {
 		return m.cutIntoShares() || moved
 	}
-	for m.Range.Next < m.job.Range.To && len(m.tops) < m.job.Range.Concurrency && !m.stopped() {
+	// Every free slot is filled before any of these iterations takes a step, as if they began together.
+	for m.Range.Next < m.job.Range.To && len(m.tops) < m.job.Range.Concurrency {
 		if moved = true; m.budget <= 0 {
 			break
 		}
-		s := m.openIteration()
-		if m.advance(s); !s.Status.Ended() {
-			m.tops = append(m.tops, s)
-		}
+		m.tops = append(m.tops, m.openIteration())
 	}
 	return moved
 }

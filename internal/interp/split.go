@@ -21,11 +21,7 @@ func (m *Machine) beginSplit(s *scope) {
 
 func (m *Machine) tickSplit(s *scope) (moved bool) {
 	split, open := s.step().Split, s.Open
-	decides := func(b *scope) bool {
-		return split.Any && b.Status == flow.Succeeded || split.FailFast && b.Status == flow.Failed
-	}
-	open.Decided = open.Decided || open.Stopping == "" && slices.ContainsFunc(s.branches, decides)
-	ended := 0
+	ended, failed := 0, false
 	for _, i := range split.Order {
 		b := s.branches[i]
 		if open.Decided || open.Stopping != "" {
@@ -36,16 +32,28 @@ func (m *Machine) tickSplit(s *scope) (moved bool) {
 		}
 		if b.Status.Ended() {
 			ended++
-			open.Decided = open.Decided || open.Stopping == "" && decides(b)
+		}
+		// A win counts at once, so that there is one winner. A failure counts once the others have had their move.
+		if failed = failed || b.Status == flow.Failed; split.Any && b.Status == flow.Succeeded {
+			moved = open.decide() || moved
 		}
 	}
-	if open.Decided {
-		open.Deadline = time.Time{}
+	if split.FailFast && failed {
+		moved = open.decide() || moved
 	}
 	if ended < len(s.branches) {
 		return moved
 	}
 	m.merge(s)
+	return true
+}
+
+// decide settles a Split's result, unless its timeout or a cancel came first, and reports whether it did.
+func (o *openStep) decide() bool {
+	if o.Decided || o.Stopping != "" {
+		return false
+	}
+	o.Decided, o.Deadline = true, time.Time{}
 	return true
 }
 
@@ -58,12 +66,12 @@ func (m *Machine) admitBranch(s, b *scope) bool {
 			return false
 		}
 	}
-	if b.Cancelling {
-		m.endScope(b, flow.Cancelled, nil)
-		return true
-	}
 	if b.Blocked {
 		m.endScope(b, flow.Skipped, nil)
+		return true
+	}
+	if b.Cancelling {
+		m.endScope(b, flow.Cancelled, nil)
 		return true
 	}
 	switch holds, fault := m.test(b, s.Open, "when", b.plan.branch.When); {

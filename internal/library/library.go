@@ -96,13 +96,13 @@ func (l *Library) SaveDraft(ctx context.Context, name string, text []byte) error
 	if err := l.drafts.Insert(ctx, &Source{Meta: store.Meta{ID: name}, Text: text, SavedAt: now}); err != nil {
 		return err
 	}
-	if err := update(ctx, l.drafts, name, func(draft *Source) { draft.Text, draft.SavedAt = text, now }); err != nil {
+	if err := l.drafts.Update(ctx, name, func(draft *Source) { draft.Text, draft.SavedAt = text, now }); err != nil {
 		return err
 	}
 	if err := l.workflows.Insert(ctx, &Workflow{Meta: store.Meta{ID: name}, SavedAt: now}); err != nil {
 		return err
 	}
-	return update(ctx, l.workflows, name, func(w *Workflow) { w.SavedAt = now })
+	return l.workflows.Update(ctx, name, func(w *Workflow) { w.SavedAt = now })
 }
 
 // Check returns the faults that publishing text under name would be refused for.
@@ -134,7 +134,7 @@ func (l *Library) Publish(ctx context.Context, name string) (int, error) {
 		return 0, err
 	}
 	l.parsed.Add(versionID(name, version), definition)
-	return version, update(ctx, l.workflows, name, func(w *Workflow) {
+	return version, l.workflows.Update(ctx, name, func(w *Workflow) {
 		if w.Published = true; version > w.Latest {
 			w.Latest, w.Title = version, definition.Title
 		}
@@ -143,7 +143,7 @@ func (l *Library) Publish(ctx context.Context, name string) (int, error) {
 
 // Unpublish keeps a workflow from being started, until it is published again.
 func (l *Library) Unpublish(ctx context.Context, name string) error {
-	return update(ctx, l.workflows, name, func(w *Workflow) { w.Published = false })
+	return l.workflows.Update(ctx, name, func(w *Workflow) { w.Published = false })
 }
 
 // Current returns the version that a new execution gets. It fails with store.ErrNotFound or ErrNotPublished.
@@ -178,18 +178,4 @@ func (l *Library) Version(ctx context.Context, name string, version int) (*graph
 	}
 	l.parsed.Add(id, definition)
 	return definition, nil
-}
-
-// update changes a document by version, again and again until it wins.
-func update[T any](ctx context.Context, collection *store.Collection[T], id string, change func(*T)) error {
-	for {
-		doc, err := collection.Get(ctx, id)
-		if err != nil {
-			return err
-		}
-		change(doc)
-		if err := collection.Save(ctx, doc); !errors.Is(err, store.ErrConflict) {
-			return err
-		}
-	}
 }
