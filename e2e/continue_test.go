@@ -107,11 +107,47 @@ steps:
           - {id: ask, type: task, with: {title: Done, decisions: [ok]}}`)
 			task := s.AwaitTasks(id, 1)[0]
 			awaitContinued(t, s, id, "Branch", 2)
-			awaitContinued(t, s, id, "LoopRange", 3)
+			awaitContinued(t, s, id, "LoopRange", 2)
 			s.Answer(task, "ok")
 
 			assert.JSONEq(t, `[{"polling": "cancelled", "working": "succeeded"}, 674]`, s.Output(id))
 			requireEachCallOnce(t, s, 49)
+			s.CheckHistory(id)
+		})
+
+		t.Run("in wide ranges with calls in flight", func(t *testing.T) {
+			s := s.For(t)
+			name := s.Publish(`steps:
+  - id: each
+    type: loop_over
+    items: 1..600
+    steps: [{id: call, type: http, with: {url: "MOCK/${{ execution.id }}/${{ item }}?ms=${{ item * 7 % 150 }}", method: POST}}]`)
+			ids := []string{s.Begin(name, ""), s.Begin(name, ""), s.Begin(name, "")}
+			for _, id := range ids {
+				s.Output(id)
+			}
+			awaitContinued(t, s, ids[0], "LoopRange", 1)
+			requireEachCallOnce(t, s, 1800)
+		})
+
+		t.Run("or else retiring, in a range with a child that waits", func(t *testing.T) {
+			s := s.For(t)
+			id := s.Run(`output: ${{ steps.rows.output.results == 0..59 }}
+steps:
+  - id: rows
+    type: loop_over
+    items: 0..59
+    as: row
+    concurrency: 3
+    output: ${{ row }}
+    steps: [{id: cells, type: loop_over, items: [1], steps: [{id: ask, type: task, if: row == 0, with: {title: Check, decisions: [ok]}}]}]`)
+			rig.Until(t, "all the other items to end", func() bool {
+				selectors := s.Path(id).Selectors
+				return len(selectors) > 0 && selectors[0].Items.Succeeded == 59
+			})
+			s.Answer(s.AwaitTasks(id, 1)[0], "ok")
+
+			assert.JSONEq(t, `true`, s.Output(id))
 			s.CheckHistory(id)
 		})
 

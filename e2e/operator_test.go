@@ -156,6 +156,16 @@ func TestAnOperatorEndsWorkflows(t *testing.T) {
 			requireClosed(t, s, id)
 		})
 
+		t.Run("terminating hangs up the calls under way", func(t *testing.T) {
+			s := s.For(t)
+			id := s.Run(`steps: [{id: a, type: http, with: {url: "MOCK/a?hold", method: POST}}]`)
+			rig.Until(t, "the call", func() bool { return s.Mock.Count() == 1 })
+			o.workflow("terminate", "--workflow-id", o.only(id, "Execution"))
+
+			rig.Until(t, "the call to be dropped", func() bool { return s.Mock.Calls()[0].Dropped })
+			assert.Equal(t, flow.Cancelled, s.Await(id).Status)
+		})
+
 		t.Run("a history workflow comes back", func(t *testing.T) {
 			s := s.For(t)
 			id, tasks := startWaiting(s)

@@ -3,7 +3,6 @@ package workflows
 import (
 	"context"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -34,12 +33,6 @@ type flight struct {
 	result *outcome.Result
 	watch  *watch
 	lease  *time.Timer
-}
-
-// queueOf names the task queue of the process that has a flight.
-func queueOf(handle string) string {
-	queue, _, _ := strings.Cut(handle, "/")
-	return queue
 }
 
 func (fs *flights) fly(ctx context.Context, f *flight, call outcome.Call) {
@@ -156,6 +149,12 @@ func (w *watch) abort(id int) bool {
 		delete(w.open, id)
 	}
 	return f != nil
+}
+
+func (w *watch) abortAll() {
+	for id := range w.open {
+		w.abort(id)
+	}
 }
 
 // leave lets the open flights go on unwatched, and returns the tickets by which they are taken up again.

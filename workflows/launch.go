@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"strings"
@@ -74,22 +75,15 @@ func launchOf(job *interp.Job, definition *graph.Workflow, luggage *luggage) lau
 	case frame.Gateway == flow.Parallel:
 		l.Type, part = branchType, frame.Branch
 	default:
-		l.Type, l.Summary = executionType, summary(fmt.Sprintf("%s, version %d", titleOr(definition.Title, definition.Name), execution.Version))
+		l.Type, l.Summary = executionType, summary(fmt.Sprintf("%s, version %d", cmp.Or(definition.Title, definition.Name), execution.Version))
 		return l
 	}
 	// With names of 64 bytes the ID stays within the 255 that Temporal's SQL stores hold.
 	step := definition.Steps[l.Input.step()]
 	where := sha256.Sum256([]byte(job.Flow.String()))
 	l.ID = fmt.Sprintf("%s.%s.%s.%x", l.ID, step.ID, strings.ReplaceAll(part, " ", "-"), where[:8])
-	l.Summary = summary(titleOr(step.Title, step.ID) + ": " + part)
+	l.Summary = summary(cmp.Or(step.Title, step.ID) + ": " + part)
 	return l
-}
-
-func titleOr(title, id string) string {
-	if title == "" {
-		return id
-	}
-	return title
 }
 
 // summaryBytes is what Temporal's docs allow for a summary.

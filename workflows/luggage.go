@@ -10,12 +10,15 @@ import (
 	"github.com/looptrail/looptrail/internal/blob"
 )
 
-// inlineBudget is how many bytes of parcels one trip through Temporal holds. A turn's are in its marker and
-// again in the commands that it leads to, so a workflow task stays well under 1 MiB.
-const inlineBudget = 256 << 10
-
-// inlineParcel is the size past which a parcel costs less as a blob, which is compressed and written once.
-const inlineParcel = 32 << 10
+const (
+	// inlineBudget is how many bytes of parcels one trip through Temporal holds. A turn's are in its marker, and
+	// again in the commands that it leads to.
+	inlineBudget = 256 << 10
+	// usualInline is the size past which a parcel costs less as a blob, which is compressed and written once.
+	usualInline = 32 << 10
+	// sparingInline is for a history that cannot be started anew.
+	sparingInline = 2 << 10
+)
 
 // parcel is a structure that the workflow passes on unread: inline, or by reference to the store.
 type parcel struct {
@@ -26,17 +29,18 @@ type parcel struct {
 // luggage gathers what one trip sends by reference, and stores it all at once, before any reference leaves.
 // A blob that nothing comes to refer to does no harm, so a local activity may store it.
 type luggage struct {
-	ctx       context.Context //nolint:containedctx // the interpreter, which loads through it, takes none
-	blobs     *blob.Store
-	execution string
-	kept      map[string][]byte
-	moved     int // bytes kept or loaded
-	inline    int
-	err       error
+	ctx         context.Context //nolint:containedctx // the interpreter, which loads through it, takes none
+	blobs       *blob.Store
+	execution   string
+	kept        map[string][]byte
+	moved       int // bytes kept or loaded
+	inline      int // bytes
+	inlineLimit int // of one parcel
+	err         error
 }
 
 func newLuggage(ctx context.Context, blobs *blob.Store, execution string) *luggage {
-	return &luggage{ctx: ctx, blobs: blobs, execution: execution, kept: map[string][]byte{}}
+	return &luggage{ctx: ctx, blobs: blobs, execution: execution, kept: map[string][]byte{}, inlineLimit: usualInline}
 }
 
 // Keep implements interp.Blobs.
@@ -61,7 +65,7 @@ func (l *luggage) Load(ref string) ([]byte, error) {
 func (l *luggage) pack(structure any) parcel {
 	encoded, err := json.Marshal(structure)
 	l.err = errors.Join(l.err, err)
-	if len(encoded) > inlineParcel || l.inline+len(encoded) > inlineBudget {
+	if len(encoded) > l.inlineLimit || l.inline+len(encoded) > inlineBudget {
 		return parcel{Ref: l.Keep(encoded)}
 	}
 	l.inline += len(encoded)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 
 	"github.com/looptrail/looptrail/internal/interp"
@@ -57,6 +58,11 @@ func (w *Worker) perform(ctx context.Context, o order) (performed, error) {
 		}
 	}
 
+	// Temporal no longer knows the activity: its workflow was terminated, or has ordered the calls again.
+	if _, forgotten := errors.AsType[*serviceerror.NotFound](context.Cause(ctx)); forgotten {
+		watch.abortAll()
+		return performed{}, ctx.Err()
+	}
 	result := performed{Answers: luggage.pack(answers), Pending: lost}
 	for _, t := range watch.leave() {
 		if stopped {

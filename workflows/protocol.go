@@ -5,6 +5,7 @@ import (
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/interp"
 )
 
 // What passes between the workflow and its activities. Results are in the histories of waiting runs, so a field
@@ -15,18 +16,19 @@ const (
 	turnActivity       = "Turn"
 	checkpointActivity = "Checkpoint"
 	performActivity    = "Perform"
+	awaitStoreActivity = "AwaitStore"
 	abandonActivity    = "CloseTerminated"
 
 	wakeSignal   = "wake"   // an outcome that waits, named by its key, may have its result
 	cancelSignal = "cancel" // a user cancels the execution
-	haltSignal   = "halt"   // a range starts no further iteration
+	steerSignal  = "steer"  // an interp.Steering
 )
 
 // signals is what has been signalled, and not yet given to a turn.
 type signals struct {
-	Wake   []string `json:"wake,omitempty"`
-	Cancel bool     `json:"cancel,omitempty"`
-	Halt   bool     `json:"halt,omitempty"`
+	Wake     []string        `json:"wake,omitempty"`
+	Cancel   bool            `json:"cancel,omitempty"`
+	Steering interp.Steering `json:"steering,omitzero"`
 }
 
 // inbox is what has happened since the last turn.
@@ -34,6 +36,7 @@ type inbox struct {
 	signals
 	Cancelled bool // through Temporal: by the parent, or by an operator
 	Performed []performed
+	Recalled  []ticket // whose activity never began
 	Lost      []ticket // whose activity failed
 	Ended     []childEnd
 }
@@ -64,11 +67,11 @@ type turnResult struct {
 	Closing *history.Closing `json:"closing,omitempty"`
 	Flush   bool             `json:"flush,omitempty"` // at once
 
-	Orders   []order      `json:"orders,omitempty"`
-	Recall   []int        `json:"recall,omitempty"` // calls whose activities are to report now
-	Children []childOrder `json:"children,omitempty"`
-	Cancel   []int        `json:"cancel,omitempty"`
-	Halt     []int        `json:"halt,omitempty"`
+	Orders   []order        `json:"orders,omitempty"`
+	Recall   []int          `json:"recall,omitempty"` // calls whose activities are to report now
+	Children []childOrder   `json:"children,omitempty"`
+	Cancel   []int          `json:"cancel,omitempty"`
+	Steer    []interp.Steer `json:"steer,omitempty"`
 
 	Wake     time.Time     `json:"wake,omitzero"`
 	WakeIn   time.Duration `json:"wakeIn,omitempty"`

@@ -11,8 +11,12 @@ import (
 	"github.com/looptrail/looptrail/internal/outcome"
 )
 
-// heavyBytes of large values make a machine too big to cache while it only waits.
-const heavyBytes = 1 << 20
+// A machine keeps the large values that it has handled. Past idleWeight it is not cached while it only waits, and
+// past maxWeight not at all: restored, it loads again only what it reads.
+const (
+	idleWeight = 1 << 20
+	maxWeight  = 64 << 20
+)
 
 // session is a machine in memory, and its host.
 type session struct {
@@ -64,7 +68,7 @@ func (w *Worker) resume(ctx context.Context, request *turnRequest) (*session, er
 // suspend keeps a machine for its next turn, and returns the token that finds it.
 func (w *Worker) suspend(s *session, active bool) (token string) {
 	s.weight += s.luggage.moved
-	if w.config.WorkflowCache == 0 || !active && s.weight > heavyBytes {
+	if w.config.WorkflowCache == 0 || s.weight > maxWeight || !active && s.weight > idleWeight {
 		return ""
 	}
 	token = rand.Text()

@@ -2,11 +2,14 @@ package workflows
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/interp"
+	"github.com/looptrail/looptrail/internal/store"
 )
 
 // A turn holds its workflow task open, so timers, signals and other commands wait for it. These keep it short.
@@ -36,7 +39,12 @@ type turn struct {
 	result   turnResult
 }
 
-func (w *Worker) takeTurn(ctx context.Context, request *turnRequest) (turnResult, error) {
+func (w *Worker) takeTurn(ctx context.Context, request *turnRequest) (_ turnResult, err error) {
+	defer func() {
+		if err != nil && ctx.Err() == nil && !errors.Is(err, store.ErrUnavailable) {
+			slog.Error("an execution cannot go on, and keeps trying", "execution", request.Execution, "error", err)
+		}
+	}()
 	if request.Finished {
 		return abortLeftovers(request), nil
 	}
@@ -45,11 +53,9 @@ func (w *Worker) takeTurn(ctx context.Context, request *turnRequest) (turnResult
 		return turnResult{}, err
 	}
 	t := &turn{session: s, worker: w, reads: w.flights.watch(), events: eventWriter{luggage: s.luggage}}
-	t.decideHold(request)
+	t.mindHistory(request)
 	if err := t.take(ctx, request); err != nil {
-		for id := range t.reads.open {
-			t.reads.abort(id)
-		}
+		t.reads.abortAll()
 		return turnResult{}, err
 	}
 	if t.result.Report == nil {
@@ -58,16 +64,18 @@ func (w *Worker) takeTurn(ctx context.Context, request *turnRequest) (turnResult
 	return t.result, nil
 }
 
-// decideHold holds back new work when the history is long. A workflow cannot continue as new while it has
-// children, and waiting for those to end leaves slots empty, so with children it goes on for longer.
-func (t *turn) decideHold(request *turnRequest) {
-	limits := t.worker.config
-	long := request.ContinueSuggested || request.HistoryEvents >= limits.ContinueAfter
-	overdue := request.HistoryEvents >= overdueFactor*limits.ContinueAfter || request.HistoryBytes >= overdueBytes
-	t.result.Draining = request.MayContinue && (long || overdue) && request.OpenChildren == 0
-	t.hold = interp.Hold{
-		Calls:    t.result.Draining || request.OpenActivities >= maxActivities,
-		Children: t.result.Draining || request.MayContinue && overdue,
+// mindHistory keeps the workflow's history within Temporal's limits. When it is long, new work is held back so that
+// the workflow can continue as new. One with children cannot, so it adds as little as it can, and at last retires.
+func (t *turn) mindHistory(request *turnRequest) {
+	limit := t.worker.config.ContinueAfter
+	long := request.ContinueSuggested || request.HistoryEvents >= limit
+	t.result.Draining = long && request.MayContinue && request.OpenChildren == 0
+	t.hold = interp.Hold{Calls: t.result.Draining || request.OpenActivities >= maxActivities, Children: t.result.Draining}
+	if long && request.OpenChildren > 0 {
+		t.luggage.inlineLimit = sparingInline
+		if request.HistoryEvents >= overdueFactor*limit || request.HistoryBytes >= overdueBytes {
+			t.machine.Retire()
+		}
 	}
 }
 
@@ -85,7 +93,7 @@ func (t *turn) take(ctx context.Context, request *turnRequest) error {
 		return err
 	}
 	t.conclude()
-	return t.luggage.commit()
+	return errors.Join(t.machine.Err(), t.luggage.commit())
 }
 
 func (t *turn) receive(in *inbox) error {
@@ -98,17 +106,10 @@ func (t *turn) receive(in *inbox) error {
 		for _, id := range sortedKeys(answers) {
 			m.Answer(now, id, answers[id])
 		}
-		for _, pending := range result.Pending {
-			if !m.Release(pending.Call, pending.Flight) {
-				t.dispatch.abort(pending.Flight)
-			}
-		}
 	}
-	for _, lost := range in.Lost {
-		if m.Release(lost.Call, "") {
-			t.dispatch.hint(lost)
-		} else {
-			t.dispatch.abort(lost.Flight)
+	for _, back := range in.unanswered() {
+		if !m.Release(back.Call, back.Flight) {
+			t.dispatch.abort(back.Flight)
 		}
 	}
 	for _, end := range in.Ended {
@@ -119,9 +120,7 @@ func (t *turn) receive(in *inbox) error {
 		m.ChildEnded(now, end.Child, report)
 	}
 	m.Wake(in.Wake)
-	if in.Halt {
-		m.Halt()
-	}
+	m.Steer(in.Steering)
 	switch {
 	case in.Cancel || in.Cancelled && !t.isRoot():
 		m.Cancel(nil)
@@ -208,6 +207,8 @@ func (t *turn) conclude() {
 	}
 
 	if report != nil {
+		// A parent's history holds the reports of up to a thousand children.
+		t.luggage.inlineLimit = sparingInline
 		result.Report, result.Flush, result.Draining = new(t.luggage.pack(report)), true, false
 		if t.isRoot() {
 			result.Closing = &history.Closing{Status: report.Status, At: time.Now().UTC(), Output: report.Output.Logged(), Error: report.Error}
@@ -223,13 +224,8 @@ func (t *turn) conclude() {
 // abortLeftovers is the turn of a job that has reported.
 func abortLeftovers(request *turnRequest) turnResult {
 	var d dispatch
-	for _, result := range request.Inbox.Performed {
-		for _, pending := range result.Pending {
-			d.abort(pending.Flight)
-		}
-	}
-	for _, lost := range request.Inbox.Lost {
-		d.abort(lost.Flight)
+	for _, back := range request.Inbox.unanswered() {
+		d.abort(back.Flight)
 	}
 	return turnResult{Orders: d.orders(&interp.Execution{ID: request.Execution}, nil, nil)}
 }

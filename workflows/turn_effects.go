@@ -2,17 +2,11 @@ package workflows
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
-	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/interp"
 	"github.com/looptrail/looptrail/internal/metrics"
 	"github.com/looptrail/looptrail/internal/outcome"
@@ -39,7 +33,7 @@ func (t *turn) carryOut(ctx context.Context, effects interp.Effects) error {
 		}
 	}
 	for _, call := range effects.Calls {
-		if call.Handle == "" && t.dispatch.hints[call.ID] == "" {
+		if call.Handle == "" {
 			asked, err := outcomeCall(ctx, &t.machine.Job().Execution, call, t.luggage)
 			if err != nil {
 				return err
@@ -55,7 +49,7 @@ func (t *turn) carryOut(ctx context.Context, effects interp.Effects) error {
 		t.result.Children = append(t.result.Children, childOrder{Child: child.ID, launch: launchOf(child.Job, t.plan.Workflow, t.luggage)})
 	}
 	t.result.Cancel = append(t.result.Cancel, effects.Cancel...)
-	t.result.Halt = append(t.result.Halt, effects.Halt...)
+	t.result.Steer = append(t.result.Steer, effects.Steer...)
 	return nil
 }
 
@@ -77,94 +71,8 @@ func (t *turn) observe(event *flow.Event) {
 	}
 }
 
-// callsPerOrder keeps an order's tickets, and the outputs that one activity holds, in bounds.
-const callsPerOrder = 250
-
-// dispatch sorts a turn's calls into orders: new ones for any worker, and flights for the worker that has them.
-type dispatch struct {
-	calls  []interp.Call
-	aborts []string
-	// hints are the flights of calls whose worker seemed lost. If it is not, and gets the new order, it goes on with them.
-	hints map[int]string
-}
-
-func (d *dispatch) pending() bool { return len(d.calls)+len(d.aborts) > 0 }
-
-func (d *dispatch) abort(flight string) {
-	if flight != "" {
-		d.aborts = append(d.aborts, flight)
-	}
-}
-
-func (d *dispatch) hint(lost ticket) {
-	if d.hints == nil {
-		d.hints = map[int]string{}
-	}
-	d.hints[lost.Call] = lost.Flight
-}
-
-// withdraw drops a call that is no longer wanted, and reports whether it was here.
-func (d *dispatch) withdraw(id int) bool {
-	at := slices.IndexFunc(d.calls, func(call interp.Call) bool { return call.ID == id })
-	if at >= 0 {
-		d.abort(cmp.Or(d.calls[at].Handle, d.hints[id]))
-		d.calls = slices.Delete(d.calls, at, at+1)
-	}
-	return at >= 0
-}
-
-func (d *dispatch) orders(execution *interp.Execution, definition *graph.Workflow, luggage *luggage) (orders []order) {
-	calls, aborts := map[string][]interp.Call{}, map[string][]string{}
-	for _, call := range d.calls {
-		calls[queueOf(call.Handle)] = append(calls[queueOf(call.Handle)], call)
-	}
-	for _, queue := range sortedKeys(calls) {
-		for some := range slices.Chunk(calls[queue], callsPerOrder) {
-			o := order{Execution: execution.ID, Queue: queue, Summary: summaryOf(some, definition)}
-			for _, call := range some {
-				o.Tickets = append(o.Tickets, ticket{Call: call.ID, Flight: cmp.Or(call.Handle, d.hints[call.ID])})
-			}
-			if queue == "" {
-				o.Workflow, o.Attempt, o.Calls = execution.Workflow, execution.Attempt, new(luggage.pack(some))
-			}
-			orders = append(orders, o)
-		}
-	}
-	for _, flight := range d.aborts {
-		aborts[queueOf(flight)] = append(aborts[queueOf(flight)], flight)
-	}
-	for _, queue := range sortedKeys(aborts) {
-		orders = append(orders, order{Execution: execution.ID, Queue: queue, Summary: "abort calls", Abort: aborts[queue]})
-	}
-	return orders
-}
-
-// summaryOf names the steps of calls, as in "Tag the file ×12, Notify".
-func summaryOf(calls []interp.Call, definition *graph.Workflow) string {
-	counts := map[string]int{}
-	for _, call := range calls {
-		name := titleOr(definition.Steps[call.Step].Title, call.Step)
-		if call.Phase != outcome.Run {
-			name += " (" + string(call.Phase) + ")"
-		}
-		counts[name]++
-	}
-	names := sortedKeys(counts)
-	for i, name := range names {
-		if counts[name] > 1 {
-			names[i] = fmt.Sprintf("%s ×%d", name, counts[name])
-		}
-	}
-	return summary(strings.Join(names, ", "))
-}
-
-func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
-
-const (
-	// chunkBytes is about what a path reads to find one flow's events.
-	chunkBytes       = 128 << 10
-	inlineChunkBytes = 32 << 10
-)
+// chunkBytes is about what a path reads to find one flow's events.
+const chunkBytes = 128 << 10
 
 // eventWriter cuts a turn's events into chunks.
 type eventWriter struct {
@@ -191,7 +99,7 @@ func (w *eventWriter) write(event *flow.Event) error {
 // close ends the chunk being written, and returns all so far.
 func (w *eventWriter) close() []history.Chunk {
 	switch size := w.lines.Len(); {
-	case size > inlineChunkBytes:
+	case size > w.luggage.inlineLimit:
 		w.chunks = append(w.chunks, history.Chunk{Order: w.order, Ref: w.luggage.Keep(bytes.Clone(w.lines.Bytes()))})
 	case size > 0:
 		w.chunks = append(w.chunks, history.Chunk{Order: w.order, Lines: w.lines.String()})

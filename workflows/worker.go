@@ -27,8 +27,8 @@ const (
 	DefaultContinueAfter = 4000
 )
 
-// A workflow with children stops starting more at overdueFactor times ContinueAfter events, or at overdueBytes.
-// By default that is two fifths of what Temporal allows.
+// A range that has children, and so cannot continue as new, retires at overdueFactor times ContinueAfter events,
+// or at overdueBytes. By default that is two fifths of what Temporal allows.
 const (
 	overdueFactor = 5
 	overdueBytes  = 20 << 20
@@ -87,6 +87,7 @@ func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	e.Folder.Register(shared)
 	shared.RegisterActivityWithOptions(w.takeTurn, activity.RegisterOptions{Name: turnActivity})
 	shared.RegisterActivityWithOptions(w.checkpoint, activity.RegisterOptions{Name: checkpointActivity})
+	shared.RegisterActivityWithOptions(e.db.Ping, activity.RegisterOptions{Name: awaitStoreActivity})
 	shared.RegisterActivityWithOptions(w.closeTerminated, activity.RegisterOptions{Name: abandonActivity})
 	options.DisableWorkflowWorker = true
 	own := worker.New(e.temporal, w.flights.queue, options)

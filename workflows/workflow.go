@@ -9,6 +9,7 @@ import (
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/interp"
 )
 
 // run is the state of one run of a workflow.
@@ -26,12 +27,13 @@ type run struct {
 	children   map[int]*openChild
 	alarm      time.Time // of the earliest timer that is running
 
-	turns    int
-	due      bool // a turn, without any input
-	busy     bool
-	draining bool
-	report   *parcel
-	closing  *history.Closing
+	turns     int
+	due       bool // a turn, without any input
+	busy      bool
+	cancelled bool // through Temporal
+	draining  bool
+	report    *parcel
+	closing   *history.Closing
 }
 
 // runJob is the workflow of every job. It takes turns until the job is done, and returns the job's report.
@@ -39,12 +41,14 @@ func runJob(ctx workflow.Context, in input) (*parcel, error) {
 	r := &run{input: in, outer: ctx, journal: []parcel{in.State}, children: map[int]*openChild{}, due: true}
 	r.ctx, _ = workflow.NewDisconnectedContext(ctx)
 	r.inbox.signals = in.Signals
-	r.listen()
 	for {
-		if err := workflow.Await(r.ctx, func() bool { return r.flushIsDue() || r.turnIsDue() || r.mayClose() }); err != nil {
+		ready := func() bool { return r.mustReceive() || r.flushIsDue() || r.turnIsDue() || r.mayClose() }
+		if err := workflow.Await(r.ctx, ready); err != nil {
 			return nil, err
 		}
 		switch {
+		case r.mustReceive():
+			r.receive()
 		case r.flushIsDue():
 			r.flush()
 		case r.turnIsDue():
@@ -59,35 +63,36 @@ func runJob(ctx workflow.Context, in input) (*parcel, error) {
 	}
 }
 
-func (r *run) listen() {
-	for _, name := range []string{wakeSignal, cancelSignal, haltSignal} {
-		channel := workflow.GetSignalChannel(r.ctx, name)
-		workflow.Go(r.ctx, func(ctx workflow.Context) {
-			for {
-				var value string
-				channel.Receive(ctx, &value)
-				r.inbox.add(name, value)
-			}
-		})
-	}
-	workflow.Go(r.ctx, func(ctx workflow.Context) {
-		r.outer.Done().Receive(ctx, nil)
-		r.inbox.Cancelled, r.draining = true, false
-	})
+func (r *run) signal(name string) workflow.ReceiveChannel {
+	return workflow.GetSignalChannel(r.ctx, name)
 }
 
-func (s *signals) add(name, value string) {
-	switch name {
-	case wakeSignal:
-		s.Wake = append(s.Wake, value)
-	case cancelSignal:
-		s.Cancel = true
-	case haltSignal:
-		s.Halt = true
+// receive moves signals into the inbox. Nothing else reads them, so after it none can be lost to a close.
+func (r *run) receive() {
+	in := &r.inbox
+	for key := ""; r.signal(wakeSignal).ReceiveAsync(&key); {
+		in.Wake = append(in.Wake, key)
+	}
+	for r.signal(cancelSignal).ReceiveAsync(nil) {
+		in.Cancel = true
+	}
+	for steering := (interp.Steering{}); r.signal(steerSignal).ReceiveAsync(&steering); {
+		in.Steering = in.Steering.Join(steering)
+	}
+	if r.mustNoteCancel() {
+		in.Cancelled, r.cancelled, r.draining = true, true, false
 	}
 }
 
-func (in *inbox) hasResults() bool { return len(in.Performed)+len(in.Lost)+len(in.Ended) > 0 }
+func (r *run) mustNoteCancel() bool { return r.outer.Err() != nil && !r.cancelled }
+
+func (r *run) mustReceive() bool {
+	return r.signal(wakeSignal).Len()+r.signal(cancelSignal).Len()+r.signal(steerSignal).Len() > 0 || r.mustNoteCancel()
+}
+
+func (in *inbox) hasResults() bool {
+	return len(in.Performed)+len(in.Recalled)+len(in.Lost)+len(in.Ended) > 0
+}
 
 func (r *run) turnIsDue() bool {
 	switch in := &r.inbox; {
@@ -97,7 +102,7 @@ func (r *run) turnIsDue() bool {
 	case r.report != nil || r.draining:
 		return in.hasResults()
 	default:
-		return r.due || in.hasResults() || in.Cancelled || in.Cancel || in.Halt || len(in.Wake) > 0
+		return r.due || in.hasResults() || in.Cancelled || in.Cancel || in.Steering != interp.Steering{} || len(in.Wake) > 0
 	}
 }
 
@@ -110,7 +115,7 @@ func (r *run) turn() {
 	info := workflow.GetInfo(r.ctx)
 	request := turnRequest{
 		Execution: r.Execution, Journal: r.journal, Token: r.token, Inbox: r.inbox, Finished: r.report != nil,
-		MayContinue: r.turns > 0 && r.outer.Err() == nil, ContinueSuggested: info.GetContinueAsNewSuggested(),
+		MayContinue: r.turns > 0 && !r.cancelled, ContinueSuggested: info.GetContinueAsNewSuggested(),
 		HistoryEvents: info.GetCurrentHistoryLength(), HistoryBytes: info.GetCurrentHistorySize(),
 		OpenActivities: len(r.activities), OpenChildren: len(r.children),
 	}
@@ -131,15 +136,18 @@ func (r *run) turn() {
 	r.setAlarm(result.Wake, result.WakeIn)
 }
 
-// locally runs a local activity until it succeeds. It fails only while the store is down, or a worker stops.
+// locally runs a local activity until it succeeds. A failure is the store's, a stopping worker's, or a defect that
+// a new version may mend, so it never ends the run.
 func locally[T any](ctx workflow.Context, name string, request *turnRequest) (result T) {
 	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
 		StartToCloseTimeout: 10 * time.Minute,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
 	})
 	for failures := 0; workflow.ExecuteLocalActivity(ctx, name, request).Get(ctx, &result) != nil; failures++ {
-		// The pauses grow, so that a long outage does not fill the history.
-		_ = workflow.Sleep(ctx, time.Second+time.Duration(failures)*time.Second/2) // ctx is never cancelled
+		// An activity's retries add no events, so an outage of any length leaves the history short. For other
+		// faults, growing pauses see to that. Neither call fails, since ctx is never cancelled.
+		_ = workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, untilTheStoreAnswers()), awaitStoreActivity).Get(ctx, nil)
+		_ = workflow.Sleep(ctx, time.Duration(failures*failures)*time.Second)
 	}
 	return result
 }
@@ -169,16 +177,10 @@ func (r *run) after(pause time.Duration, summary string, then func()) {
 func (r *run) continueAsNew() error {
 	next := r.input
 	next.State = locally[parcel](r.ctx, checkpointActivity, &turnRequest{Execution: r.Execution, Journal: r.journal})
-	if r.outer.Err() != nil {
-		r.draining = false
+	if r.receive(); r.cancelled {
 		return nil
 	}
 	next.Signals = r.inbox.signals
-	for _, name := range []string{wakeSignal, cancelSignal, haltSignal} {
-		for value := ""; workflow.GetSignalChannel(r.ctx, name).ReceiveAsync(&value); {
-			next.Signals.add(name, value)
-		}
-	}
 	next.Signals.Wake = slices.Compact(slices.Sorted(slices.Values(next.Signals.Wake)))
 	return workflow.NewContinueAsNewError(r.ctx, workflow.GetInfo(r.ctx).WorkflowType.Name, next)
 }

@@ -61,13 +61,18 @@ func (r *run) flushIsDue() bool {
 	return len(l.batches) > 0 && !l.flushing && (l.urgent || r.draining || r.report != nil)
 }
 
+// untilTheStoreAnswers is for a quick activity that is tried again until it succeeds.
+func untilTheStoreAnswers() workflow.ActivityOptions {
+	return workflow.ActivityOptions{
+		StartToCloseTimeout: 10 * time.Second,
+		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 500 * time.Millisecond, MaximumInterval: 3 * time.Second},
+	}
+}
+
 // flush sends the buffer to the store. One flush runs at a time, so the closing batch is stored last.
 func (r *run) flush() {
 	l := &r.log
-	ctx := workflow.WithActivityOptions(r.ctx, workflow.ActivityOptions{
-		StartToCloseTimeout: 10 * time.Second,
-		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 500 * time.Millisecond, MaximumInterval: 3 * time.Second},
-	})
+	ctx := workflow.WithActivityOptions(r.ctx, untilTheStoreAnswers())
 	batches := l.batches
 	l.batches, l.bytes, l.urgent, l.flushing = nil, 0, false, true
 	flushed := workflow.ExecuteActivity(ctx, history.FlushActivity, batches)

@@ -65,6 +65,8 @@ func (r *run) perform(o order) {
 			_ = workflow.Sleep(ctx, 5*time.Second) // ctx is never cancelled
 		}
 		switch {
+		case temporal.IsCanceledError(err):
+			r.inbox.Recalled = append(r.inbox.Recalled, o.Tickets...)
 		case err != nil:
 			r.inbox.Lost = append(r.inbox.Lost, o.Tickets...)
 		case len(o.Tickets) > 0:
@@ -84,10 +86,10 @@ func (r *run) steerChildren(result *turnResult) {
 			child.cancel()
 		}
 	}
-	for _, id := range result.Halt {
-		if child := r.children[id]; child != nil {
+	for _, steer := range result.Steer {
+		if child := r.children[steer.Child]; child != nil {
 			// If it fails, the child has ended.
-			workflow.Go(r.ctx, func(ctx workflow.Context) { child.future.SignalChildWorkflow(ctx, haltSignal, "") })
+			workflow.Go(r.ctx, func(ctx workflow.Context) { child.future.SignalChildWorkflow(ctx, steerSignal, steer.Steering) })
 		}
 	}
 }

@@ -31,6 +31,8 @@ type Env struct {
 	Names map[string]any
 	// Now is the value of now().
 	Now time.Time
+	// Work, unless nil, has the evaluation's units of work added to it.
+	Work *int
 }
 
 func newProgram(run node, paths []path) *Program {
@@ -97,6 +99,9 @@ func (p *Program) Constant() (any, bool) {
 // reads. The value may share structure with env and with the program, so it must not be modified.
 func (p *Program) Eval(env Env) (value any, err error) {
 	m := &machine{env: env}
+	if env.Work != nil {
+		defer func() { *env.Work += m.work + m.memory/bytesPerWork }()
+	}
 	defer catch(&m.source, &err)
 	return p.eval(m), nil
 }

@@ -51,6 +51,9 @@ type openCall struct {
 	Handle string        `json:"handle,omitempty"`
 }
 
+// isOut reports whether someone may be making the call.
+func (c *openCall) isOut() bool { return c.Sent || c.Handle != "" }
+
 func (m *Machine) openCall(s *scope, phase outcome.Phase) {
 	s.Open.Call = &openCall{ID: m.nextID(), Phase: phase}
 	m.calls[s.Open.Call.ID] = s
@@ -63,7 +66,7 @@ func (m *Machine) closeCall(s *scope) {
 
 func (m *Machine) abandonCall(s *scope) {
 	if call := s.Open.Call; call != nil {
-		if call.Sent || call.Handle != "" {
+		if call.isOut() {
 			m.abandoned = append(m.abandoned, Call{ID: call.ID, Handle: call.Handle})
 		}
 		m.closeCall(s)

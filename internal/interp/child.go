@@ -8,19 +8,12 @@ import (
 
 // child is another machine, at work for a scope. It goes by that scope's id.
 type child struct {
-	Sent   bool    `json:"sent,omitempty"`
-	Cancel message `json:"cancel,omitempty"`
-	Halt   message `json:"halt,omitempty"`
+	Sent       bool     `json:"sent,omitempty"`
+	Cancel     bool     `json:"cancel,omitempty"`
+	CancelSent bool     `json:"cancelSent,omitempty"`
+	Steering   Steering `json:"steering,omitzero"`
+	Steered    Steering `json:"steered,omitzero"` // as last sent
 }
-
-// message is how far a request to a child has come.
-type message int
-
-const (
-	unasked message = iota
-	due
-	sent
-)
 
 func (m *Machine) childJob(s *scope) *Job {
 	job := &Job{Execution: m.job.Execution, Flow: s.Flow, MaxSteps: m.job.MaxSteps - m.Steps}
@@ -33,6 +26,7 @@ func (m *Machine) childJob(s *scope) *Job {
 		share := *s.Share
 		share.Pages = pagesOf(m.job.Range.Pages, share.From, share.To)
 		job.Range, job.Sees = &share, m.job.Sees
+		job.Steering, s.Child.Steered = s.Child.Steering, s.Child.Steering
 	default:
 		job.Sees = m.sees(s, s.plan)
 		if item := s.entries[itemKey]; item != nil {
@@ -44,10 +38,10 @@ func (m *Machine) childJob(s *scope) *Job {
 
 // stopChild has a scope's child cancelled, and reports whether that changed anything.
 func (m *Machine) stopChild(s *scope) bool {
-	if s.Child.Cancel != unasked {
+	if s.Child.Cancel {
 		return false
 	}
-	if s.Child.Cancel = due; !s.Child.Sent {
+	if s.Child.Cancel = true; !s.Child.Sent {
 		m.ChildEnded(m.now, s.id, nil)
 	}
 	return true
@@ -63,7 +57,7 @@ func (m *Machine) ChildEnded(now time.Time, id int, report *Report) {
 		return
 	}
 	m.now = now.UTC()
-	asked := s.Child.Cancel != unasked
+	asked := s.Child.Cancel
 	s.Child = nil
 	began := report != nil
 	if !began {

@@ -88,7 +88,7 @@ func (m *Machine) env(s *scope, program *expr.Program) expr.Env {
 			m.visible(s, ref, func(key string, binding *Binding) { names[key] = m.bound(binding) })
 		}
 	}
-	return expr.Env{Names: names, Now: m.now}
+	return expr.Env{Names: names, Now: m.now, Work: &m.work}
 }
 
 func (m *Machine) bound(binding *Binding) any {
@@ -105,9 +105,17 @@ func errorData(fault *flow.Error) any {
 	return map[string]any{"code": fault.Code, "message": fault.Message}
 }
 
+// workPerStep is how much of an evaluation's work takes about as long as a step.
+const workPerStep = 1000
+
+func (m *Machine) chargeWork() {
+	m.budget, m.work = m.budget-m.work/workPerStep, m.work%workPerStep
+}
+
 // eval evaluates the program under key.
 func (m *Machine) eval(s *scope, key string, program *expr.Program) (any, *flow.Error) {
 	data, err := program.Eval(m.env(s, program))
+	m.chargeWork()
 	if err != nil {
 		return nil, flow.Errorf(flow.CodeExpression, "%s: %v", key, err)
 	}
@@ -144,6 +152,7 @@ func (m *Machine) test(s *scope, open *openStep, key string, condition *expr.Pro
 		return true, nil
 	}
 	holds, reads, err := condition.Test(m.env(s, condition))
+	m.chargeWork()
 	for path, data := range reads {
 		open.noteRead(path, data)
 	}

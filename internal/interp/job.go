@@ -24,7 +24,8 @@ type Job struct {
 	// Flow is the scope's first pass or, for a range, the flow that holds the Loop Over.
 	Flow     flow.ID             `json:"flow"`
 	Range    *Range              `json:"range,omitempty"`
-	Sees     map[string]*Binding `json:"sees,omitempty"` // as much of the enclosing scopes' data as the job can read
+	Sees     map[string]*Binding `json:"sees,omitempty"`    // as much of the enclosing scopes' data as the job can read
+	Steering Steering            `json:"steering,omitzero"` // of a range, to begin with
 	MaxSteps int                 `json:"maxSteps"`
 }
 

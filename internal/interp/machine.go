@@ -36,6 +36,7 @@ type Machine struct {
 
 	now       time.Time
 	budget    int
+	work      int // of evaluations, not yet charged to the budget
 	events    []flow.Event
 	abandoned []Call
 	dropped   []int // saved scopes that are gone
@@ -54,7 +55,8 @@ func (m *Machine) Job() *Job { return m.job }
 // Err is the first failure of the Host. After one, what the machine did since it was last saved is void.
 func (m *Machine) Err() error { return m.err }
 
-// Run moves tokens until all are blocked, or until about budget steps are done. It reports whether more could move.
+// Run moves tokens until all are blocked, or until about budget steps are done, where large values and long
+// evaluations count as many. It reports whether more could move.
 func (m *Machine) Run(now time.Time, budget int) (more bool) {
 	m.now, m.budget = now.UTC(), budget
 	for m.budget > 0 && m.err == nil {
@@ -110,6 +112,12 @@ func (m *Machine) nextID() int {
 	m.LastID++
 	return m.LastID
 }
+
+// overdraft is how far a round may run past its budget. Rounds of light steps are never cut short, so that where a
+// budget ends does not decide what counts as simultaneous.
+const overdraft = 2000
+
+func (m *Machine) overdrawn() bool { return m.budget < -overdraft }
 
 func (m *Machine) exhausted() bool { return m.Steps > m.job.MaxSteps }
 

@@ -2,6 +2,7 @@ package interp_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -89,9 +90,45 @@ func TestTheStepLimitEndsAnExecutionWhateverOnErrorSays(t *testing.T) {
 	assert.Len(t, run.Lines(), 512, "eight rounds of 64 items")
 }
 
+func TestOneRunDoesLittleWhateverItsStepsCost(t *testing.T) {
+	for name, with := range map[string]string{
+		"large values":     `{text: "${{ repeat('x', 2000000 + index) }}"}`,
+		"long evaluations": `{n: "${{ sum(map(1..300000, index)) }}"}`,
+	} {
+		body := `steps: [{id: nap, type: wait, with: {for: 1s}}, {id: a, type: set, with: ` + with + `}]`
+		source := `steps: [{id: each, type: loop_over, items: 1..300, ` + body + `}]`
+		root := machineOf(t, source, nil)
+		root.Run(interptest.Epoch, 100)
+		m := restore(t, source, encode(t, interp.First(root.Take(interp.Hold{}).Children[0].Job)))
+		require.False(t, m.Run(interptest.Epoch, 1000))
+		m.Take(interp.Hold{})
+
+		require.True(t, m.Run(interptest.Epoch.Add(time.Hour), 256))
+		assert.Less(t, len(m.Take(interp.Hold{}).Events), 10, name)
+	}
+}
+
+func TestAMachineHasAtMost2000CallsOut(t *testing.T) {
+	var branches []string
+	for i := range 45 {
+		branches = append(branches, fmt.Sprintf(`{id: b%d, steps: [{id: s%[1]d, type: http, with: {url: "http://service/"}}]}`, i))
+	}
+	run := interptest.Simulation{Source: `steps: [{id: each, type: loop_over, items: 1..64, steps: [{id: all, type: split, branches: [` + strings.Join(branches, ", ") + `]}]}]`}.Run(t)
+
+	assert.Len(t, run.Calls, 64*45)
+	assert.Equal(t, 2000, run.Peak)
+}
+
 func TestOnlyWhatRepeatsOrSpawnsGetsAMachine(t *testing.T) {
 	const set, back = `{id: a, type: set, with: {n: 1}}`, `{id: again, type: loop_back, if: pass == 1, to: a, max: 1}`
+	const looping = `{id: b, steps: [` + set + `, ` + back + `]}`
+	tries := func(n string) string {
+		return `{id: c, steps: [{id: call, type: http, retry: {attempts: ` + n + `}, with: {url: "http://service/"}}]}`
+	}
 	for steps, machines := range map[string]int{
+		`{id: s, type: split, branches: [` + tries("101") + `]}`:                                                          1,
+		`{id: s, type: split, branches: [` + looping + `, ` + tries("100") + `]}`:                                         2,
+		`{id: s, type: split, branches: [` + looping + `, ` + tries("101") + `]}`:                                         3,
 		`{id: s, type: split, branches: [{id: b, steps: [` + set + `]}]}`:                                                 1,
 		`{id: s, type: split, branches: [{id: b, steps: [` + set + `, ` + back + `]}]}`:                                   2,
 		`{id: l, type: loop_over, items: 1..1000, steps: [` + set + `, ` + back + `]}`:                                    2,
@@ -136,7 +173,7 @@ func TestALostRangeFailsItsItems(t *testing.T) {
 
 func TestAnUnknownBehaviourIsRefused(t *testing.T) {
 	_, err := interp.Restore(nil, &interp.Patch{Behaviour: interp.Behaviour + 1}, nil)
-	assert.ErrorContains(t, err, "run a newer one")
+	assert.ErrorContains(t, err, "use the version that began the run")
 }
 
 func BenchmarkPureItems(b *testing.B) {

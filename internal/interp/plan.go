@@ -31,13 +31,17 @@ type scopePlan struct {
 	waits   bool // an outcome may stay open for days
 	repeats bool // it holds a loop, so its Temporal history has no bound
 	spawns  bool // it starts other machines
+	tries   int  // the most that its outcomes make in one pass, counting the default as one
+	breadth int  // the most scopes that are open in it at once
+
+	apart bool // a branch that is remote for its siblings' sake
 }
 
 // remote reports whether the scope needs a machine of its own. A workflow cannot continue as new while it has
-// children, so what repeats must never share one with a sibling that might have them.
+// children, so what makes a long history must never share one with a sibling that might have them.
 func (p *scopePlan) remote() bool {
 	if p.branch != nil {
-		return p.repeats
+		return p.repeats || p.apart
 	}
 	return p.spawns
 }
@@ -54,7 +58,7 @@ func (p *Plan) scopeOf(frame flow.Frame) *scopePlan {
 }
 
 func (p *Plan) add(name scopeName, scope *scopePlan) {
-	p.scopes[name], scope.refs = scope, map[expr.Ref]bool{}
+	p.scopes[name], scope.refs, scope.breadth = scope, map[expr.Ref]bool{}, 1
 	scope.reads(scope.output)
 	for _, step := range scope.steps {
 		p.homes[step.ID] = scope
@@ -63,6 +67,9 @@ func (p *Plan) add(name scopeName, scope *scopePlan) {
 		case step.Outcome != nil:
 			scope.reads(step.Outcome.With)
 			scope.waits = scope.waits || step.Outcome.Spec.Waits
+			if scope.tries++; step.Outcome.Retry != nil {
+				scope.tries += step.Outcome.Retry.Attempts - 1
+			}
 		case step.Choice != nil:
 			for _, c := range step.Choice.Cases {
 				scope.reads(c.When)
@@ -82,9 +89,14 @@ func (p *Plan) add(name scopeName, scope *scopePlan) {
 	}
 }
 
+// triesBesideAChild is how many tries a workflow makes for its own branches while another is its child.
+const triesBesideAChild = 100
+
 func (p *Plan) addBranches(scope *scopePlan, step *graph.Step) {
 	split := step.Split
 	needed := make([][]bool, len(split.Branches))
+	var local []*scopePlan
+	tries, breadth := 0, 1
 	for _, i := range split.Order {
 		branch := split.Branches[i]
 		needed[i] = make([]bool, len(split.Branches))
@@ -98,7 +110,16 @@ func (p *Plan) addBranches(scope *scopePlan, step *graph.Step) {
 		p.add(scopeName{step.ID, branch.ID}, inner)
 		scope.reads(branch.When)
 		scope.include(inner)
-		scope.spawns = scope.spawns || inner.remote()
+		if breadth += inner.breadth; !inner.remote() {
+			local, tries = append(local, inner), tries+inner.tries
+		}
+	}
+	scope.breadth = max(scope.breadth, breadth)
+	if len(local) < len(split.Branches) {
+		scope.spawns = true
+		for _, inner := range local {
+			inner.apart = tries > triesBesideAChild
+		}
 	}
 }
 
@@ -112,7 +133,7 @@ func (p *scopePlan) include(inner *scopePlan) {
 	for ref := range inner.refs {
 		p.refs[ref] = true
 	}
-	p.waits, p.repeats = p.waits || inner.waits, p.repeats || inner.repeats
+	p.waits, p.repeats, p.tries = p.waits || inner.waits, p.repeats || inner.repeats, p.tries+inner.tries
 }
 
 // placeIn is the place in scope of a step, or of the gateway that holds it. The step lies within scope.

@@ -1,79 +1,68 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
 
-const (
-	// The most iterations that one machine keeps open, itself or as children. A wider range is cut into shares.
-	localWidth  = 1000
-	remoteWidth = 250
-	// rangeFanOut is the most shares of one range. Each may be cut again.
-	rangeFanOut = 100
-	// movesInARow keeps an iteration's events together in the log, without letting it starve the others.
-	movesInARow = 32
-)
+// movesInARow keeps an iteration's events together in the log, without letting it starve the others.
+const movesInARow = 32
 
 // rangeState is how far a range has come.
 type rangeState struct {
 	Counts
-	Next      int  `json:"next"` // the first item not yet given to an iteration or a share
-	Halted    bool `json:"halted,omitempty"`
-	Cancelled bool `json:"cancelled,omitempty"`
+	Next      int      `json:"next"` // the first item not yet given to an iteration or a share
+	Steering  Steering `json:"steering,omitzero"`
+	Retired   bool     `json:"retired,omitempty"`
+	Cancelled bool     `json:"cancelled,omitempty"`
 	ledgerState
 }
 
-// Halt has a range start no further iteration, because enough have failed elsewhere.
-func (m *Machine) Halt() {
-	if m.Range != nil {
-		m.Range.Halted = true
-	}
-}
+func (m *Machine) body() *scopePlan { return m.plan.scopes[scopeName{step: m.job.Range.Step}] }
 
-func (m *Machine) width() int {
-	if m.plan.scopes[scopeName{step: m.job.Range.Step}].remote() {
-		return remoteWidth
-	}
-	return localWidth
-}
+func (m *Machine) slots() int { return m.job.Range.Concurrency + m.Range.Steering.Slots }
+
+func (m *Machine) failed() int { return m.Range.Failed + m.Range.Steering.Failed }
 
 // stopped reports whether the range starts no further iteration.
 func (m *Machine) stopped() bool {
-	state, stopAfter := m.Range, m.plan.Workflow.Steps[m.job.Range.Step].Loop.StopAfter
-	return state.Halted || state.Cancelled || stopAfter > 0 && state.Failed >= stopAfter || m.exhausted()
+	stopAfter := m.body().gateway.Loop.StopAfter
+	return m.Range.Steering.Halt || m.Range.Cancelled || stopAfter > 0 && m.failed() >= stopAfter || m.exhausted()
 }
 
 func (m *Machine) tickRange() (moved bool) {
-	open := m.tops[:0]
-	for _, s := range m.tops {
-		moved = m.advance(s) || moved
-		if !s.Status.Ended() {
-			open = append(open, s)
+	var served []*scope
+	unserved := m.tops
+	for ; len(unserved) > 0 && m.budget > 0; unserved = unserved[1:] {
+		s := unserved[0]
+		if moved = m.advance(s) || moved; !s.Status.Ended() {
+			served = append(served, s)
 		}
 	}
-	clear(m.tops[len(open):])
-	m.tops = open
+	// Those that the budget did not reach go first next time.
+	m.tops, moved = slices.Concat(unserved, served), moved || len(unserved) > 0
 
-	if m.stopped() {
-		return m.haltChildren() || moved
-	}
-	if m.job.Range.Concurrency > m.width() {
-		return m.cutIntoShares() || moved
-	}
 	// Every free slot is filled before any of these iterations takes a step, as if they began together.
-	for m.Range.Next < m.job.Range.To && len(m.tops) < m.job.Range.Concurrency {
-		if moved = true; m.budget <= 0 {
-			break
+	for m.Range.Next < m.job.Range.To && len(m.tops) < m.slots() && !m.stopped() {
+		switch moved = true; {
+		case m.overdrawn():
+			return true
+		case m.isWide():
+			m.cutIntoShares()
+		case m.Range.Retired:
+			m.openShare(Range{From: m.Range.Next, To: m.job.Range.To, Concurrency: m.slots() - len(m.tops)})
+		default:
+			m.tops = append(m.tops, m.openIteration())
 		}
-		m.tops = append(m.tops, m.openIteration())
 	}
-	return moved
+	return m.steerChildren() || moved
 }
 
 // advance moves an iteration or a share on and, if it has ended, counts it and lets it go.
 func (m *Machine) advance(s *scope) (moved bool) {
-	for moves := 0; moves < movesInARow && (moves == 0 || m.budget > 0) && m.tick(s); moves++ {
+	for moves := 0; moves < movesInARow && m.budget > 0 && m.tick(s); moves++ {
 		moved = true
 	}
 	if !s.Status.Ended() {
@@ -112,51 +101,6 @@ func (m *Machine) openIteration() *scope {
 	return s
 }
 
-// cutIntoShares gives children even shares of the items and of the concurrency.
-func (m *Machine) cutIntoShares() bool {
-	whole := m.job.Range
-	if m.Range.Next == whole.To {
-		return false
-	}
-	m.Range.Next = whole.To
-	count := min((whole.Concurrency-1)/m.width()+1, rangeFanOut)
-	part := func(total, i int) int { return total * i / count }
-	for i := range count {
-		s := m.newScope(m.job.Flow, nil)
-		s.Status, s.Child = flow.Running, &child{}
-		s.Share = &Range{
-			Step: whole.Step,
-			From: whole.From + part(whole.To-whole.From, i),
-			To:   whole.From + part(whole.To-whole.From, i+1),
-		}
-		s.Share.Concurrency = min(part(whole.Concurrency, i+1)-part(whole.Concurrency, i), s.Share.To-s.Share.From)
-		m.tops = append(m.tops, s)
-	}
-	return true
-}
-
-// haltChildren passes a stop on: children that have not been sent never are, and shares start nothing further.
-func (m *Machine) haltChildren() (moved bool) {
-	for _, s := range m.tops {
-		switch {
-		case s.Child == nil || s.Open != nil:
-		case !s.Child.Sent:
-			moved = m.stopChild(s) || moved
-		case s.Share != nil && s.Child.Halt == unasked && !m.Range.Cancelled:
-			s.Child.Halt = due
-		}
-	}
-	return moved
-}
-
-func (m *Machine) addShare(share *Range, report *Report) {
-	counts, ledger := m.account(share, report)
-	m.Range.Succeeded += counts.Succeeded
-	m.Range.Failed += counts.Failed
-	m.Range.Bytes += counts.Bytes
-	m.ledger.bindAll(ledger)
-}
-
 func (m *Machine) rangeReport() *Report {
 	if len(m.tops) > 0 || m.Range.Next < m.job.Range.To && !m.stopped() {
 		return nil
@@ -169,16 +113,4 @@ func (m *Machine) rangeReport() *Report {
 		report.Status = flow.Cancelled
 	}
 	return report
-}
-
-// account returns a range's counts and ledger. If an operator ended the range, all its items count as failed.
-func (m *Machine) account(items *Range, report *Report) (Counts, map[string]*Binding) {
-	switch {
-	case report.Status == flow.Failed:
-		return Counts{Failed: items.To - items.From}, m.lostLedger(items, report.Error)
-	case report.Counts == nil:
-		return Counts{}, nil
-	default:
-		return *report.Counts, report.Bindings
-	}
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-// Behaviour numbers the format of a Patch and the meaning of its state. A run keeps the number that it began with.
+// Behaviour numbers the format of a Patch and the meaning of its state. A run records it in its first patch.
 const Behaviour = 1
 
 // Patch is what changed in a machine between two saves. A machine's first patch holds its job.
@@ -79,7 +79,7 @@ func overlay(bindings, changes map[string]*Binding) map[string]*Binding {
 // Restore returns the machine that the sum of its patches describes. It takes the patch over.
 func Restore(plan *Plan, sum *Patch, host Host) (*Machine, error) {
 	if sum.Behaviour != Behaviour {
-		return nil, fmt.Errorf("this run has behaviour %d, and this version of Looptrail knows %d; run a newer one", sum.Behaviour, Behaviour)
+		return nil, fmt.Errorf("this run has behaviour %d, and this version of Looptrail knows only %d; use the version that began the run", sum.Behaviour, Behaviour)
 	}
 	m := &Machine{
 		plan: plan, job: sum.Job, host: host,
@@ -87,7 +87,7 @@ func Restore(plan *Plan, sum *Patch, host Host) (*Machine, error) {
 	}
 	if sum.Machine == nil {
 		if m.job.Range != nil {
-			m.Range = &rangeState{Next: m.job.Range.From}
+			m.Range = &rangeState{Next: m.job.Range.From, Steering: m.job.Steering}
 		} else {
 			m.tops = []*scope{m.newScope(m.job.Flow, nil)}
 		}

@@ -24,6 +24,9 @@ func (m *Machine) tickSplit(s *scope) (moved bool) {
 	ended, failed := 0, false
 	for _, i := range split.Order {
 		b := s.branches[i]
+		if m.overdrawn() {
+			return true
+		}
 		if open.Decided || open.Stopping != "" {
 			b.cancel(nil)
 		}

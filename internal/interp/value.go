@@ -117,6 +117,9 @@ func (m *Machine) void(err error) {
 }
 
 func (m *Machine) data(value *Value) any {
+	if value != nil && !value.decoded {
+		m.budget -= value.Len() / bytesPerStep
+	}
 	data, err := value.Data(m.host)
 	m.void(err)
 	return data

@@ -29,7 +29,7 @@ type Simulation struct {
 	Source  string // a definition without its name and trigger, as YAML
 	Trigger any
 	Seed    uint64
-	// Forgetful restores machines from their patches, hands calls back and holds work, all at random.
+	// Forgetful restores machines from their patches, hands calls back, holds work and retires ranges, all at random.
 	Forgetful bool
 	// Respond answers a try at an http step, or a task. A nil result never comes.
 	Respond func(call outcome.Call, try int) *outcome.Result
@@ -211,6 +211,9 @@ func (w *world) turn(r *runner) {
 	if w.Forgetful {
 		budget = 1 + w.random.IntN(20)
 	}
+	if w.chance(10) {
+		r.machine.Retire()
+	}
 	more := r.machine.Run(w.now, budget)
 	hold := interp.Hold{Calls: w.chance(8), Children: w.chance(8)}
 	w.carryOut(r, r.machine.Take(hold))
@@ -260,9 +263,9 @@ func (w *world) carryOut(r *runner, effects interp.Effects) {
 		child := r.children[id]
 		w.happen = append(w.happen, func() { child.machine.Cancel(nil); w.poke(child) })
 	}
-	for _, id := range effects.Halt {
-		child := r.children[id]
-		w.happen = append(w.happen, func() { child.machine.Halt(); w.poke(child) })
+	for _, steer := range effects.Steer {
+		child := r.children[steer.Child]
+		w.happen = append(w.happen, func() { child.machine.Steer(steer.Steering); w.poke(child) })
 	}
 }
 
