@@ -30,28 +30,30 @@ func onBothStores(b *testing.B, name string, load func(b *testing.B, s *rig.Serv
 	}
 }
 
-// tenfold reports how the time grows from count to ten times that.
-func tenfold(source func(count int) string, count int) func(*testing.B, *rig.Server) {
+// tenfold reports how the time grows from count to ten times that, as medians of so many runs.
+func tenfold(source func(count int) string, count, runs int) func(*testing.B, *rig.Server) {
 	return func(b *testing.B, s *rig.Server) {
 		runner(s, source(10))()
-		small, large := timed(runner(s, source(count))), timed(runner(s, source(10*count)))
-		b.ReportMetric(large.Seconds(), "s")
-		b.ReportMetric(float64(large)/float64(small), "x-a-tenth")
+		var small, large []time.Duration
+		for range runs {
+			small, large = append(small, timed(runner(s, source(count)))), append(large, timed(runner(s, source(10*count))))
+		}
+		b.ReportMetric(median(large).Seconds(), "s")
+		b.ReportMetric(float64(median(large))/float64(median(small)), "x-a-tenth")
 	}
 }
 
 func BenchmarkScale(b *testing.B) {
-	onBothStores(b, "100000 pure items", tenfold(func(n int) string { return items(pureStep, n) }, 10_000))
-	onBothStores(b, "20000 items with a POST", tenfold(func(n int) string { return items(httpStep("a", http.MethodPost, "a"), n) }, 2000))
-	onBothStores(b, "200000 pure passes", tenfold(func(n int) string { return passes(pureStep, n) }, 20_000))
+	onBothStores(b, "100000 pure items", tenfold(func(n int) string { return items(pureStep, n) }, 10_000, 3))
+	onBothStores(b, "20000 items with a POST", tenfold(func(n int) string { return items(httpStep("a", http.MethodPost, "a"), n) }, 2000, 3))
+	onBothStores(b, "200000 pure passes", tenfold(func(n int) string { return passes(pureStep, n) }, 20_000, 3))
 	onBothStores(b, "300x300 items", nested)
 	onBothStores(b, "10000 tasks", waitingItems)
-	onBothStores(b, "cancel 100000 calls", cancelled(httpStep("a", http.MethodPost, "a?ms=20"), flow.Running))
 	onBothStores(b, "3000 stored executions", storedExecutions)
 }
 
 func BenchmarkMillion(b *testing.B) {
-	onBothStores(b, "pure items", tenfold(func(n int) string { return items(pureStep, n) }, 100_000))
+	onBothStores(b, "pure items", tenfold(func(n int) string { return items(pureStep, n) }, 100_000, 1))
 }
 
 func nested(b *testing.B, s *rig.Server) {
@@ -108,6 +110,7 @@ func cancelled(step string, when flow.Status) func(*testing.B, *rig.Server) {
 
 func BenchmarkCancel(b *testing.B) {
 	onBothStores(b, "100000 pure items", cancelled(pureStep, flow.Running))
+	onBothStores(b, "100000 calls", cancelled(httpStep("a", http.MethodPost, "a?ms=20"), flow.Running))
 	onBothStores(b, "100000 waits", cancelled(`{id: a, type: wait, with: {for: 1d}}`, flow.Waiting))
 	onBothStores(b, "100000 tasks", cancelled(taskStep, flow.Waiting))
 }

@@ -145,11 +145,16 @@ func aSlowReadIsMadeOnce(t *testing.T, s *rig.Server) {
 }
 
 func aTimeoutHangsUp(t *testing.T, s *rig.Server) {
-	id := s.Run(`output: ${{ steps.a.error.code }}
-steps: [{id: a, type: http, timeout: 3s, on_error: continue, with: {url: "MOCK/a?hold", method: POST}}]`)
+	name := s.Publish(`output: ${{ steps.a.error.code }}
+steps: [{id: a, type: http, timeout: 2s, on_error: continue, with: {url: "MOCK/a?hold", method: POST}}]`)
+	var id string
+	rig.Until(t, "a call to leave before its timeout", func() bool {
+		id = s.Begin(name, "")
+		assert.JSONEq(t, `"timeout"`, s.Output(id))
+		return s.Mock.Count() > 0
+	})
 
-	assert.JSONEq(t, `"timeout"`, s.Output(id))
-	rig.Until(t, "the call to be dropped", func() bool { return s.Mock.Count() == 1 && s.Mock.Calls()[0].Dropped })
+	rig.Until(t, "the call to be dropped", func() bool { return s.Mock.Calls()[0].Dropped })
 	s.CheckHistory(id)
 }
 

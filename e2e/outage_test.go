@@ -3,7 +3,8 @@ package e2e
 import (
 	"errors"
 	"net/http"
-	"strings"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -11,9 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/looptrail/looptrail/e2e/rig"
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/store/storetest"
 	"github.com/looptrail/looptrail/internal/temporaltest"
+	"github.com/looptrail/looptrail/workflows"
 )
 
 func assertUnavailable(t *testing.T, err error) {
@@ -62,17 +66,43 @@ func TestTheServerIsKilledInAFlush(t *testing.T) {
 	t.Parallel()
 	mongod := storetest.StartMongod(t)
 	s := rig.Serve(t, "--mongo-uri", mongod.URI())
-	o := beginOrdeal(t, s, 0)
+	name := s.Publish(`output: paid
+steps: [{id: pay, type: http, with: {url: "MOCK/pay?hold", method: POST}}]`)
+	id := s.Begin(name, "")
+	rig.Until(t, "the call", func() bool { return s.Mock.Count() == 1 })
 
-	o.upset(func() {
-		// With the store gone, a flush is soon under way, and stays so.
-		mongod.Kill()
-		rig.Until(t, "a flush to fail", func() bool { return strings.Contains(s.Stderr(), "FlushHistory") })
-		s.Kill()
-		mongod.Restart(t)
-		s.Start()
+	// With the store gone, the next flush stays under way.
+	mongod.Kill()
+	s.Mock.Release()
+	temporal := temporaltest.Connect(t, s.TemporalAddress())
+	rig.Until(t, "nothing but a flush to be under way", func() bool {
+		root, err := temporal.DescribeWorkflowExecution(t.Context(), workflows.RootID(id, name), "")
+		require.NoError(t, err)
+		pending := root.GetPendingActivities()
+		return len(pending) == 1 && pending[0].GetActivityType().GetName() == history.FlushActivity
 	})
-	o.finish()
+	s.Kill()
+	mongod.Restart(t)
+	s.Start()
+
+	assert.JSONEq(t, `"paid"`, s.Output(id))
+	assert.Equal(t, []string{"/pay"}, s.Mock.Paths())
+	assert.Len(t, s.CheckHistory(id), 4)
+}
+
+func TestAnExecutionThatTemporalHasLostCanBeCancelled(t *testing.T) {
+	t.Parallel()
+	s := rig.Serve(t)
+	id, _ := startWaiting(s)
+	s.Kill()
+	require.NoError(t, os.RemoveAll(filepath.Join(s.Data, "temporal")))
+	s.Start()
+	require.NoError(t, s.API.Cancel(t.Context(), id))
+
+	execution := s.Await(id)
+	assert.Equal(t, flow.Cancelled, execution.Status)
+	assert.Contains(t, execution.Error.Message, "ended without a result")
+	requireClosed(t, s, id)
 }
 
 func TestTheExternalTemporalRestarts(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 const (
 	foldWindow      = 64 // batches looked at, from each end of the backlog
-	foldShare       = 16 // batches folded for one execution
+	foldShare       = 32 // batches folded for one execution
 	foldConcurrency = 16 // executions folded at once, so that their writes share commits
 )
 

@@ -15,10 +15,10 @@ import (
 
 // These sizes are part of the stored format. They bound a page, however large the execution.
 const (
-	rowsPerPage   = 64
-	pagesPerPage  = 32
+	rowsPerPage   = 32
+	pagesPerPage  = 16
 	passesInRow   = 8
-	passesPerPage = 256
+	passesPerPage = 64
 )
 
 // page is a document of the stored Segment Tree.

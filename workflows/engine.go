@@ -203,10 +203,15 @@ func (e *Engine) Cancel(ctx context.Context, id string) error {
 	if err != nil || execution.Status.Ended() {
 		return err
 	}
-	if err := e.signal(ctx, RootID(id, execution.Workflow), cancelSignal, ""); err != nil {
+	rootID := RootID(id, execution.Workflow)
+	switch open, err := e.signal(ctx, rootID, cancelSignal, ""); {
+	case err != nil:
 		return err
+	case open:
+		return e.History.NoteCancel(ctx, id)
+	default: // It has just ended, which this leaves as it is, or Temporal has lost it.
+		return e.closeTerminatedRoot(ctx, rootID)
 	}
-	return e.History.NoteCancel(ctx, id)
 }
 
 // Answer completes a task, and wakes its step. It fails as tasks.Store.Answer does.
@@ -241,19 +246,17 @@ func (e *Engine) withdrawIfCancelling(ctx context.Context, id string) error {
 }
 
 func (e *Engine) deliver(ctx context.Context, task *tasks.Task) error {
-	if err := e.signal(ctx, task.Runner, wakeSignal, task.Key); err != nil {
+	if _, err := e.signal(ctx, task.Runner, wakeSignal, task.Key); err != nil {
 		return err
 	}
 	return e.Tasks.Delivered(ctx, task)
 }
 
-// signal does nothing to a workflow that has closed.
-func (e *Engine) signal(ctx context.Context, workflowID, name, value string) error {
-	return cluster.Call(ctx, func(ctx context.Context) error {
-		err := e.temporal.SignalWorkflow(ctx, workflowID, "", name, value)
-		if _, closed := errors.AsType[*serviceerror.NotFound](err); closed {
-			return nil
-		}
-		return err
-	})
+// signal reports whether the workflow was open to get it.
+func (e *Engine) signal(ctx context.Context, workflowID, name, value string) (open bool, err error) {
+	err = cluster.Call(ctx, func(ctx context.Context) error { return e.temporal.SignalWorkflow(ctx, workflowID, "", name, value) })
+	if _, closed := errors.AsType[*serviceerror.NotFound](err); closed {
+		return false, nil
+	}
+	return err == nil, err
 }

@@ -72,7 +72,7 @@ func (t *turn) observe(event *flow.Event) {
 }
 
 // chunkBytes is about what a path reads to find one flow's events.
-const chunkBytes = 128 << 10
+const chunkBytes = 64 << 10
 
 // eventWriter cuts a turn's events into chunks.
 type eventWriter struct {

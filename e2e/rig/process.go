@@ -31,7 +31,7 @@ const Patience = 4 * time.Minute
 func Main(m *testing.M) {
 	if os.Getenv(asProduct) == "" {
 		// The tests mostly wait, so more run at once than there are cores. A -parallel given later wins.
-		if err := flag.Set("test.parallel", "5"); err != nil {
+		if err := flag.Set("test.parallel", "4"); err != nil {
 			panic(err)
 		}
 		os.Exit(m.Run())
