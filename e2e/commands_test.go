@@ -76,9 +76,9 @@ steps:
 	waiting := rig.Spawn(t, "start", "leave", "--input", `{"id": 9007199254740993}`, "--wait", "--data", s.Data)
 	task := s.AwaitTasks("", 1)[0]
 	assert.Regexp(t, task.ID+".*Leave for 9007199254740993", s.Command("tasks").Stdout())
-	require.Zero(t, s.Command("tasks", "complete", task.ID, "--decision", "rejected", "--comment", "Not in May").Wait())
+	require.Zero(t, s.Command("tasks", "complete", task.ID, "--decision", "rejected", "--comment", "<Not> in May").Wait())
 	assert.Zero(t, waiting.Wait())
-	assert.Equal(t, `[9007199254740993,"rejected","NotinMay"]`, strings.Join(strings.Fields(waiting.Stdout()), ""))
+	assert.Equal(t, `[9007199254740993,"rejected","<Not>inMay"]`, strings.Join(strings.Fields(waiting.Stdout()), ""))
 	assert.Zero(t, s.Command("rebuild", task.Execution).Wait())
 
 	var started api.Accepted

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/looptrail/looptrail/internal/blob"
+	"github.com/looptrail/looptrail/internal/jsonval"
 )
 
 const (
@@ -63,7 +64,7 @@ func (l *luggage) Load(ref string) ([]byte, error) {
 
 // pack leaves its error for commit.
 func (l *luggage) pack(structure any) parcel {
-	encoded, err := json.Marshal(structure)
+	encoded, err := jsonval.Marshal(structure)
 	l.err = errors.Join(l.err, err)
 	if len(encoded) > l.inlineLimit || l.inline+len(encoded) > inlineBudget {
 		return parcel{Ref: l.Keep(encoded)}

@@ -16,6 +16,7 @@ import (
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/interp"
 	"github.com/looptrail/looptrail/internal/interp/interptest"
+	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
 
@@ -62,11 +63,9 @@ func restore(t *testing.T, source string, state []byte) *interp.Machine {
 }
 
 func encode(t *testing.T, structure any) []byte {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	require.NoError(t, encoder.Encode(structure))
-	return text.Bytes()
+	text, err := jsonval.Marshal(structure)
+	require.NoError(t, err)
+	return text
 }
 
 func (s *saved) finish(t *testing.T) (lines []json.RawMessage) {

@@ -1,12 +1,12 @@
 package interp
 
 import (
-	"bytes"
 	"encoding/json"
 	"time"
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/jsonval"
 )
 
 // openStep is a step under way.
@@ -134,13 +134,10 @@ func (m *Machine) reads(open *openStep) *Value {
 	return encodedValue(m.host, m.encode(open.Reads))
 }
 
-// encode writes a structure around values that are encoded already, and leaves those as they are.
 func (m *Machine) encode(structure any) []byte {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	m.void(encoder.Encode(structure))
-	return bytes.TrimSpace(buffer.Bytes())
+	encoded, err := jsonval.Marshal(structure)
+	m.void(err)
+	return encoded
 }
 
 // choose runs a Conditional Split.

@@ -1,6 +1,7 @@
 package jsonval
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -17,6 +18,15 @@ const MaxDepth = 1000
 // bytes. A nil list or object is an empty one. Any other Go type is written as encoding/json sees it.
 func Encode(v any) ([]byte, error) {
 	return appendValue(make([]byte, 0, 64), v, 0)
+}
+
+// Marshal is json.Marshal for a structure around values that are encoded already, which it leaves as they are.
+func Marshal(structure any) ([]byte, error) {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(structure)
+	return bytes.TrimSpace(buffer.Bytes()), err
 }
 
 // Keys returns an object's keys, sorted.

@@ -95,7 +95,9 @@ func (s *Stack) joinCluster(ctx context.Context) (client.Client, error) {
 func (s *Stack) dial(ctx context.Context, address string) (client.Client, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	temporal, err := client.DialContext(ctx, client.Options{HostPort: address, Namespace: s.config.Namespace, Logger: s.log})
+	temporal, err := client.DialContext(ctx, client.Options{
+		HostPort: address, Namespace: s.config.Namespace, Logger: s.log, DataConverter: workflows.DataConverter(),
+	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach Temporal at %s: %s", address, dialCause(err))
 	}
