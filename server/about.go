@@ -26,9 +26,9 @@ func (s *service) addAbout(routes huma.API) error {
 	huma.Register(routes, home, s.home)
 
 	addAt(routes, "/readyz", route{id: "ready", method: http.MethodGet, summary: "Say whether executions can start"}, s.ready)
-	add(routes, route{id: "getSchema", method: http.MethodGet, path: "/schema", summary: "Get the JSON Schema of definitions"},
+	add(routes, route{id: "getSchema", needs: api.Participant, method: http.MethodGet, path: "/schema", summary: "Get the JSON Schema of definitions"},
 		func(context.Context, *struct{}) (json.RawMessage, error) { return schema, nil })
-	add(routes, route{id: "getOpenAPI", method: http.MethodGet, path: "/openapi.json", summary: "Get this document"},
+	add(routes, route{id: "getOpenAPI", needs: api.Participant, method: http.MethodGet, path: "/openapi.json", summary: "Get this document"},
 		func(context.Context, *struct{}) (json.RawMessage, error) { return openAPI, nil })
 
 	if openAPI, err = document(routes); err != nil {

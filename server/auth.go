@@ -1,16 +1,21 @@
 package server
 
 import (
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
 	"strings"
 
 	"github.com/gin-gonic/gin"
+
+	"github.com/looptrail/looptrail/internal/api"
 )
 
-// caller is who holds the token.
-const caller = "admin"
+// callerOf is who makes the call that ctx belongs to.
+func callerOf(context.Context) api.Caller {
+	return api.Caller{Name: "admin", Role: api.Admin, Groups: []string{}}
+}
 
 // isPublic reports whether a path is served without a token.
 func isPublic(path string) bool { return path == "/" || path == "/readyz" }

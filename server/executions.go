@@ -16,7 +16,7 @@ import (
 
 func (s *service) addExecutions(routes huma.API) {
 	add(routes, route{
-		id: "startExecution", method: http.MethodPost, path: "/workflows/{name}/executions", summary: "Start the published version",
+		id: "startExecution", needs: api.Operator, method: http.MethodPost, path: "/workflows/{name}/executions", summary: "Start the published version",
 		status: http.StatusAccepted, refusals: []int{http.StatusNotFound, http.StatusConflict},
 		body: &huma.RequestBody{
 			Description: "The value of trigger: any JSON of at most 32 MiB. An empty body is {}.",
@@ -24,14 +24,14 @@ func (s *service) addExecutions(routes huma.API) {
 		},
 	}, s.startExecution)
 	add(routes, route{
-		id: "listExecutions", method: http.MethodGet, path: "/executions", summary: "List executions, newest first",
+		id: "listExecutions", needs: api.Operator, method: http.MethodGet, path: "/executions", summary: "List executions, newest first",
 	}, s.listExecutions)
 	add(routes, route{
-		id: "getExecution", method: http.MethodGet, path: "/executions/{id}", refusals: notFound,
+		id: "getExecution", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}", refusals: notFound,
 		summary: "Get an execution, or wait for it to end",
 	}, s.getExecution)
 	add(routes, route{
-		id: "cancelExecution", method: http.MethodPost, path: "/executions/{id}/cancel", status: http.StatusAccepted, refusals: notFound,
+		id: "cancelExecution", needs: api.Operator, method: http.MethodPost, path: "/executions/{id}/cancel", status: http.StatusAccepted, refusals: notFound,
 		summary: "Ask an execution to end, unless it has",
 	}, s.cancelExecution)
 }
@@ -52,7 +52,7 @@ func (s *service) startExecution(ctx context.Context, in *startInput) (api.Accep
 		return api.Accepted{}, err
 	}
 	id, err := s.engine.Start(ctx, workflows.Start{
-		Workflow: in.Name, Trigger: trigger, Key: in.Key, By: caller, URLPrefix: s.config.link(api.Prefix + "/executions/"),
+		Workflow: in.Name, Trigger: trigger, Key: in.Key, By: callerOf(ctx).Name, URLPrefix: s.config.link("/executions/"),
 	})
 	return api.Accepted{ID: id}, about("workflow", in.Name, err)
 }

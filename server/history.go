@@ -12,19 +12,19 @@ import (
 
 func (s *service) addHistory(routes huma.API) {
 	add(routes, route{
-		id: "listEvents", method: http.MethodGet, path: "/executions/{id}/events", refusals: notFound,
+		id: "listEvents", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/events", refusals: notFound,
 		summary: "List an execution's events",
 	}, s.listEvents)
 	add(routes, route{
-		id: "getTree", method: http.MethodGet, path: "/executions/{id}/tree", refusals: notFound,
+		id: "getTree", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/tree", refusals: notFound,
 		summary: "Get the Segment Tree, in pages of 5,000 flows",
 	}, s.getTree)
 	add(routes, route{
-		id: "getPath", method: http.MethodGet, path: "/executions/{id}/path", refusals: notFound,
+		id: "getPath", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/path", refusals: notFound,
 		summary: "Get one coherent way through an execution",
 	}, s.getPath)
 	add(routes, route{
-		id: "getValue", method: http.MethodGet, path: "/executions/{id}/value", refusals: notFound,
+		id: "getValue", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/value", refusals: notFound,
 		summary: "Get one value whole",
 	}, s.getValue)
 }

@@ -13,15 +13,15 @@ import (
 
 func (s *service) addMending(routes huma.API) {
 	add(routes, route{
-		id: "rebuildTree", method: http.MethodPost, path: "/executions/{id}/rebuild", refusals: notFound,
+		id: "rebuildTree", needs: api.Admin, method: http.MethodPost, path: "/executions/{id}/rebuild", refusals: notFound,
 		summary: "Make the Segment Tree anew from the log, and reply when that is done",
 	}, s.rebuildTree)
 	add(routes, route{
-		id: "listDeadLetters", method: http.MethodGet, path: "/dead-letters",
+		id: "listDeadLetters", needs: api.Admin, method: http.MethodGet, path: "/dead-letters",
 		summary: "List the batches of events that could not be indexed",
 	}, s.listDeadLetters)
 	add(routes, route{
-		id: "replayDeadLetter", method: http.MethodPost, path: "/dead-letters/{id}/replay", refusals: notFound,
+		id: "replayDeadLetter", needs: api.Admin, method: http.MethodPost, path: "/dead-letters/{id}/replay", refusals: notFound,
 		summary: "Index a dead letter again, and say whether that mended it",
 	}, s.replayDeadLetter)
 }

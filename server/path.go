@@ -32,7 +32,9 @@ func (s *service) getPath(ctx context.Context, in *pathInput) (api.Path, error) 
 	return api.Path{
 		Steps:     mapped(path.Steps, func(step *history.PathStep) api.PathStep { return stepOf(in.ID, step, defined[step.Step]) }),
 		Selectors: mapped(path.Selectors, selectorOf),
-		Scopes:    mapped(path.Scopes, func(scope history.PathScope) api.PathScope { return api.PathScope(scope) }),
+		Scopes: mapped(path.Scopes, func(scope history.PathScope) api.PathScope {
+			return api.PathScope{FlowID: scope.FlowID, Label: scope.Label, Status: scope.Status, Error: scope.Error}
+		}),
 	}, nil
 }
 

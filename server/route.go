@@ -17,6 +17,7 @@ import (
 type route struct {
 	id, method, path, summary string
 
+	needs    api.Role          // the least role that may call it
 	status   int               // of success; 0 means 200
 	refusals []int             // the statuses beyond those that every call may give
 	body     *huma.RequestBody // what the handler's upload holds

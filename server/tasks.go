@@ -14,13 +14,13 @@ import (
 
 func (s *service) addTasks(routes huma.API) {
 	add(routes, route{
-		id: "listTasks", method: http.MethodGet, path: "/tasks", summary: "List tasks, oldest first",
+		id: "listTasks", needs: api.Participant, method: http.MethodGet, path: "/tasks", summary: "List tasks, oldest first",
 	}, s.listTasks)
 	add(routes, route{
-		id: "getTask", method: http.MethodGet, path: "/tasks/{id}", summary: "Get a task", refusals: notFound,
+		id: "getTask", needs: api.Participant, method: http.MethodGet, path: "/tasks/{id}", summary: "Get a task", refusals: notFound,
 	}, s.getTask)
 	add(routes, route{
-		id: "completeTask", method: http.MethodPost, path: "/tasks/{id}/complete", summary: "Answer an open task",
+		id: "completeTask", needs: api.Participant, method: http.MethodPost, path: "/tasks/{id}/complete", summary: "Answer an open task",
 		refusals: []int{http.StatusNotFound, http.StatusConflict},
 		body: &huma.RequestBody{
 			Description: "An answer of at most 1 MiB. An empty body is {}.",
@@ -71,6 +71,7 @@ func (s *service) completeTask(ctx context.Context, in *answerInput) (api.Task, 
 	if err != nil {
 		return api.Task{}, err
 	}
+	answer.By = callerOf(ctx).Name
 	task, err := s.engine.Answer(ctx, in.ID, answer)
 	if err != nil {
 		return api.Task{}, about("task", in.ID, err)
@@ -80,7 +81,7 @@ func (s *service) completeTask(ctx context.Context, in *answerInput) (api.Task, 
 
 // answerOf reads the jsonval form of an api.Answer. A key that is null counts as absent.
 func answerOf(body any) (tasks.Answer, error) {
-	answer := tasks.Answer{By: caller}
+	var answer tasks.Answer
 	unfit := func(format string, args ...any) error {
 		return &tasks.UnfitError{Reasons: []string{fmt.Sprintf(format, args...)}}
 	}

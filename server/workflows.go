@@ -16,29 +16,29 @@ var notFound = []int{http.StatusNotFound}
 
 func (s *service) addWorkflows(routes huma.API) {
 	add(routes, route{
-		id: "listWorkflows", method: http.MethodGet, path: "/workflows", summary: "List the workflows by name",
+		id: "listWorkflows", needs: api.Operator, method: http.MethodGet, path: "/workflows", summary: "List the workflows by name",
 	}, s.listWorkflows)
 	add(routes, route{
-		id: "getWorkflow", method: http.MethodGet, path: "/workflows/{name}", refusals: notFound,
+		id: "getWorkflow", needs: api.Operator, method: http.MethodGet, path: "/workflows/{name}", refusals: notFound,
 		summary: "Get how a workflow stands, its draft, and that draft's faults",
 	}, s.getWorkflow)
 	add(routes, route{
-		id: "saveDraft", method: http.MethodPut, path: "/workflows/{name}", summary: "Save the draft, even a faulty one",
+		id: "saveDraft", needs: api.Editor, method: http.MethodPut, path: "/workflows/{name}", summary: "Save the draft, even a faulty one",
 		body: &huma.RequestBody{Required: true, Description: "A definition of at most 1 MiB.", Content: map[string]*huma.MediaType{
 			"application/yaml": {Schema: &huma.Schema{Type: huma.TypeString}},
 			jsonType:           {Schema: &huma.Schema{Type: huma.TypeObject}},
 		}},
 	}, s.saveDraft)
 	add(routes, route{
-		id: "publish", method: http.MethodPost, path: "/workflows/{name}/publish", summary: "Make the draft the next version",
+		id: "publish", needs: api.Editor, method: http.MethodPost, path: "/workflows/{name}/publish", summary: "Make the draft the next version",
 		refusals: []int{http.StatusNotFound, http.StatusUnprocessableEntity},
 	}, s.publish)
 	add(routes, route{
-		id: "unpublish", method: http.MethodPost, path: "/workflows/{name}/unpublish", refusals: notFound,
+		id: "unpublish", needs: api.Editor, method: http.MethodPost, path: "/workflows/{name}/unpublish", refusals: notFound,
 		summary: "Keep a workflow from being started; its executions go on",
 	}, s.unpublish)
 	add(routes, route{
-		id: "getVersion", method: http.MethodGet, path: "/workflows/{name}/versions/{version}", refusals: notFound,
+		id: "getVersion", needs: api.Operator, method: http.MethodGet, path: "/workflows/{name}/versions/{version}", refusals: notFound,
 		summary: "Get a version's source",
 	}, s.getVersion)
 }

@@ -16,15 +16,17 @@ type Path struct {
 
 // PathStep is a step on a path. Each of its values is given whole, or as a Preview if it is over MaxPathValue.
 type PathStep struct {
-	Step       string      `json:"step"`
-	Title      string      `json:"title,omitempty"`
-	Type       string      `json:"type"`
-	FlowID     string      `json:"flowID"`
-	Status     flow.Status `json:"status" enum:"running,waiting,succeeded,failed,skipped,cancelled"`
-	StartedAt  time.Time   `json:"startedAt"`
-	FinishedAt time.Time   `json:"finishedAt,omitzero"`
-	Tries      []flow.Try  `json:"tries,omitempty"`
-	Wait       *flow.Wait  `json:"wait,omitempty" doc:"What it waits, or waited, for."`
+	Step         string      `json:"step"`
+	Title        string      `json:"title,omitempty"`
+	Type         string      `json:"type"`
+	FlowID       string      `json:"flowID"`
+	Segment      string      `json:"segment" doc:"That of its scope."`
+	Status       flow.Status `json:"status" enum:"running,waiting,succeeded,failed,skipped,cancelled"`
+	StartedAt    time.Time   `json:"startedAt"`
+	FinishedAt   time.Time   `json:"finishedAt,omitzero"`
+	Tries        []flow.Try  `json:"tries,omitempty"`
+	Wait         *flow.Wait  `json:"wait,omitempty" doc:"What it waits, or waited, for."`
+	WaitingSince time.Time   `json:"waitingSince,omitzero"`
 
 	Input         json.RawMessage `json:"input,omitempty"`
 	InputPreview  *Preview        `json:"inputPreview,omitempty"`
@@ -46,10 +48,20 @@ type Preview struct {
 
 // PathScope is a scope on a path.
 type PathScope struct {
-	FlowID string      `json:"flowID" doc:"That of its chosen pass."`
-	Label  string      `json:"label,omitempty"`
-	Status flow.Status `json:"status" enum:"running,waiting,succeeded,failed,skipped,cancelled" doc:"That of the whole scope, whichever pass is chosen."`
-	Error  *flow.Error `json:"error,omitempty" doc:"Why it failed or never started, if the chosen pass is its last."`
+	FlowID  string      `json:"flowID" doc:"That of its chosen pass."`
+	Segment string      `json:"segment"`
+	Gateway string      `json:"gateway,omitempty" doc:"The Loop Over or Split that opened it. Absent for the root."`
+	Branch  string      `json:"branch,omitempty"`
+	Index   *int        `json:"index,omitempty"`
+	Pass    int         `json:"pass" doc:"The chosen one."`
+	Label   string      `json:"label,omitempty"`
+	Status  flow.Status `json:"status" enum:"running,waiting,succeeded,failed,skipped,cancelled" doc:"That of the whole scope, whichever pass is chosen."`
+	Error   *flow.Error `json:"error,omitempty" doc:"Why it failed or never started, if the chosen pass is its last."`
+
+	Input         json.RawMessage `json:"input,omitempty" doc:"The trigger, or the item."`
+	InputPreview  *Preview        `json:"inputPreview,omitempty"`
+	Output        json.RawMessage `json:"output,omitempty" doc:"If the chosen pass is its last."`
+	OutputPreview *Preview        `json:"outputPreview,omitempty"`
 }
 
 // SelectorKind is what a selector chooses between.
@@ -63,12 +75,13 @@ const (
 
 // Selector is a place where another path can be chosen.
 type Selector struct {
-	Kind     SelectorKind `json:"kind" enum:"pass,item"`
-	Segment  string       `json:"segment"`
-	Step     string       `json:"step" doc:"The Loop Over, or the scope's first Loop Back that fired."`
-	Selected int          `json:"selected" doc:"A pass from 1, or an index from 0."`
-	Count    int          `json:"count"`
-	Items    *ItemCounts  `json:"items,omitempty" doc:"On an item selector."`
+	Kind       SelectorKind `json:"kind" enum:"pass,item"`
+	Segment    string       `json:"segment"`
+	Step       string       `json:"step" doc:"The Loop Over, or the scope's first Loop Back that fired."`
+	Selected   int          `json:"selected" doc:"A pass from 1, or an index from 0."`
+	Count      int          `json:"count"`
+	Items      *ItemCounts  `json:"items,omitempty" doc:"On an item selector."`
+	HasFailure bool         `json:"hasFailure" doc:"Something failed in one of its passes or items, at any depth."`
 }
 
 // ItemCounts counts the iterations that have started, by status.
@@ -78,4 +91,6 @@ type ItemCounts struct {
 	Succeeded int `json:"succeeded"`
 	Failed    int `json:"failed"`
 	Cancelled int `json:"cancelled"`
+
+	HasFailure int `json:"hasFailure" doc:"Those, of any status, in which something failed."`
 }
