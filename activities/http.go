@@ -30,7 +30,6 @@ type httpInput struct {
 
 // The codes that http fails with, besides the engine's.
 const (
-	codeHTTPStatus     = "http_status"
 	codeNetwork        = "network"
 	codeAddressRefused = "address_refused"
 	codeBadRedirect    = "bad_redirect"
@@ -89,7 +88,7 @@ func runHTTP(ctx context.Context, r *Registry, call outcome.Call, in httpInput) 
 	switch {
 	case reply != nil && reply.status >= http.StatusBadRequest:
 		// The status says more than a body that could not be read.
-		result = failure(codeHTTPStatus, "%s was answered with %s", x.request, reply.summary())
+		result = failure(flow.CodeHTTPStatus, "%s was answered with %s", x.request, reply.summary())
 		result.Retry = statusRetry(reply.status, req.method, x.redirected)
 		result.RetryAfter = retryAfter(reply.header.Get("Retry-After"), time.Now())
 	case err != nil:

@@ -115,7 +115,7 @@ func TestAPostThatNeverLeftIsSafeToRepeat(t *testing.T) {
 	assertFails(t, post(redirecting(t, http.StatusSeeOther, untrusted.URL)), codeNetwork, outcome.WhenAsked, "certificate")
 	busy := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
 	front := redirecting(t, http.StatusSeeOther, busy.URL)
-	assertFails(t, run(t, reaching(front, busy), "http", object{"url": front.URL, "method": "POST"}), codeHTTPStatus, outcome.WhenAsked, "503")
+	assertFails(t, run(t, reaching(front, busy), "http", object{"url": front.URL, "method": "POST"}), flow.CodeHTTPStatus, outcome.WhenAsked, "503")
 }
 
 func TestAReplyCutShortIsABrokenConnection(t *testing.T) {

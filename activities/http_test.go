@@ -147,7 +147,7 @@ func TestReplyBodies(t *testing.T) {
 func TestAFailingStatusKeepsTheOutput(t *testing.T) {
 	header := http.Header{"Content-Type": {"application/json"}, "X-Many": {"a", "Zo\xeb"}, "Date": nil}
 	result := answeredWith(t, object{}, 409, header, `"taken"`)
-	assertFails(t, result, codeHTTPStatus, outcome.Never, "409 Conflict")
+	assertFails(t, result, flow.CodeHTTPStatus, outcome.Never, "409 Conflict")
 	assert.Equal(t, object{"status": 409, "body": "taken", "headers": object{
 		"content-type": "application/json", "content-length": "7", "x-many": "a, Zoë",
 	}}, result.Output)
@@ -184,7 +184,7 @@ func TestWhichStatusesAreTriedAgain(t *testing.T) {
 	} {
 		for i, method := range []string{"PUT", "POST"} {
 			result := answeredWith(t, object{"method": method}, status, http.Header{"Retry-After": {"7"}}, "\xff not text")
-			assertFails(t, result, codeHTTPStatus, want[i], strconv.Itoa(status))
+			assertFails(t, result, flow.CodeHTTPStatus, want[i], strconv.Itoa(status))
 			assert.Equal(t, 7*time.Second, result.RetryAfter)
 		}
 	}

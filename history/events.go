@@ -137,3 +137,10 @@ func (r *reader) batch(ctx context.Context, name string) ([]byte, error) {
 	r.batches[name] = lines
 	return lines, err
 }
+
+func (r *reader) bytesRead() (sum int) {
+	for _, lines := range r.batches {
+		sum += len(lines)
+	}
+	return sum
+}

@@ -101,7 +101,7 @@ func (f fixture) path(execution string, flows ...string) (lines []string) {
 	path, err := f.Path(f.ctx, execution, flows...)
 	require.NoError(f.t, err)
 	for _, s := range path.Steps {
-		line := strings.TrimSuffix(fmt.Sprint(s.FlowID, " ", s.Step, " ", s.Status), " succeeded")
+		line := strings.TrimSuffix(fmt.Sprint(s.Flow, " ", s.Step, " ", s.Status), " succeeded")
 		if s.Carried {
 			line += " carried"
 		}

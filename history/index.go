@@ -2,7 +2,6 @@ package history
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -34,6 +33,7 @@ type entry struct {
 	Type   string      `json:"type"`
 	Status flow.Status `json:"status"`
 	Label  string      `json:"label"`
+	Error  flow.Error  `json:"error"`
 }
 
 // index folds batches, and saves the pages.
@@ -63,6 +63,7 @@ func (ix *indexer) addBatch(ctx context.Context, batch *Batch) error {
 		current string
 		id      flow.ID
 		scope   *row
+		p       *pass
 	)
 	for line := range bytes.Lines(lines) {
 		var e entry
@@ -73,13 +74,18 @@ func (ix *indexer) addBatch(ctx context.Context, batch *Batch) error {
 			if id, err = flow.Parse(e.FlowID); err != nil {
 				return err
 			}
-			var p *pass
 			if scope, p, err = ix.touch(ctx, id); err != nil {
 				return err
 			}
 			current, p.Batches = e.FlowID, withMember(p.Batches, batch.name())
 		}
 		scope.add(&e, id)
+		if e.Status == flow.Failed {
+			scope.noteFailure(p)
+			if id.Last().Gateway == flow.ForEach {
+				scope.addFault(&e)
+			}
+		}
 	}
 	return nil
 }
@@ -102,6 +108,20 @@ func (r *row) add(e *entry, id flow.ID) {
 		r.Status = flow.Waiting
 	case flow.Started:
 		r.Visit = id.VisitBy(e.Type, e.Step)
+	}
+}
+
+func (r *row) noteFailure(in *pass) {
+	in.HasFailure, r.LastFailure = true, max(r.LastFailure, in.Number)
+}
+
+func (r *row) addFault(e *entry) {
+	kept := &r.StepFault
+	if e.Kind == flow.FlowFinished {
+		kept = &r.Fault
+	}
+	if *kept == nil || (*kept).Seq < e.Seq {
+		*kept = faultOf(e)
 	}
 }
 
@@ -155,6 +175,9 @@ func (ix *indexer) reportToParent(ctx context.Context, visit string, touched *to
 	}
 	p.Origins = withMember(p.Origins, touched.member.Last().Origin())
 	r.Waiting = slices.DeleteFunc(r.Waiting, func(other string) bool { return other == visit })
+	if tally.HasFailure > 0 {
+		r.noteFailure(p)
+	}
 	if tally.waits() {
 		r.Waiting = withMember(r.Waiting, visit)
 	}
@@ -170,7 +193,7 @@ func (ix *indexer) raiseTally(ctx context.Context, key pageKey) error {
 		if err != nil {
 			return err
 		}
-		at, found := slices.BinarySearchFunc(above.Below, report, func(a, b below) int { return cmp.Compare(a.Page, b.Page) })
+		at, found := above.findBelow(report.Page)
 		if found {
 			above.Below[at] = report
 		} else {

@@ -89,6 +89,16 @@ func (s *Store) Backlog(ctx context.Context) (backlog metrics.Backlog, err error
 	return backlog, err
 }
 
+// Lag is how long the oldest of an execution's unfolded batches has waited, or 0. It looks at a few only, so under
+// a long backlog it may say too little.
+func (s *Store) Lag(ctx context.Context, execution string) (lag time.Duration, err error) {
+	unfolded, err := s.unfolded(ctx, execution, 8)
+	for _, batch := range unfolded {
+		lag = max(lag, time.Since(time.UnixMicro(batch.Queued)))
+	}
+	return lag, err
+}
+
 // oldestUnfolded returns nil if the partition has nothing to fold.
 func (s *Store) oldestUnfolded(ctx context.Context, partition int) (*Batch, error) {
 	batches, _, err := s.batches.Range(ctx, store.Query{Index: unfoldedByQueued, Equal: []string{strconv.Itoa(partition)}, Limit: 1})

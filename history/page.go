@@ -47,6 +47,11 @@ type row struct {
 	LoopBack string      `json:"loopBack,omitempty"` // the step that ended pass 1
 	Waiting  []string    `json:"waiting,omitempty"`  // its visits in which every open scope waits
 	Passes   []*pass     `json:"passes,omitempty"`
+
+	LastFailure int `json:"lastFailure,omitempty"` // the last pass that has one
+	// Only an item keeps these.
+	Fault     *fault `json:"fault,omitempty"`     // its own end, if it failed
+	StepFault *fault `json:"stepFault,omitempty"` // the last of its steps to fail
 }
 
 // pass is one flow.
@@ -54,6 +59,8 @@ type pass struct {
 	Number  int      `json:"pass"`
 	Batches []string `json:"batches,omitempty"` // the names of those that hold its events
 	Origins []string `json:"origins,omitempty"` // of the gateways that it visited
+	// HasFailure says that a step or a scope failed in it, at any depth.
+	HasFailure bool `json:"hasFailure,omitempty"`
 }
 
 type below struct {
@@ -75,6 +82,10 @@ func (p *page) findRow(frame flow.Frame) (int, bool) {
 	})
 }
 
+func (p *page) findBelow(number int) (int, bool) {
+	return slices.BinarySearchFunc(p.Below, number, func(b below, number int) int { return cmp.Compare(b.Page, number) })
+}
+
 func findPass(passes []*pass, number int) (int, bool) {
 	return slices.BinarySearchFunc(passes, number, func(p *pass, number int) int { return cmp.Compare(p.Number, number) })
 }
@@ -83,7 +94,7 @@ func findPass(passes []*pass, number int) (int, bool) {
 func (p *page) tally() Tally {
 	var sum Tally
 	for _, r := range p.Rows {
-		sum.add(tallyOf(r.Index, r.status()))
+		sum.add(r.tally())
 	}
 	for _, b := range p.Below {
 		sum.add(b.Tally)

@@ -17,32 +17,38 @@ type Path struct {
 	Scopes    []PathScope
 }
 
+// Result is what a step or a scope was given, and what came of it.
+type Result struct {
+	Status flow.Status
+	Input  *flow.Value
+	Output *flow.Value
+	Error  *flow.Error
+}
+
 // PathStep is a step on a path.
 type PathStep struct {
-	Step       string
-	Type       string
-	FlowID     string
-	Status     flow.Status
-	StartedAt  time.Time
-	FinishedAt time.Time // zero while it is under way
-	Tries      []flow.Try
-	Wait       *flow.Wait // what it waits, or waited, for
-	Input      *flow.Value
-	Output     *flow.Value
-	Reads      *flow.Value
-	Error      *flow.Error
-	Carried    bool
+	Result
+	Step         string
+	Type         string
+	Flow         flow.ID
+	StartedAt    time.Time
+	FinishedAt   time.Time // zero while it is under way
+	Tries        []flow.Try
+	Wait         *flow.Wait // what it waits, or waited, for
+	WaitingSince time.Time
+	Reads        *flow.Value
+	Carried      bool
 
 	branches []string
 	carries  []flow.Carry
 }
 
 // PathScope is a scope on a path, in the order reached. A branch that never started is one, though it has no steps.
+// Its Status and Input are the whole scope's. It has an Output or an Error only if the chosen pass is its last.
 type PathScope struct {
-	FlowID string // of its chosen pass
-	Label  string
-	Status flow.Status // of the whole scope, whichever pass is chosen
-	Error  *flow.Error // why it failed or never started, if the chosen pass is its last
+	Result
+	Flow  flow.ID // its chosen pass
+	Label string
 }
 
 // SelectorKind is what a selector chooses between.
@@ -56,12 +62,13 @@ const (
 
 // Selector is a place where another path can be chosen.
 type Selector struct {
-	Kind     SelectorKind
-	Segment  string
-	Step     string // the Loop Over, or the scope's first Loop Back that fired
-	Selected int    // a pass from 1, or an index from 0
-	Count    int
-	Items    *Tally // of an item selector
+	Kind       SelectorKind
+	Segment    string
+	Step       string // the Loop Over, or the scope's first Loop Back that fired
+	Selected   int    // a pass from 1, or an index from 0
+	Count      int
+	Items      *Tally // of an item selector
+	HasFailure bool
 }
 
 // Path walks an execution. Each of flows fixes the selectors on the way to it, and a later one wins.
@@ -81,8 +88,9 @@ func (s *Store) Path(ctx context.Context, execution string, flows ...string) (*P
 
 type pathWalk struct {
 	*reader
-	chosen map[string]int // by segment: a pass, or an item's index
-	path   Path
+	chosen    map[string]int // by segment: a pass, or an item's index
+	preferred map[string]int // by Loop Over: the index to show if none is chosen, and there is such an item
+	path      Path
 }
 
 func (w *pathWalk) choose(ctx context.Context, text string) error {
@@ -123,16 +131,26 @@ func (w *pathWalk) scope(ctx context.Context, id flow.ID, carried bool) error {
 	}
 	id = id.InPass(number)
 	if r.LastPass > 1 {
-		w.path.Selectors = append(w.path.Selectors,
-			Selector{Kind: PassSelector, Segment: id.Segment(), Step: r.LoopBack, Selected: number, Count: r.LastPass})
+		w.path.Selectors = append(w.path.Selectors, Selector{
+			Kind: PassSelector, Segment: id.Segment(), Step: r.LoopBack, Selected: number, Count: r.LastPass, HasFailure: r.LastFailure > 0,
+		})
 	}
 	events, err := w.events(ctx, id)
 	if err != nil {
 		return err
 	}
-	scope := PathScope{FlowID: id.String(), Label: r.Label, Status: r.status()}
+	opening := events
+	if number > 1 {
+		if opening, err = w.events(ctx, id.InPass(1)); err != nil {
+			return err
+		}
+	}
+	scope := PathScope{Result: Result{Status: r.status()}, Flow: id, Label: r.Label}
+	if len(opening) > 0 && opening[0].Kind == flow.FlowStarted {
+		scope.Input = opening[0].Input
+	}
 	if last := len(events) - 1; last >= 0 && events[last].Kind == flow.FlowFinished {
-		scope.Error = events[last].Error
+		scope.Output, scope.Error = events[last].Output, events[last].Error
 	}
 	w.path.Scopes = append(w.path.Scopes, scope)
 
@@ -170,7 +188,7 @@ func (w *pathWalk) carriedInto(ctx context.Context, id flow.ID) error {
 
 func (w *pathWalk) steps(ctx context.Context, id flow.ID, steps []*PathStep, carried bool) (err error) {
 	for _, step := range steps {
-		step.Carried = carried
+		step.Flow, step.Carried = id, carried
 		w.path.Steps = append(w.path.Steps, step)
 		switch step.Type {
 		case flow.TypeSplit:
@@ -207,8 +225,17 @@ func (w *pathWalk) loop(ctx context.Context, id flow.ID, step *PathStep) error {
 	if !chosen {
 		index = tally.mostTelling()
 	}
-	w.path.Selectors = append(w.path.Selectors,
-		Selector{Kind: ItemSelector, Segment: visit, Step: step.Step, Selected: index, Count: tally.Count, Items: &tally})
+	if preferred, ok := w.preferred[step.Step]; ok && !chosen {
+		switch r, err := w.row(ctx, id.Iteration(step.Step, preferred)); {
+		case err != nil:
+			return err
+		case r != nil:
+			index = preferred
+		}
+	}
+	w.path.Selectors = append(w.path.Selectors, Selector{
+		Kind: ItemSelector, Segment: visit, Step: step.Step, Selected: index, Count: tally.Count, Items: &tally, HasFailure: tally.HasFailure > 0,
+	})
 	return w.scope(ctx, id.Iteration(step.Step, index), step.Carried)
 }
 
@@ -228,14 +255,14 @@ func stepsOf(events []*flow.Event) (steps []*PathStep) {
 			continue
 		}
 		if len(steps) == 0 || steps[len(steps)-1].Step != event.Step {
-			steps = append(steps, &PathStep{Step: event.Step, Type: event.Type, FlowID: event.FlowID, StartedAt: event.Time})
+			steps = append(steps, &PathStep{Step: event.Step, Type: event.Type, StartedAt: event.Time})
 		}
 		step := steps[len(steps)-1]
 		switch event.Kind {
 		case flow.Started:
 			step.Status, step.Input, step.branches = flow.Running, event.Input, event.Branches
 		case flow.Waits:
-			step.Status, step.Wait = flow.Waiting, event.Wait
+			step.Status, step.Wait, step.WaitingSince = flow.Waiting, event.Wait, event.Time
 		default:
 			step.Status, step.FinishedAt, step.Tries, step.carries = event.Status, event.Time, event.Tries, event.Carries
 			step.Output, step.Error, step.Reads = event.Output, event.Error, event.Reads

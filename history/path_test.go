@@ -82,11 +82,12 @@ func TestAPathOpensOnTheFirstFailureOfAnyPage(t *testing.T) {
 		path, err := f.Path(f.ctx, execution)
 		require.NoError(t, err)
 		assert.Equal(t, []history.Selector{{
-			Kind: history.ItemSelector, Segment: "root(1)>for_each:each", Step: "each", Selected: 2500, Count: 3000,
-			Items: &history.Tally{Count: 3000, Succeeded: 2998, Failed: 2, FirstFailed: 2500, Last: 2999},
+			Kind: history.ItemSelector, Segment: "root(1)>for_each:each", Step: "each", Selected: 2500, Count: 3000, HasFailure: true,
+			Items: &history.Tally{Count: 3000, Succeeded: 2998, Failed: 2, HasFailure: 2, FirstFailed: 2500, FirstWithFailure: 2500, Last: 2999},
 		}}, path.Selectors)
 		assert.Equal(t, history.PathScope{
-			FlowID: "root(1)>for_each:each>iteration_2500(1)", Label: "row 2500", Status: flow.Failed, Error: flow.Errorf("failed", "no"),
+			Flow: flow.Root().Iteration("each", 2500), Label: "row 2500",
+			Result: history.Result{Status: flow.Failed, Input: &flow.Value{JSON: []byte("2500")}, Error: flow.Errorf("failed", "no")},
 		}, path.Scopes[1])
 	})
 }

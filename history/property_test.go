@@ -87,8 +87,7 @@ func TestAPathShowsExactlyTheResultsThatItsPassSees(t *testing.T) {
 			want[step] = result.(map[string]any)["status"]
 		}
 		for _, step := range path.Steps {
-			id, _ := flow.Parse(step.FlowID)
-			if !slices.ContainsFunc(id, func(frame flow.Frame) bool { return frame.Gateway == flow.ForEach }) {
+			if !slices.ContainsFunc(step.Flow, func(frame flow.Frame) bool { return frame.Gateway == flow.ForEach }) {
 				require.NotContains(t, got, step.Step)
 				got[step.Step] = string(step.Status)
 			}

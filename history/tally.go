@@ -10,16 +10,23 @@ type Tally struct {
 	Succeeded int `json:"succeeded,omitempty"`
 	Failed    int `json:"failed,omitempty"`
 	Cancelled int `json:"cancelled,omitempty"`
+	// HasFailure counts those, of any status, in which something failed.
+	HasFailure int `json:"hasFailure,omitempty"`
 
 	// Indexes of items. Each counts only if there is such an item.
-	FirstFailed  int `json:"firstFailed,omitempty"`
-	FirstWaiting int `json:"firstWaiting,omitempty"`
-	Last         int `json:"last,omitempty"`
+	FirstFailed      int `json:"firstFailed,omitempty"`
+	FirstWaiting     int `json:"firstWaiting,omitempty"`
+	FirstWithFailure int `json:"firstWithFailure,omitempty"`
+	Last             int `json:"last,omitempty"`
 }
 
-func tallyOf(index int, status flow.Status) Tally {
+func (r *row) tally() Tally {
+	index := r.Index
 	t := Tally{Count: 1, Last: index}
-	switch status {
+	if r.LastFailure > 0 {
+		t.HasFailure, t.FirstWithFailure = 1, index
+	}
+	switch r.status() {
 	case flow.Running:
 		t.Running = 1
 	case flow.Waiting:
@@ -42,6 +49,9 @@ func (t *Tally) add(other Tally) {
 	if other.Waiting > 0 && (t.Waiting == 0 || other.FirstWaiting < t.FirstWaiting) {
 		t.FirstWaiting = other.FirstWaiting
 	}
+	if other.HasFailure > 0 && (t.HasFailure == 0 || other.FirstWithFailure < t.FirstWithFailure) {
+		t.FirstWithFailure = other.FirstWithFailure
+	}
 	t.Last = max(t.Last, other.Last)
 	t.Count += other.Count
 	t.Running += other.Running
@@ -49,6 +59,24 @@ func (t *Tally) add(other Tally) {
 	t.Succeeded += other.Succeeded
 	t.Failed += other.Failed
 	t.Cancelled += other.Cancelled
+	t.HasFailure += other.HasFailure
+}
+
+func (t *Tally) of(status flow.Status) int {
+	switch status {
+	case flow.Running:
+		return t.Running
+	case flow.Waiting:
+		return t.Waiting
+	case flow.Succeeded:
+		return t.Succeeded
+	case flow.Failed:
+		return t.Failed
+	case flow.Cancelled:
+		return t.Cancelled
+	default:
+		return 0
+	}
 }
 
 // waits reports whether some scope is open, and all that are open wait.

@@ -21,10 +21,6 @@ func (s *service) addAbout(routes huma.API) error {
 	}
 	var openAPI json.RawMessage
 
-	home := route{id: "home", method: http.MethodGet, summary: "Say what this is"}.operation(routes, "/")
-	home.Responses["200"] = &huma.Response{Content: content("text/plain", &huma.Schema{Type: huma.TypeString})}
-	huma.Register(routes, home, s.home)
-
 	addAt(routes, "/readyz", route{id: "ready", method: http.MethodGet, summary: "Say whether executions can start"}, s.ready)
 	add(routes, route{id: "getSchema", needs: api.Participant, method: http.MethodGet, path: "/schema", summary: "Get the JSON Schema of definitions"},
 		func(context.Context, *struct{}) (json.RawMessage, error) { return schema, nil })
@@ -35,16 +31,6 @@ func (s *service) addAbout(routes huma.API) error {
 		return fmt.Errorf("make the OpenAPI document: %w", err)
 	}
 	return nil
-}
-
-type plainText struct {
-	ContentType string `header:"Content-Type" hidden:"true"`
-	Body        []byte
-}
-
-func (s *service) home(context.Context, *struct{}) (*plainText, error) {
-	line := fmt.Appendf(nil, "This is Looptrail, a workflow server. Its API is under %[1]s, needs a bearer token, and is described at %[1]s/openapi.json\n", api.Prefix)
-	return &plainText{ContentType: "text/plain; charset=utf-8", Body: line}, nil
 }
 
 func (s *service) ready(ctx context.Context, _ *struct{}) (api.Readiness, error) {

@@ -27,13 +27,6 @@ func TestOnlyTheTokenOpensTheAPI(t *testing.T) {
 		request.Header.Set("Authorization", header)
 		assert.Equal(t, status, s.do(request).status, header)
 	}
-
-	request := s.request("GET", "/", "")
-	request.Header.Del("Authorization")
-	home := s.do(request)
-	assert.Equal(t, "text/plain; charset=utf-8", home.header.Get("Content-Type"))
-	assert.Contains(t, home.body, "/api/v1")
-	assert.Equal(t, 1, strings.Count(home.body, "\n"))
 }
 
 func TestAnIncompleteConfigIsRefused(t *testing.T) {

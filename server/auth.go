@@ -18,7 +18,7 @@ func callerOf(context.Context) api.Caller {
 }
 
 // isPublic reports whether a path is served without a token.
-func isPublic(path string) bool { return path == "/" || path == "/readyz" }
+func isPublic(path string) bool { return path == "/readyz" }
 
 // secret is held as a digest, so that the time of a comparison tells nothing, not even its length.
 type secret [sha256.Size]byte

@@ -27,6 +27,31 @@ func (s *service) addHistory(routes huma.API) {
 		id: "getValue", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/value", refusals: notFound,
 		summary: "Get one value whole",
 	}, s.getValue)
+	add(routes, route{
+		id: "getOverview", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/overview", refusals: notFound,
+		summary: "Get how an execution stands, and where it failed",
+	}, s.getOverview)
+	add(routes, route{
+		id: "listItems", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/items", refusals: notFound,
+		summary: "List, filter or search the items of one loop",
+	}, s.listItems)
+	add(routes, route{
+		id: "groupFailures", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/failures", refusals: notFound,
+		summary: "Group the failed items of one loop by their error",
+	}, s.groupFailures)
+	add(routes, route{
+		id: "listPasses", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/passes", refusals: notFound,
+		summary: "List the passes of one scope",
+	}, s.listPasses)
+	add(routes, route{
+		id: "compare", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/compare", refusals: notFound,
+		summary: "Set two passes, or two items, side by side",
+	}, s.compare)
+	add(routes, route{
+		id: "getDiagram", needs: api.Operator, method: http.MethodGet, path: "/workflows/{name}/versions/{version}/diagram", refusals: notFound,
+		summary: "Get the steps of a version, and the ways between them",
+	}, s.getDiagram)
+	s.addLog(routes)
 }
 
 type eventsInput struct {

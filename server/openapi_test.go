@@ -60,7 +60,7 @@ func TestEveryDescribedRouteNeedsTheToken(t *testing.T) {
 			assert.Contains(t, reply.header.Get("WWW-Authenticate"), "Bearer")
 		}
 	}
-	assert.ElementsMatch(t, []string{"/", "/readyz"}, public)
+	assert.ElementsMatch(t, []string{"/readyz"}, public)
 	assert.ElementsMatch(t, []string{"saveDraft", "startExecution", "completeTask"}, withBody)
 }
 

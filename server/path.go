@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/store"
@@ -17,7 +18,7 @@ type pathInput struct {
 }
 
 func (s *service) getPath(ctx context.Context, in *pathInput) (api.Path, error) {
-	execution, err := s.execution(ctx, in.ID)
+	_, defined, err := s.executionWithTitles(ctx, in.ID)
 	if err != nil {
 		return api.Path{}, err
 	}
@@ -25,42 +26,48 @@ func (s *service) getPath(ctx context.Context, in *pathInput) (api.Path, error) 
 	if err != nil {
 		return api.Path{}, err
 	}
-	defined, err := s.definedSteps(ctx, execution)
-	if err != nil {
-		return api.Path{}, err
-	}
 	return api.Path{
-		Steps:     mapped(path.Steps, func(step *history.PathStep) api.PathStep { return stepOf(in.ID, step, defined[step.Step]) }),
+		Steps:     mapped(path.Steps, func(step *history.PathStep) api.PathStep { return stepOf(in.ID, step, defined) }),
 		Selectors: mapped(path.Selectors, selectorOf),
-		Scopes: mapped(path.Scopes, func(scope history.PathScope) api.PathScope {
-			return api.PathScope{FlowID: scope.FlowID, Label: scope.Label, Status: scope.Status, Error: scope.Error}
-		}),
+		Scopes:    mapped(path.Scopes, func(scope history.PathScope) api.PathScope { return scopeOf(in.ID, scope) }),
 	}, nil
 }
 
-// definedSteps gives no steps for a version that can no longer be read, since its history still can.
-func (s *service) definedSteps(ctx context.Context, execution *history.Execution) (map[string]*graph.Step, error) {
+// titles holds a version's steps by id.
+type titles map[string]*graph.Step
+
+func (t titles) of(step string) string {
+	if defined := t[step]; defined != nil {
+		return defined.Title
+	}
+	return ""
+}
+
+// executionWithTitles gives no titles for a version that can no longer be read, since its history still can.
+func (s *service) executionWithTitles(ctx context.Context, id string) (*history.Execution, titles, error) {
+	execution, err := s.execution(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	}
 	definition, err := s.engine.Library.Version(ctx, execution.Workflow, execution.WorkflowVersion)
 	switch {
 	case err == nil:
-		return definition.Steps, nil
+		return execution, definition.Steps, nil
 	case errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil:
-		return nil, err
+		return nil, nil, err
 	}
-	slog.Warn("a path is shown without its titles", "execution", execution.ID, "error", err)
-	return nil, nil
+	slog.Warn("a history is shown without its titles", "execution", id, "error", err)
+	return execution, nil, nil
 }
 
-func stepOf(execution string, s *history.PathStep, defined *graph.Step) api.PathStep {
+func stepOf(execution string, s *history.PathStep, defined titles) api.PathStep {
 	step := api.PathStep{
-		Step: s.Step, Type: s.Type, FlowID: s.FlowID, Status: s.Status, StartedAt: s.StartedAt, FinishedAt: s.FinishedAt,
-		Tries: s.Tries, Wait: s.Wait, Error: s.Error, Carried: s.Carried,
-	}
-	if defined != nil {
-		step.Title = defined.Title
+		Step: s.Step, Title: defined.of(s.Step), Type: s.Type, FlowID: s.Flow.String(), Segment: s.Flow.Segment(),
+		Status: s.Status, StartedAt: s.StartedAt, FinishedAt: s.FinishedAt,
+		Tries: s.Tries, Wait: s.Wait, WaitingSince: s.WaitingSince, Error: s.Error, Carried: s.Carried,
 	}
 	at := func(field api.ValueField) api.ValueQuery {
-		return api.ValueQuery{Flow: s.FlowID, Step: s.Step, Field: field}
+		return api.ValueQuery{Flow: step.FlowID, Step: s.Step, Field: field}
 	}
 	step.Input, step.InputPreview = wholeOrPreview(s.Input, execution, at(api.Input))
 	step.Output, step.OutputPreview = wholeOrPreview(s.Output, execution, at(api.Output))
@@ -68,10 +75,33 @@ func stepOf(execution string, s *history.PathStep, defined *graph.Step) api.Path
 	return step
 }
 
+func scopeOf(execution string, s history.PathScope) api.PathScope {
+	frame := s.Flow.Last()
+	scope := api.PathScope{
+		FlowID: s.Flow.String(), Segment: s.Flow.Segment(), Gateway: frame.Step, Branch: frame.Branch, Index: indexOf(frame), Pass: frame.Pass,
+		Label: s.Label, Status: s.Status, Error: s.Error,
+	}
+	scope.Input, scope.InputPreview = wholeOrPreview(s.Input, execution, api.ValueQuery{Flow: s.Flow.InPass(1).String(), Field: api.Input})
+	scope.Output, scope.OutputPreview = wholeOrPreview(s.Output, execution, api.ValueQuery{Flow: scope.FlowID, Field: api.Output})
+	return scope
+}
+
+// indexOf is nil unless the frame is an item's.
+func indexOf(frame flow.Frame) *int {
+	if frame.Gateway != flow.ForEach {
+		return nil
+	}
+	return &frame.Index
+}
+
 func selectorOf(s history.Selector) api.Selector {
-	selector := api.Selector{Kind: api.SelectorKind(s.Kind), Segment: s.Segment, Step: s.Step, Selected: s.Selected, Count: s.Count}
+	selector := api.Selector{
+		Kind: api.SelectorKind(s.Kind), Segment: s.Segment, Step: s.Step, Selected: s.Selected, Count: s.Count, HasFailure: s.HasFailure,
+	}
 	if t := s.Items; t != nil {
-		selector.Items = &api.ItemCounts{Running: t.Running, Waiting: t.Waiting, Succeeded: t.Succeeded, Failed: t.Failed, Cancelled: t.Cancelled}
+		selector.Items = &api.ItemCounts{
+			Running: t.Running, Waiting: t.Waiting, Succeeded: t.Succeeded, Failed: t.Failed, Cancelled: t.Cancelled, HasFailure: t.HasFailure,
+		}
 	}
 	return selector
 }

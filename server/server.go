@@ -15,6 +15,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/looptrail/looptrail/internal/metrics"
+	"github.com/looptrail/looptrail/web"
 	"github.com/looptrail/looptrail/workflows"
 )
 
@@ -27,6 +28,8 @@ type Config struct {
 	PublicURL string
 	// TemporalWeb, unless nil, gets the requests for TemporalWebPath and below, with that prefix in place.
 	TemporalWeb http.Handler
+	// Namespace is Temporal's, for links into Temporal Web.
+	Namespace string
 }
 
 func (c Config) link(path string) string { return strings.TrimRight(c.PublicURL, "/") + path }
@@ -75,7 +78,7 @@ func New(config Config) (http.Handler, error) {
 	if config.TemporalWeb != nil {
 		mountTemporalWeb(router, config, token)
 	}
-	router.Use(noStoring, requireToken(token), requireCleanURL)
+	router.Use(serveApp(web.Files()), noStoring, requireToken(token), requireCleanURL)
 	router.NoRoute(noRoute)
 	router.NoMethod(noMethod)
 	router.GET("/metrics", gin.WrapH(metrics.Handler(config.Engine.History.Backlog)))

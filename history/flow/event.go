@@ -95,6 +95,9 @@ const (
 	CodeTerminated   = "terminated"
 )
 
+// CodeHTTPStatus is the code of a call that was answered with 400 or above.
+const CodeHTTPStatus = "http_status"
+
 // Errorf makes an Error.
 func Errorf(code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}

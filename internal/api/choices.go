@@ -28,7 +28,7 @@ type ItemFilter struct {
 	Group   string `query:"group" maxLength:"1024" doc:"The key of a group of failures."`
 	Search  string `query:"search" maxLength:"256" doc:"Text in the label or anywhere in the item's value, in any letter case."`
 	Cursor  string `query:"cursor" maxLength:"16" doc:"The next of the page before, or the index to begin at."`
-	Limit   int    `query:"limit" minimum:"1" maximum:"1000" default:"100" doc:"A search may give fewer, even none, and still have a next."`
+	Limit   int    `query:"limit" minimum:"1" maximum:"1000" default:"100" doc:"A page may hold fewer, even none, and still have a next."`
 }
 
 // FailureGroups sorts one loop's failed items by their error.

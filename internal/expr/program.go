@@ -7,6 +7,7 @@
 package expr
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -85,6 +86,17 @@ func compose(parts []*Program, run node) *Program {
 		return Literal(run(&machine{}))
 	}
 	return newProgram(run, paths)
+}
+
+// Source is a condition as it was written, without ${{ }}. That of a nil Program is empty.
+func (p *Program) Source() string {
+	if value, constant := p.Constant(); constant {
+		return fmt.Sprint(value)
+	}
+	if p == nil {
+		return ""
+	}
+	return p.source
 }
 
 // Constant returns the program's value, if it holds no expression. A nil Program has none.

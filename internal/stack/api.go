@@ -51,7 +51,7 @@ func localURL(bound netip.AddrPort) string {
 }
 
 func (s *Stack) serve(listener net.Listener, engine *workflows.Engine) (err error) {
-	config := server.Config{Engine: engine, Token: s.Token, PublicURL: s.URL}
+	config := server.Config{Engine: engine, Token: s.Token, PublicURL: s.URL, Namespace: s.config.Namespace}
 	if s.config.Web != nil {
 		if config.TemporalWeb, err = s.config.Web(s.temporalAddress, s.config.Namespace, server.TemporalWebPath); err != nil {
 			return fmt.Errorf("prepare Temporal Web: %w", err)

@@ -1,0 +1,73 @@
+package server
+
+import (
+	"context"
+	"slices"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/graph"
+)
+
+func (s *service) getDiagram(ctx context.Context, in *versionInput) (api.Diagram, error) {
+	if _, err := s.getVersion(ctx, in); err != nil {
+		return api.Diagram{}, err
+	}
+	definition, err := s.engine.Library.Version(ctx, in.Name, in.Version)
+	if err != nil {
+		return api.Diagram{}, err
+	}
+	return api.Diagram{Title: definition.Title, Trigger: definition.Trigger.Type, Root: drawScope(definition.Root)}, nil
+}
+
+func drawScope(scope *graph.Scope) api.DiagramScope {
+	idAt := func(place int) string {
+		if place == len(scope.Steps) {
+			return ""
+		}
+		return scope.Steps[place].ID
+	}
+	edges := []api.DiagramEdge{{To: idAt(0), Kind: api.NextEdge}}
+	for _, step := range scope.Steps {
+		if step.Choice != nil {
+			for _, c := range step.Choice.Cases {
+				edges = append(edges, api.DiagramEdge{From: step.ID, To: idAt(c.To), Kind: api.CaseEdge, Branch: c.ID, When: c.When.Source()})
+			}
+		}
+		if step.Back != nil {
+			edges = append(edges, api.DiagramEdge{From: step.ID, To: idAt(step.Back.To), Kind: api.BackEdge})
+		}
+		if leadsOn(step) {
+			edges = append(edges, api.DiagramEdge{From: step.ID, To: idAt(step.Next), Kind: api.NextEdge})
+		}
+		if step.OnError != graph.Fail && step.OnError != step.Next {
+			edges = append(edges, api.DiagramEdge{From: step.ID, To: idAt(step.OnError), Kind: api.ErrorEdge})
+		}
+	}
+	return api.DiagramScope{Steps: mapped(scope.Steps, drawStep), Edges: edges}
+}
+
+// leadsOn reports whether the token can ever leave a step for its Next.
+func leadsOn(step *graph.Step) bool {
+	switch {
+	case step.If != nil || step.OnError == step.Next:
+		return true
+	case step.Choice != nil:
+		return !slices.ContainsFunc(step.Choice.Cases, func(c graph.Case) bool { return c.When == nil })
+	default:
+		return step.Back == nil && step.Type != "fail"
+	}
+}
+
+func drawStep(step *graph.Step) api.DiagramStep {
+	drawn := api.DiagramStep{ID: step.ID, Type: step.Type, Title: step.Title, If: step.If.Source()}
+	if step.Loop != nil {
+		drawn.Body = new(drawScope(step.Loop.Body))
+	}
+	if split := step.Split; split != nil {
+		drawn.Branches = mapped(split.Branches, func(branch *graph.Branch) api.DiagramBranch {
+			needs := mapped(branch.Needs, func(sibling int) string { return split.Branches[sibling].ID })
+			return api.DiagramBranch{ID: branch.ID, When: branch.When.Source(), Needs: needs, Scope: drawScope(branch.Scope)}
+		})
+	}
+	return drawn
+}

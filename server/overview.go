@@ -1,0 +1,46 @@
+package server
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/workflows"
+)
+
+func (s *service) getOverview(ctx context.Context, in *idInput) (api.Overview, error) {
+	execution, defined, err := s.executionWithTitles(ctx, in.ID)
+	if err != nil {
+		return api.Overview{}, err
+	}
+	lag, err := s.engine.History.Lag(ctx, in.ID)
+	if err != nil {
+		return api.Overview{}, err
+	}
+	overview := api.Overview{
+		Execution: executionOf(execution), Cancelling: execution.Cancelling && !execution.Status.Ended(), LagSeconds: lag.Seconds(),
+	}
+	if e := &overview.Execution; execution.Output != nil {
+		e.Output, e.OutputPreview = wholeOrPreview(execution.Output, in.ID, api.ValueQuery{Field: api.Output})
+	}
+	if s.config.TemporalWeb != nil {
+		overview.TemporalWeb = TemporalWebPath + "/namespaces/" + url.PathEscape(s.config.Namespace) +
+			"/workflows/" + url.PathEscape(workflows.RootID(in.ID, execution.Workflow))
+	}
+	failure, err := s.engine.History.Failure(ctx, in.ID)
+	if failure != nil {
+		overview.Failure = failureOf(failure, defined)
+	}
+	return overview, err
+}
+
+func failureOf(f *history.Failure, defined titles) *api.Failure {
+	failure := &api.Failure{FlowID: f.Flow.String(), Step: f.Step, Title: defined.of(f.Step), Code: f.Error.Code, Message: f.Error.Message}
+	for i, frame := range f.Flow {
+		failure.Trail = append(failure.Trail, api.Turn{
+			Gateway: frame.Step, Branch: frame.Branch, Index: indexOf(frame), Pass: frame.Pass, Label: f.Trail[i].Label, Passes: f.Trail[i].Passes,
+		})
+	}
+	return failure
+}
