@@ -109,7 +109,7 @@ func TestAnOutageAsksForAnotherTry(t *testing.T) {
 
 	cluster.Kill()
 	noTemporal := s.call("POST", "/executions/e/rebuild", "")
-	assert.Equal(t, "Temporal is unavailable; try again shortly", noTemporal.refused(t, http.StatusServiceUnavailable, "").Detail)
+	assert.Equal(t, "the Temporal service is unavailable; try again shortly", noTemporal.refused(t, http.StatusServiceUnavailable, "").Detail)
 	assert.NotEmpty(t, noTemporal.header.Get("Retry-After"))
 
 	require.NoError(t, s.db.Close())
