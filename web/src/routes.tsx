@@ -1,0 +1,118 @@
+import type { QueryClient } from "@tanstack/react-query";
+import { createRootRouteWithContext, createRoute, redirect } from "@tanstack/react-router";
+import { hasStatus } from "./api/client";
+import { covers, meQuery, type Role } from "./api/me";
+import { NotAllowedError, NotFound } from "./shell/DeadEnds";
+import { Shell } from "./shell/Shell";
+import { textParams } from "./shell/search";
+
+// A page is a lazy chunk: `component: lazyRouteComponent(() => import("./pages/inbox/InboxPage"), "InboxPage")`.
+// It reads its URL with `useParams({ from: "/shell/inbox/$task" })` and `useSearch({ from: "/shell/inbox" })`.
+
+const root = createRootRouteWithContext<{ queryClient: QueryClient }>()();
+
+const signIn = createRoute({
+  getParentRoute: () => root,
+  path: "/sign-in",
+  validateSearch: textParams("next"),
+  component: NotFound,
+});
+
+const welcome = createRoute({
+  getParentRoute: () => root,
+  path: "/welcome",
+  component: NotFound,
+});
+
+/** The parent of every page that needs someone signed in. */
+const shell = createRoute({
+  getParentRoute: () => root,
+  id: "shell",
+  beforeLoad: async ({ context, location }) => {
+    try {
+      return { role: (await context.queryClient.ensureQueryData(meQuery)).role };
+    } catch (error) {
+      if (!hasStatus(error, 401)) throw error;
+      throw redirect({ to: "/sign-in", search: location.href === "/" ? {} : { next: location.href }, replace: true });
+    }
+  },
+  component: Shell,
+});
+
+const getParentRoute = () => shell;
+
+function needs(role: Role) {
+  return ({ context }: { context: { role: Role } }) => {
+    if (!covers(context.role, role)) throw new NotAllowedError();
+  };
+}
+
+const home = createRoute({
+  getParentRoute,
+  path: "/",
+  beforeLoad: ({ context }) => {
+    throw redirect({ to: covers(context.role, "operator") ? "/executions" : "/inbox", replace: true });
+  },
+});
+
+const workflows = createRoute({
+  getParentRoute,
+  path: "/workflows",
+  beforeLoad: needs("operator"),
+  component: NotFound,
+});
+
+const workflow = createRoute({
+  getParentRoute,
+  path: "/workflows/$name",
+  beforeLoad: needs("operator"),
+  component: NotFound,
+});
+
+const executions = createRoute({
+  getParentRoute,
+  path: "/executions",
+  beforeLoad: needs("operator"),
+  validateSearch: textParams("workflow", "status"),
+  component: NotFound,
+});
+
+const history = createRoute({
+  getParentRoute,
+  path: "/executions/$id",
+  beforeLoad: needs("operator"),
+  component: NotFound,
+});
+
+const inbox = createRoute({
+  getParentRoute,
+  path: "/inbox",
+  component: NotFound,
+});
+
+const task = createRoute({
+  getParentRoute,
+  path: "/inbox/$task",
+  component: NotFound,
+});
+
+const people = createRoute({
+  getParentRoute,
+  path: "/people",
+  beforeLoad: needs("admin"),
+  component: NotFound,
+});
+
+const account = createRoute({
+  getParentRoute,
+  path: "/account",
+  component: NotFound,
+});
+
+const unknown = createRoute({ getParentRoute, path: "$", component: NotFound });
+
+export const routeTree = root.addChildren([
+  signIn,
+  welcome,
+  shell.addChildren([home, workflows, workflow, executions, history, inbox, task, people, account, unknown]),
+]);

@@ -1,0 +1,54 @@
+import "./shell.css";
+import { Link, Outlet, useLocation } from "@tanstack/react-router";
+import { Activity, CircleUserRound, Inbox, Users, Workflow } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { covers, useMe } from "../api/me";
+import { Brand } from "./Brand";
+
+const sections = [
+  { to: "/executions", label: "Executions", Icon: Activity, needs: "operator" },
+  { to: "/workflows", label: "Workflows", Icon: Workflow, needs: "operator" },
+  { to: "/inbox", label: "Inbox", Icon: Inbox, needs: "participant" },
+  { to: "/people", label: "People", Icon: Users, needs: "admin" },
+] as const;
+
+export function Shell() {
+  const me = useMe();
+  const main = useRef<HTMLElement>(null);
+
+  // A new page takes the focus, as it would after a full load.
+  const pathname = useLocation({ select: (location) => location.pathname });
+  const shown = useRef(pathname);
+  useEffect(() => {
+    if (shown.current !== pathname) main.current?.focus({ preventScroll: true });
+    shown.current = pathname;
+  }, [pathname]);
+
+  return (
+    <>
+      <button type="button" className="button skip-link" onClick={() => main.current?.focus()}>
+        Skip to the content
+      </button>
+      <header className="top-bar">
+        <Link to="/" className="top-bar-home">
+          <Brand />
+        </Link>
+        <nav aria-label="Main">
+          {sections
+            .filter(({ needs }) => covers(me.role, needs))
+            .map(({ to, label, Icon }) => (
+              <Link key={to} to={to} activeOptions={{ includeSearch: false }}>
+                <Icon /> {label}
+              </Link>
+            ))}
+        </nav>
+        <Link to="/account" className="top-bar-account" aria-label={`Account: ${me.name}`}>
+          <CircleUserRound /> <span className="truncate">{me.name}</span>
+        </Link>
+      </header>
+      <main ref={main} tabIndex={-1}>
+        <Outlet />
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  plugins: [react()],
+  build: {
+    // The first versions with JSON.rawJSON, light-dark() and popovers.
+    target: ["chrome123", "edge123", "firefox135", "safari18.4"],
+    modulePreload: { polyfill: false },
+  },
+  server: {
+    proxy: { "/api": { target: process.env.LOOPTRAIL_URL ?? "http://127.0.0.1:8080" } },
+  },
+  test: {
+    include: ["src/**/*.test.ts"],
+    // Node 20 has JSON.rawJSON only behind this flag.
+    execArgv: ["--harmony-json-parse-with-source"],
+  },
+});
