@@ -80,7 +80,7 @@ func TestVersionsAreNumberedAndNeverChange(t *testing.T) {
 			}
 			assertCurrent(t, reader, 3, "Second")
 			_, err := reader.Version(t.Context(), name, 4)
-			assert.ErrorIs(t, err, store.ErrNotFound)
+			assert.ErrorContains(t, err, "lost orders@4")
 		}
 	})
 }
