@@ -54,6 +54,10 @@ func Open[T any, P Document[T]](ctx context.Context, db *DB, name string, indexe
 	if err != nil {
 		return nil, fmt.Errorf("collection %s: %w", name, err)
 	}
+	indexes = slices.Clone(indexes)
+	for i, ix := range indexes {
+		indexes[i].listed = types[ix.Fields[0]] == listKey
+	}
 	if err := db.driver.prepare(ctx, name, indexes); err != nil {
 		return nil, err
 	}

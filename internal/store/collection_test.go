@@ -24,6 +24,7 @@ type task struct {
 	Owner      string          `json:"owner,omitempty"`
 	Status     status          `json:"status"`
 	Rank       int             `json:"rank"`
+	Tags       []string        `json:"tags,omitempty"`
 	Input      json.RawMessage `json:"input,omitempty"`
 	Data       []byte          `json:"data,omitempty"`
 }

@@ -23,7 +23,10 @@ func (c *Collection[T]) Explain(ctx context.Context, q Query) (plan Plan, err er
 		r := indexRangeOf(s)
 		find := bson.D{
 			{Key: "find", Value: c.name}, {Key: "hint", Value: r.hint}, {Key: "sort", Value: r.sort},
-			{Key: "min", Value: r.min}, {Key: "max", Value: r.max}, {Key: "limit", Value: s.limit},
+			{Key: "filter", Value: r.filter}, {Key: "limit", Value: s.limit},
+		}
+		if r.min != nil {
+			find = append(find, bson.E{Key: "min", Value: r.min}, bson.E{Key: "max", Value: r.max})
 		}
 		reply, err := d.db.RunCommand(ctx, bson.D{{Key: "explain", Value: find}}).Raw()
 		if err != nil {

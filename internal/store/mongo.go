@@ -73,41 +73,11 @@ func (d *mongoDriver) get(ctx context.Context, collection string, ids []string) 
 
 func (d *mongoDriver) scan(ctx context.Context, collection string, s span) ([]bson.Raw, error) {
 	r := indexRangeOf(s)
-	return d.find(ctx, collection, bson.D{}, options.Find().
-		SetHint(r.hint).SetMin(r.min).SetMax(r.max).SetSort(r.sort).
-		SetLimit(int64(s.limit)).SetBatchSize(int32(s.limit)+1))
-}
-
-// indexRange is a span as bounds on whole index keys, which no filter can
-// express: the server seeks to the page and leaves the planner no choice.
-type indexRange struct {
-	hint, sort bson.D
-	min, max   bson.D // inclusive and exclusive
-}
-
-func indexRangeOf(s span) indexRange {
-	r := indexRange{hint: indexKeys(s.index, 1), sort: indexKeys(s.index, 1)}
-	for i, value := range s.equal {
-		r.min = append(r.min, bson.E{Key: s.index.Fields[i], Value: value})
+	opts := options.Find().SetHint(r.hint).SetSort(r.sort).SetLimit(int64(s.limit)).SetBatchSize(int32(s.limit) + 1)
+	if r.min != nil {
+		opts.SetMin(r.min).SetMax(r.max)
 	}
-	r.max = slices.Clone(r.min)
-	if s.descending {
-		r.sort = indexKeys(s.index, -1)
-	}
-	for i, field := range s.order() {
-		low, high := bson.E{Key: field, Value: bson.MinKey{}}, bson.E{Key: field, Value: bson.MaxKey{}}
-		switch {
-		case s.after == nil:
-		case s.descending:
-			high.Value = s.after[i].value()
-		case field == idField:
-			low.Value = s.after[i].text + "\x00" // the least string after it
-		default:
-			low.Value = s.after[i].value()
-		}
-		r.min, r.max = append(r.min, low), append(r.max, high)
-	}
-	return r
+	return d.find(ctx, collection, r.filter, opts)
 }
 
 // find gives each batch of the reply its own callTimeout.

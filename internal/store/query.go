@@ -16,24 +16,26 @@ const defaultLimit = 100
 
 // Query selects a stretch of an index. Strings are ordered by their bytes.
 type Query struct {
-	Index      string   // an Index's Name; "" orders by id
-	Equal      []string // the values of the index's leading fields, which are strings
-	Descending bool
-	Cursor     string // "" for the first page, then what Range returned
-	Limit      int    // documents in a page; 0 means 100
+	Index string   // an Index's Name; "" orders by id
+	Equal []string // the values of the index's leading fields, which are strings
+	// From and Before, unless nil, bound the next field, which is an integer: From <= it < Before.
+	From, Before *int64
+	Descending   bool
+	Cursor       string // "" for the first page, then what Range returned
+	Limit        int    // documents in a page; 0 means 100
 }
 
 // key is the value of an indexed field.
 type key struct {
 	typ    keyType
-	text   string
+	text   string // of a list, its JSON
 	number int64
 }
 
 // value is the key as the databases' libraries take it: nil if the field is absent.
 func (k key) value() any {
 	switch k.typ {
-	case stringKey:
+	case stringKey, listKey:
 		return k.text
 	case integerKey:
 		return k.number
@@ -50,21 +52,49 @@ func keyOf(doc bson.Raw, field string) key {
 	if number, ok := v.AsInt64OK(); ok {
 		return key{typ: integerKey, number: number}
 	}
+	var list []string
+	if v.Type == bson.TypeArray && v.Unmarshal(&list) == nil {
+		text, _ := json.Marshal(list) // strings always encode
+		return key{typ: listKey, text: string(text)}
+	}
 	return key{}
 }
 
 // span is a Query, checked and resolved for a driver.
 type span struct {
-	index      Index // without fields for the order by id
-	equal      []string
-	after      []key // one for each of order(); nil on the first page
-	descending bool
-	limit      int
+	index        Index // without fields for the order by id
+	equal        []string
+	from, before *int64
+	after        []key // one for each of order(); nil on the first page
+	descending   bool
+	limit        int
 }
 
 // order lists the fields that order the span: those that equal leaves free, then the id.
 func (s span) order() []string {
 	return slices.Concat(s.index.Fields[len(s.equal):], []string{idField})
+}
+
+// position is a document's keys in the span's order.
+func (s span) position(doc bson.Raw) []key {
+	fields := s.order()
+	keys := make([]key, len(fields))
+	for i, field := range fields {
+		keys[i] = keyOf(doc, field)
+	}
+	return keys
+}
+
+// within reports whether the bounds let a value of the first free field in.
+func (s span) within(value int64) bool {
+	return (s.from == nil || value >= *s.from) && (s.before == nil || value < *s.before)
+}
+
+func (c *Collection[T]) scan(ctx context.Context, s span) ([]bson.Raw, error) {
+	if s.from != nil && !s.within(*s.from) {
+		return nil, nil // MongoDB refuses bounds that cross
+	}
+	return c.driver.scan(ctx, c.name, s)
 }
 
 // Range returns one page, ordered by the index's remaining fields and then by
@@ -75,7 +105,7 @@ func (c *Collection[T]) Range(ctx context.Context, q Query) (docs []*T, next str
 	if err != nil {
 		return nil, "", err
 	}
-	raws, err := c.driver.scan(ctx, c.name, s)
+	raws, err := c.scan(ctx, s)
 	if err != nil {
 		return nil, "", err
 	}
@@ -121,7 +151,7 @@ func (c *Collection[T]) span(q Query) (span, error) {
 		q.Limit = defaultLimit
 	}
 	// One document more than the page tells whether there is a next page.
-	s := span{equal: q.Equal, descending: q.Descending, limit: min(q.Limit, maxLimit) + 1}
+	s := span{equal: q.Equal, from: q.From, before: q.Before, descending: q.Descending, limit: min(q.Limit, maxLimit) + 1}
 	if q.Index != "" {
 		i := slices.IndexFunc(c.indexes, func(ix Index) bool { return ix.Name == q.Index })
 		if i < 0 {
@@ -130,9 +160,15 @@ func (c *Collection[T]) span(q Query) (span, error) {
 		s.index = c.indexes[i]
 	}
 	for i := range q.Equal {
-		if i >= len(s.index.Fields) || c.types[s.index.Fields[i]] != stringKey {
+		if i >= len(s.index.Fields) || c.types[s.index.Fields[i]] == integerKey {
 			return span{}, fmt.Errorf("index %q of %s does not start with %d string fields", q.Index, c.name, len(q.Equal))
 		}
+	}
+	if s.index.listed && len(q.Equal) != len(s.index.Fields)-1 {
+		return span{}, fmt.Errorf("index %q of %s starts with a list, so a query must give all its fields but the last", q.Index, c.name)
+	}
+	if (q.From != nil || q.Before != nil) && c.types[s.order()[0]] != integerKey {
+		return span{}, fmt.Errorf("index %q of %s has no integer field to bound after the first %d", q.Index, c.name, len(q.Equal))
 	}
 	if q.Cursor == "" {
 		return s, nil
@@ -146,8 +182,7 @@ func (c *Collection[T]) span(q Query) (span, error) {
 // are bytes, since JSON would mend a string that is not UTF-8.
 func cursorAt(doc bson.Raw, s span) string {
 	parts := [][]byte{[]byte(s.index.Name)}
-	for _, field := range s.order() {
-		k := keyOf(doc, field)
+	for _, k := range s.position(doc) {
 		if k.typ == integerKey {
 			k.text = strconv.FormatInt(k.number, 10)
 		}
@@ -172,6 +207,9 @@ func (c *Collection[T]) parseCursor(cursor string, s span) ([]key, error) {
 				return nil, ErrCursor
 			}
 		}
+	}
+	if !s.within(keys[0].number) {
+		return nil, ErrCursor
 	}
 	return keys, nil
 }

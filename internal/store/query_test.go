@@ -25,6 +25,8 @@ func manyTasks(n int) []*task {
 	return docs
 }
 
+func bound(n int64) *int64 { return &n }
+
 func allIDs(t *testing.T, tasks *store.Collection[task], q store.Query) (ids []string) {
 	t.Helper()
 	for doc, err := range tasks.All(t.Context(), q) {
@@ -44,6 +46,9 @@ func expectedIDs(docs []*task, q store.Query) (ids []string) {
 	order := map[string]func(a, b *task) int{"": byID, "rank": byRank, "owner": byOwner}[q.Index]
 	for _, doc := range slices.SortedFunc(slices.Values(docs), order) {
 		leading := []string{doc.Owner, string(doc.Status)}[:len(q.Equal)]
+		if q.From != nil && int64(doc.Rank) < *q.From || q.Before != nil && int64(doc.Rank) >= *q.Before {
+			continue
+		}
 		if slices.Equal(leading, q.Equal) && (q.Index != "owner" || doc.Owner != "") {
 			ids = append(ids, doc.ID)
 		}
@@ -63,6 +68,9 @@ func TestRangeAgreesWithSorting(t *testing.T) {
 			{}, {Index: "rank"}, {Index: "owner"},
 			{Index: "owner", Equal: []string{"ann"}}, {Index: "owner", Equal: []string{"ann", ""}},
 			{Index: "owner", Equal: []string{"Zoë", "9"}}, {Index: "owner", Equal: []string{"an"}}, {Index: "owner", Equal: []string{""}},
+			{Index: "rank", From: bound(0)}, {Index: "rank", Before: bound(10)}, {Index: "rank", From: bound(-3), Before: bound(1)},
+			{Index: "rank", From: bound(9), Before: bound(9)}, {Index: "rank", From: bound(10), Before: bound(0)},
+			{Index: "owner", Equal: []string{"Zoë", "9"}, From: bound(1), Before: bound(11)},
 		} {
 			for _, q.Descending = range []bool{false, true} {
 				for _, q.Limit = range []int{0, 1, 7, 1000} {
@@ -124,6 +132,12 @@ func TestBadQueriesAreRefused(t *testing.T) {
 		_, _, err = tasks.Range(ctx, store.Query{Index: "rank", Cursor: cursor})
 		require.ErrorIs(t, err, store.ErrCursor, cursor)
 	}
+	_, first, err := tasks.Range(ctx, store.Query{Index: "rank", Limit: 1})
+	require.NoError(t, err)
+	_, _, err = tasks.Range(ctx, store.Query{Index: "rank", From: bound(0), Cursor: first})
+	require.ErrorIs(t, err, store.ErrCursor, "it lies outside the bounds")
+	_, _, err = tasks.Range(ctx, store.Query{Index: "owner", From: bound(0)})
+	require.ErrorContains(t, err, "no integer field")
 	_, _, err = tasks.Range(ctx, store.Query{Index: "colour"})
 	require.ErrorContains(t, err, "no index")
 	_, _, err = tasks.Range(ctx, store.Query{Index: "rank", Equal: []string{"1"}})
@@ -136,11 +150,12 @@ func TestAPageCostsOnlyItself(t *testing.T) {
 		tasks := openTasks(t, db)
 		require.NoError(t, tasks.Insert(t.Context(), manyTasks(3000)...))
 		for seek, q := range map[string]store.Query{
-			`\(id[<>]\?\)`:                                             {},
-			`\(key_rank,id\)[<>]`:                                      {Index: "rank"},
-			`key_status,key_rank,id\)[<>]`:                             {Index: "owner"},
-			`\(key_owner=\? AND \(key_status,key_rank,id\)[<>]`:        {Index: "owner", Equal: []string{"ann"}},
-			`\(key_owner=\? AND key_status=\? AND \(key_rank,id\)[<>]`: {Index: "owner", Equal: []string{"ann", "9"}},
+			`\(id[<>]\?\)`:        {},
+			`\(key_rank,id\)[<>]`: {Index: "rank"},
+			`\(\(key_rank,id\)>.*key_rank<|key_rank>.*\(key_rank,id\)<`: {Index: "rank", From: bound(0), Before: bound(11)},
+			`key_status,key_rank,id\)[<>]`:                              {Index: "owner"},
+			`\(key_owner=\? AND \(key_status,key_rank,id\)[<>]`:         {Index: "owner", Equal: []string{"ann"}},
+			`\(key_owner=\? AND key_status=\? AND \(key_rank,id\)[<>]`:  {Index: "owner", Equal: []string{"ann", "9"}},
 		} {
 			for _, q.Descending = range []bool{false, true} {
 				q.Limit, q.Cursor = 125, ""

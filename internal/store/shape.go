@@ -14,9 +14,14 @@ import (
 //
 // A document that lacks the first field (through omitempty) is not in the
 // index. One that has it must have the others, or writing it fails.
+//
+// The first of several fields may be a []string. A document is then in the index once
+// under each string, and a Query's Equal must give all fields but the last.
 type Index struct {
 	Name   string   // what a Query calls it
 	Fields []string // JSON names of string or integer fields
+
+	listed bool // the first field is a list; Open sets it
 }
 
 // storedName is the index's name in the database. It comes from the fields, so
@@ -32,6 +37,7 @@ type keyType int
 const (
 	stringKey keyType = iota + 1
 	integerKey
+	listKey
 )
 
 // keyTypes checks that documents of type t can be stored and so indexed, and
@@ -50,7 +56,10 @@ func keyTypes(t reflect.Type, indexes []Index) (map[string]keyType, error) {
 		if ix.Name == "" || len(ix.Fields) == 0 || slices.ContainsFunc(indexes[:i], sameName) {
 			return nil, fmt.Errorf("index %q needs a name of its own and at least one field", ix.Name)
 		}
-		for _, field := range ix.Fields {
+		for at, field := range ix.Fields {
+			if types[field] == listKey && (at > 0 || len(ix.Fields) == 1) {
+				return nil, fmt.Errorf("index %q: the list %q can only be the first of several fields", ix.Name, field)
+			}
 			if types[field] == 0 || !plainName.MatchString(field) {
 				return nil, fmt.Errorf("index %q: %q is not a string or integer field of %s, or of a struct embedded with `bson:\",inline\"`", ix.Name, field, t)
 			}
@@ -71,6 +80,8 @@ func addKeyTypes(t reflect.Type, types map[string]keyType) {
 			types[name] = stringKey
 		case zero.CanInt() || zero.CanUint():
 			types[name] = integerKey
+		case field.Type == reflect.TypeFor[[]string]():
+			types[name] = listKey
 		}
 	}
 }

@@ -118,9 +118,12 @@ func (d *sqliteDriver) scan(ctx context.Context, collection string, s span) ([]b
 // The index gives the order, so rows that are not read cost nothing.
 func scanSQL(collection string, s span) (query string, args []any) {
 	query = `SELECT doc FROM "` + collection + `"`
-	if len(s.index.Fields) > 0 {
+	switch {
+	case s.index.listed:
+		query = "SELECT (" + query + " WHERE id = entry.id) FROM " + sqliteIndex(collection, s.index) + " AS entry WHERE TRUE"
+	case len(s.index.Fields) > 0:
 		query += " INDEXED BY " + sqliteIndex(collection, s.index) + " WHERE " + column(s.index.Fields[0]) + " IS NOT NULL"
-	} else {
+	default:
 		query += " WHERE TRUE"
 	}
 	for i, value := range s.equal {
@@ -132,6 +135,13 @@ func scanSQL(collection string, s span) (query string, args []any) {
 		beyond, direction = "<", " DESC"
 	}
 	order := columns(s.order())
+	// The cursor takes the place of the bound that it has passed. Given both, SQLite might seek to the bound.
+	if s.from != nil && (s.after == nil || s.descending) {
+		query, args = query+" AND "+order[0]+" >= ?", append(args, *s.from)
+	}
+	if s.before != nil && (s.after == nil || !s.descending) {
+		query, args = query+" AND "+order[0]+" < ?", append(args, *s.before)
+	}
 	if s.after != nil {
 		query += " AND (" + strings.Join(order, ", ") + ") " + beyond + " (" + placeholders(len(order)) + ")"
 		for _, k := range s.after {

@@ -79,13 +79,20 @@ func (w *sqliteWriter) prepare(ctx context.Context, collection string, indexes [
 					return err
 				}
 			}
-			keys := columns(ix.Fields)
-			if err := w.define(`CREATE INDEX IF NOT EXISTS ` + sqliteIndex(collection, ix) + ` ON "` + collection + `" (` + strings.Join(keys, ", ") + `, id) WHERE ` + keys[0] + ` IS NOT NULL`); err != nil {
+			if err := w.addIndex(collection, ix); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+func (w *sqliteWriter) addIndex(collection string, ix Index) error {
+	if ix.listed {
+		return w.addListIndex(collection, ix)
+	}
+	keys := columns(ix.Fields)
+	return w.define(`CREATE INDEX IF NOT EXISTS ` + sqliteIndex(collection, ix) + ` ON "` + collection + `" (` + strings.Join(keys, ", ") + `, id) WHERE ` + keys[0] + ` IS NOT NULL`)
 }
 
 // define runs a change of schema.
