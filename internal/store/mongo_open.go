@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
@@ -34,7 +35,7 @@ func OpenMongo(ctx context.Context, uri string) (*DB, error) {
 		return nil, fmt.Errorf("%s: %w", place, err)
 	}
 	d := &mongoDriver{db: client.Database(database), closeOnce: sync.OnceValue(func() error { return disconnect(client) })}
-	if err := d.ping(ctx); err != nil {
+	if err := d.awaitJournal(ctx); err != nil {
 		_ = d.close() // the first error is the one to report
 		return nil, fmt.Errorf("%s: %w", place, err)
 	}
@@ -43,6 +44,24 @@ func OpenMongo(ctx context.Context, uri string) (*DB, error) {
 		return nil, fmt.Errorf("%s: %w", place, err)
 	}
 	return db, nil
+}
+
+// awaitJournal greets the server, and makes sure that a write is in its journal before it is acknowledged.
+// A standalone MongoDB 8.0 answers w:majority without that, even with j:true, and so loses writes if it is killed.
+// There, w:1 is the same majority, and does wait.
+func (d *mongoDriver) awaitJournal(ctx context.Context) error {
+	var hello struct {
+		ReplicaSet string `bson:"setName"`
+		Router     string `bson:"msg"`
+	}
+	err := roundTrip(ctx, func(ctx context.Context) error {
+		return d.db.RunCommand(ctx, bson.D{{Key: "hello", Value: 1}}).Decode(&hello)
+	})
+	if err == nil && hello.ReplicaSet == "" && hello.Router == "" {
+		journaled := &writeconcern.WriteConcern{W: 1, Journal: new(true)}
+		d.db = d.db.Client().Database(d.db.Name(), options.Database().SetWriteConcern(journaled))
+	}
+	return err
 }
 
 func mongoOptions(uri string) (opts *options.ClientOptions, database string, err error) {

@@ -3,6 +3,7 @@ package store_test
 import (
 	"encoding/json"
 	"net"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -96,6 +97,35 @@ func TestMongoOutageFailsCallsAndLosesNothing(t *testing.T) {
 	server.Restart(t)
 	require.Eventually(t, func() bool { return db.Ping(t.Context()) == nil }, time.Minute, 50*time.Millisecond)
 	assert.Equal(t, 7, mustGet(t, tasks, "a").Rank)
+}
+
+func TestEveryWriteWaitsForMongosJournal(t *testing.T) {
+	t.Parallel()
+	uri := storetest.StartMongod(t).URI() + "?w=majority"
+	db, err := store.OpenMongo(t.Context(), uri)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, db.Close()) })
+	tasks := openTasks(t, db)
+	opts, _, err := store.MongoOptions(uri)
+	require.NoError(t, err)
+	admin, err := mongo.Connect(opts)
+	require.NoError(t, err)
+	syncs := func() int64 {
+		status, err := admin.Database("admin").RunCommand(t.Context(), bson.D{{Key: "serverStatus", Value: 1}}).Raw()
+		require.NoError(t, err)
+		return status.Lookup("wiredTiger", "log", "log sync operations").AsInt64()
+	}
+
+	// Writes made one after another can share a sync only if the first was acknowledged without one.
+	before := syncs()
+	for i := range 100 {
+		doc := newTask(strconv.Itoa(i), i)
+		require.NoError(t, tasks.Insert(t.Context(), doc))
+		require.NoError(t, tasks.Save(t.Context(), doc))
+		require.NoError(t, tasks.Delete(t.Context(), doc.ID))
+	}
+	assert.GreaterOrEqual(t, syncs()-before, int64(300))
+	require.NoError(t, admin.Disconnect(t.Context()))
 }
 
 func TestAWriteThatMongoNeverAnswersTimesOut(t *testing.T) {
