@@ -21,7 +21,7 @@ func (s *service) addAbout(routes huma.API) error {
 	}
 	var openAPI json.RawMessage
 
-	addAt(routes, "/readyz", route{id: "ready", method: http.MethodGet, summary: "Say whether executions can start"}, s.ready)
+	addAt(routes, "/readyz", route{id: "ready", needs: anyone, method: http.MethodGet, summary: "Say whether executions can start"}, s.ready)
 	add(routes, route{id: "getSchema", needs: api.Participant, method: http.MethodGet, path: "/schema", summary: "Get the JSON Schema of definitions"},
 		func(context.Context, *struct{}) (json.RawMessage, error) { return schema, nil })
 	add(routes, route{id: "getOpenAPI", needs: api.Participant, method: http.MethodGet, path: "/openapi.json", summary: "Get this document"},

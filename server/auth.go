@@ -4,21 +4,37 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
+	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
 	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/people"
 )
 
-// callerOf is who makes the call that ctx belongs to.
-func callerOf(context.Context) api.Caller {
-	return api.Caller{Name: "admin", Role: api.Admin, Groups: []string{}}
+// anyone is what a route needs if it is open without signing in.
+const anyone api.Role = "anyone"
+
+// identity is who makes a call, and how they proved it.
+type identity struct {
+	api.Me
+	bySession bool
 }
 
-// isPublic reports whether a path is served without a token.
-func isPublic(path string) bool { return path == "/readyz" }
+type identityKey struct{}
+
+// identityOf has no name or role on a route that anyone may call.
+func identityOf(ctx context.Context) identity {
+	who, _ := ctx.Value(identityKey{}).(identity)
+	return who
+}
+
+// callerOf is who makes the call that ctx belongs to.
+func callerOf(ctx context.Context) api.Caller { return identityOf(ctx).Caller }
 
 // secret is held as a digest, so that the time of a comparison tells nothing, not even its length.
 type secret [sha256.Size]byte
@@ -30,7 +46,7 @@ func (s secret) matches(text string) bool {
 	return subtle.ConstantTimeCompare(s[:], given[:]) == 1
 }
 
-// bearerOf returns a request's bearer token, or "".
+// bearerOf returns a request's bearer token, or "". Another scheme may be a proxy's, and is ignored.
 func bearerOf(c *gin.Context) string {
 	scheme, token, _ := strings.Cut(c.GetHeader("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
@@ -39,14 +55,108 @@ func bearerOf(c *gin.Context) string {
 	return strings.TrimLeft(token, " ")
 }
 
-func requireToken(token secret) gin.HandlerFunc {
-	return func(c *gin.Context) {
-		switch given := bearerOf(c); {
-		case isPublic(c.Request.URL.Path) || token.matches(given):
-		case given == "":
-			abort(c, refuse(http.StatusUnauthorized, "this call needs a token; send the header Authorization: Bearer <token>"))
-		default:
-			abort(c, refuse(http.StatusUnauthorized, "the token is not this server's"))
+// gate lets each call in by the role that its route declares.
+type gate struct {
+	token   secret
+	people  *people.Store
+	cookies cookies
+	origins *http.CrossOriginProtection
+	needs   map[string]api.Role // by method and Gin's path
+}
+
+func newGate(config Config) (*gate, error) {
+	g := &gate{
+		token: newSecret(config.Token), people: config.People, cookies: newCookies(config),
+		origins: http.NewCrossOriginProtection(), needs: map[string]api.Role{},
+	}
+	// A proxy may have rewritten the Host header, by which an origin is otherwise judged.
+	return g, g.origins.AddTrustedOrigin(config.link(""))
+}
+
+func (g *gate) declare(method, path string, needs api.Role) { g.needs[method+" "+path] = needs }
+
+var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
+
+// declareOperation takes the role from the OpenAPI document, so what is published is what is enforced.
+func (g *gate) declareOperation(_ *huma.OpenAPI, op *huma.Operation) {
+	needs, _ := op.Extensions[roleExtension].(api.Role)
+	g.declare(op.Method, pathParameter.ReplaceAllString(op.Path, ":$1"), needs)
+}
+
+// checkDeclared keeps a server from starting with a route that names no role.
+func (g *gate) checkDeclared(routes gin.RoutesInfo) error {
+	for _, r := range routes {
+		if needs := g.needs[r.Method+" "+r.Path]; needs != anyone && !api.Admin.Covers(needs) {
+			return fmt.Errorf("the route %s %s does not say which role it needs", r.Method, r.Path)
 		}
 	}
+	return nil
+}
+
+func (g *gate) admit(c *gin.Context) {
+	needs := g.needs[c.Request.Method+" "+c.FullPath()]
+	if c.FullPath() == "" { // there is no such route, which only those who may use the API are told
+		if !strings.HasPrefix(c.Request.URL.Path, api.Prefix+"/") {
+			return
+		}
+		needs = api.Participant
+	}
+	who, refusal := g.authorize(c, needs)
+	if refusal == nil && (who.bySession || needs == anyone) {
+		refusal = g.checkForgery(c.Request)
+	}
+	if refusal != nil {
+		abort(c, refusal)
+		return
+	}
+	c.Request = c.Request.WithContext(context.WithValue(c.Request.Context(), identityKey{}, who))
+}
+
+func (g *gate) authorize(c *gin.Context, needs api.Role) (identity, *problem) {
+	if needs == anyone {
+		return identity{}, nil
+	}
+	who, err := g.identify(c)
+	if err != nil {
+		return identity{}, problemOf(c.Request.Context(), "authenticate", err)
+	}
+	if !who.Role.Covers(needs) {
+		return identity{}, refuse(http.StatusForbidden, "this needs the role %s, and yours is %s", needs, who.Role)
+	}
+	return who, nil
+}
+
+// identify judges a call that has a token by that alone. The server's own token needs no store.
+func (g *gate) identify(c *gin.Context) (who identity, err error) {
+	ctx, token, session := c.Request.Context(), bearerOf(c), g.cookies.session(c)
+	switch {
+	case g.token.matches(token):
+		who.Me = people.ServerToken()
+	case token != "":
+		who.Me, err = g.people.ByToken(ctx, token)
+	case session != "":
+		who.bySession = true
+		who.Me, err = g.people.BySession(ctx, session)
+	default:
+		err = refuse(http.StatusUnauthorized, "sign in, or send a token in the header Authorization: Bearer <token>")
+	}
+	return who, err
+}
+
+// checkForgery refuses a change that another site's page may have made a browser ask for.
+func (g *gate) checkForgery(r *http.Request) *problem {
+	if refusal := g.checkOrigin(r); refusal != nil {
+		return refusal
+	}
+	if r.Method != http.MethodGet && r.Header.Get(api.RequestedWith) == "" {
+		return refuse(http.StatusForbidden, "a call that changes something without a token needs the header %s", api.RequestedWith)
+	}
+	return nil
+}
+
+func (g *gate) checkOrigin(r *http.Request) *problem {
+	if g.origins.Check(r) != nil {
+		return refuse(http.StatusForbidden, "this call came from another site's page; if it is this server's, set --public-url to its address")
+	}
+	return nil
 }

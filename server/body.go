@@ -35,9 +35,13 @@ func (u *upload) Resolve(ctx huma.Context) []error {
 	return nil
 }
 
-// text reads a body of UTF-8. A refusal calls it what, and gives limit in MiB.
+// text reads a body of UTF-8. A refusal calls it what.
 func (u *upload) text(what string, limit int64) ([]byte, error) {
-	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the %s is past the limit of %d MiB", what, limit>>20)
+	size, unit := limit>>20, "MiB"
+	if size == 0 {
+		size, unit = limit>>10, "KiB"
+	}
+	tooLarge := refuse(http.StatusRequestEntityTooLarge, "the %s is past the limit of %d %s", what, size, unit)
 	if u.c.Request.ContentLength > limit {
 		return nil, tooLarge
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/client"
+	"github.com/looptrail/looptrail/internal/people"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/store/storetest"
 	"github.com/looptrail/looptrail/internal/temporaltest"
@@ -39,8 +40,10 @@ func serve(t *testing.T, db *store.DB, cluster temporal.Client, web http.Handler
 	t.Helper()
 	engine, err := workflows.Open(t.Context(), db, cluster)
 	require.NoError(t, err)
+	accounts, err := people.Open(t.Context(), db)
+	require.NoError(t, err)
 	listener := httptest.NewUnstartedServer(nil)
-	config := server.Config{Engine: engine, Token: token, PublicURL: "http://" + listener.Listener.Addr().String(), TemporalWeb: web}
+	config := server.Config{Engine: engine, People: accounts, Token: token, PublicURL: "http://" + listener.Listener.Addr().String(), TemporalWeb: web}
 	listener.Config.Handler, err = server.New(config)
 	require.NoError(t, err)
 	listener.Start()

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"reflect"
 	"strconv"
@@ -14,8 +15,10 @@ import (
 )
 
 const (
-	jsonType     = "application/json"
-	bearerScheme = "bearer"
+	jsonType      = "application/json"
+	bearerScheme  = "bearer"
+	sessionScheme = "session"
+	roleExtension = "x-role"
 )
 
 // humaConfig leaves out huma's defaults: $schema links in replies, and a page that loads from another host.
@@ -27,8 +30,14 @@ func humaConfig(config Config) huma.Config {
 			Info:    &huma.Info{Title: "Looptrail", Version: "1", Description: "Publish workflows, run them, and read their history."},
 			Servers: []*huma.Server{{URL: config.link("")}},
 			Components: &huma.Components{
-				Schemas:         schemas,
-				SecuritySchemes: map[string]*huma.SecurityScheme{bearerScheme: {Type: "http", Scheme: "bearer"}},
+				Schemas: schemas,
+				SecuritySchemes: map[string]*huma.SecurityScheme{
+					bearerScheme: {Type: "http", Scheme: "bearer"},
+					sessionScheme: {
+						Type: "apiKey", In: "cookie", Name: newCookies(config).sessionName,
+						Description: "Set by signing in. A call that changes something also needs the header " + api.RequestedWith + ".",
+					},
+				},
 			},
 		},
 		Formats: map[string]huma.Format{jsonType: {Marshal: writeJSON}, "json": {Marshal: writeJSON}},
@@ -48,11 +57,17 @@ func (r route) operation(routes huma.API, path string) huma.Operation {
 		OperationID: r.id, Method: r.method, Path: path, Summary: r.summary,
 		DefaultStatus: cmp.Or(r.status, http.StatusOK),
 		Responses:     map[string]*huma.Response{},
+		Extensions:    map[string]any{roleExtension: r.needs},
 	}
 	statuses := []int{http.StatusBadRequest, http.StatusInternalServerError, http.StatusServiceUnavailable}
-	if !isPublic(path) {
-		op.Security = []map[string][]string{{bearerScheme: {}}}
-		statuses = append(statuses, http.StatusUnauthorized)
+	switch {
+	case r.needs != anyone:
+		op.Description = fmt.Sprintf("The least role that may call it is %s.", r.needs)
+		op.Security = []map[string][]string{{bearerScheme: {}}, {sessionScheme: {}}}
+		statuses = append(statuses, http.StatusUnauthorized, http.StatusForbidden)
+	case r.method != http.MethodGet:
+		op.Description = "It needs the header " + api.RequestedWith + "."
+		statuses = append(statuses, http.StatusForbidden)
 	}
 	if r.body != nil {
 		statuses = append(statuses, http.StatusRequestTimeout, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity)

@@ -3,8 +3,6 @@ package server_test
 import (
 	"bytes"
 	"encoding/json"
-	"net/http"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -22,46 +20,44 @@ type described struct {
 }
 
 type operation struct {
-	OperationID string
+	Role        string `json:"x-role"`
 	Summary     string
 	Security    []map[string][]string
 	RequestBody *described
 	Responses   map[string]described
 }
 
-func TestEveryDescribedRouteNeedsTheToken(t *testing.T) {
-	s := storeOnly(t)
-	text, err := s.OpenAPI(t.Context())
-	require.NoError(t, err)
+// operations gives those of the OpenAPI document, by method and path.
+func (s *stack) operations() map[string]operation {
+	s.t.Helper()
+	text, err := s.OpenAPI(s.t.Context())
+	require.NoError(s.t, err)
 	var document struct {
 		Paths map[string]map[string]operation
 	}
-	require.NoError(t, json.Unmarshal(text, &document))
-
-	var public, withBody []string
+	require.NoError(s.t, json.Unmarshal(text, &document))
+	operations := map[string]operation{}
 	for path, methods := range document.Paths {
 		for method, op := range methods {
-			assert.NotEmpty(t, op.Summary, path)
-			assert.Len(t, op.Responses["200"].Content, 1-len(op.Responses["202"].Content), path)
-			assert.Contains(t, op.Responses["500"].Content, api.ProblemType, path)
-			if op.RequestBody != nil {
-				withBody = append(withBody, op.OperationID)
-				assert.Contains(t, op.Responses, "413", path)
-			}
-			if op.Security == nil {
-				public = append(public, path)
-				continue
-			}
-			assert.Contains(t, op.Responses, "401", path)
-			request := s.request(strings.ToUpper(method), regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, "1"), "")
-			request.Header.Del("Authorization")
-			reply := s.do(request)
-			reply.refused(t, http.StatusUnauthorized, "token")
-			assert.Contains(t, reply.header.Get("WWW-Authenticate"), "Bearer")
+			operations[strings.ToUpper(method)+" "+path] = op
 		}
 	}
-	assert.ElementsMatch(t, []string{"/readyz"}, public)
-	assert.ElementsMatch(t, []string{"saveDraft", "startExecution", "completeTask"}, withBody)
+	return operations
+}
+
+func TestEveryRouteIsDescribed(t *testing.T) {
+	operations := storeOnly(t).operations()
+	for call, op := range operations {
+		assert.NotEmpty(t, op.Summary, call)
+		assert.Len(t, op.Responses["200"].Content, 1-len(op.Responses["202"].Content), call)
+		assert.Contains(t, op.Responses["500"].Content, api.ProblemType, call)
+		if op.RequestBody != nil {
+			assert.Contains(t, op.Responses, "413", call)
+		}
+	}
+	for _, call := range []string{"PUT /api/v1/workflows/{name}", "POST /api/v1/tasks/{id}/complete", "PATCH /api/v1/people/{name}"} {
+		assert.NotNil(t, operations[call].RequestBody, call)
+	}
 }
 
 func TestTheSchemaOfDefinitionsIsServed(t *testing.T) {

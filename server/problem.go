@@ -1,12 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -16,6 +18,7 @@ import (
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/cluster"
 	"github.com/looptrail/looptrail/internal/library"
+	"github.com/looptrail/looptrail/internal/people"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
 	"github.com/looptrail/looptrail/workflows"
@@ -24,6 +27,8 @@ import (
 // problem is an api.Problem with the methods by which huma sends it.
 type problem struct {
 	api.Problem
+
+	retryAfter int // in seconds
 }
 
 func (p *problem) GetStatus() int { return p.Status }
@@ -35,14 +40,14 @@ func (p *problem) GetHeaders() http.Header {
 	switch p.Status {
 	case http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", `Bearer realm="looptrail"`)
-	case http.StatusServiceUnavailable:
-		header.Set("Retry-After", "2")
+	case http.StatusServiceUnavailable, http.StatusTooManyRequests:
+		header.Set("Retry-After", strconv.Itoa(cmp.Or(p.retryAfter, 2)))
 	}
 	return header
 }
 
 func refuse(status int, format string, args ...any) *problem {
-	return &problem{api.Problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}}
+	return &problem{Problem: api.Problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}}
 }
 
 func internalProblem() *problem {
@@ -91,6 +96,9 @@ func problemOf(ctx context.Context, operation string, err error) *problem {
 		}
 		return p
 	}
+	if p := peopleProblem(err); p != nil {
+		return p
+	}
 	switch {
 	case isA[*missingError](err), errors.Is(err, history.ErrNoSuchFlow):
 		return refuse(http.StatusNotFound, "%v", err)
@@ -113,6 +121,28 @@ func problemOf(ctx context.Context, operation string, err error) *problem {
 	}
 	slog.Error("a call failed", "operation", operation, "error", err)
 	return internalProblem()
+}
+
+// peopleProblem is nil unless err is a refusal of the people store's.
+func peopleProblem(err error) *problem {
+	if throttled, ok := errors.AsType[*people.ThrottledError](err); ok {
+		p := refuse(http.StatusTooManyRequests, "%v", err)
+		p.retryAfter = throttled.Seconds()
+		return p
+	}
+	switch {
+	case errors.Is(err, people.ErrWrongPassword), errors.Is(err, people.ErrNoSession), errors.Is(err, people.ErrUnknownToken):
+		return refuse(http.StatusUnauthorized, "%v", err)
+	case errors.Is(err, people.ErrDisabled):
+		return refuse(http.StatusForbidden, "%v", err)
+	case errors.Is(err, people.ErrSpentLink):
+		return refuse(http.StatusGone, "%v", err)
+	case isA[*people.ConflictError](err):
+		return refuse(http.StatusConflict, "%v", err)
+	case isA[*people.UnfitError](err):
+		return refuse(http.StatusUnprocessableEntity, "%v", err)
+	}
+	return nil
 }
 
 // parameterProblem replaces huma.NewError, which huma calls for parameters that break their tags. They get 400,

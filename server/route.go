@@ -17,7 +17,7 @@ import (
 type route struct {
 	id, method, path, summary string
 
-	needs    api.Role          // the least role that may call it
+	needs    api.Role          // the least role that may call it, or anyone
 	status   int               // of success; 0 means 200
 	refusals []int             // the statuses beyond those that every call may give
 	body     *huma.RequestBody // what the handler's upload holds
@@ -47,6 +47,8 @@ func addAt[In, Out any](routes huma.API, path string, r route, handle func(conte
 		item.Post.RequestBody = r.body
 	case http.MethodPut:
 		item.Put.RequestBody = r.body
+	case http.MethodPatch:
+		item.Patch.RequestBody = r.body
 	}
 }
 

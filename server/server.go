@@ -1,11 +1,11 @@
-// Package server serves the HTTP API: its routes, its token, its errors and its OpenAPI document.
+// Package server serves the HTTP API: its routes, who may call them, its errors and its OpenAPI document.
 // It must not know how executions run, or how anything is stored.
 package server
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strings"
 	"sync"
@@ -14,7 +14,9 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humagin"
 	"github.com/gin-gonic/gin"
 
+	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/metrics"
+	"github.com/looptrail/looptrail/internal/people"
 	"github.com/looptrail/looptrail/web"
 	"github.com/looptrail/looptrail/workflows"
 )
@@ -22,35 +24,50 @@ import (
 // Config sets up a server.
 type Config struct {
 	Engine *workflows.Engine
-	// Token is the administrator's bearer token.
+	People *people.Store
+	// Token is the server's own bearer token, which is an administrator's.
 	Token string
 	// PublicURL is where people reach the server, such as http://127.0.0.1:8080.
 	PublicURL string
+	// Proxies are believed when they name a client in X-Forwarded-For.
+	Proxies []netip.Prefix
 	// TemporalWeb, unless nil, gets the requests for TemporalWebPath and below, with that prefix in place.
 	TemporalWeb http.Handler
 	// Namespace is Temporal's, for links into Temporal Web.
 	Namespace string
 }
 
-func (c Config) link(path string) string { return strings.TrimRight(c.PublicURL, "/") + path }
+func (c *Config) link(path string) string { return c.PublicURL + path }
 
-func (c Config) check() error {
-	public, err := url.Parse(c.PublicURL)
+// ParsePublicURL gives a server's address as a browser writes its origin. The app cannot be served under a path.
+func ParsePublicURL(text string) (string, error) {
+	u, err := url.Parse(strings.ToLower(strings.TrimRight(strings.TrimSpace(text), "/")))
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" || u.String() != u.Scheme+"://"+u.Host {
+		// It is not quoted, since a mistaken one may hold a password.
+		return "", errors.New("a public URL is a scheme and a host with no path, such as https://looptrail.example.com")
+	}
+	return strings.TrimSuffix(u.String(), map[string]string{"http": ":80", "https": ":443"}[u.Scheme]), nil
+}
+
+func (c *Config) check() (err error) {
 	switch {
 	case c.Engine == nil:
 		return errors.New("the server needs an engine")
+	case c.People == nil:
+		return errors.New("the server needs a store of people")
 	case c.Token == "":
 		return errors.New("the server needs a token")
-	case err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https":
-		return fmt.Errorf("%q is not a public URL; write it as http://127.0.0.1:8080", c.PublicURL)
 	}
-	return nil
+	c.PublicURL, err = ParsePublicURL(c.PublicURL)
+	return err
 }
 
 // service holds what the handlers need.
 type service struct {
 	config Config
 	engine *workflows.Engine
+	people *people.Store
+	gate   *gate
 }
 
 // configureLibraries sets what Gin and huma keep in package variables.
@@ -67,23 +84,35 @@ func New(config Config) (http.Handler, error) {
 		return nil, err
 	}
 	configureLibraries()
-	s := &service{config: config, engine: config.Engine}
-	token := newSecret(config.Token)
+	gate, err := newGate(config)
+	if err != nil {
+		return nil, err
+	}
+	s := &service{config: config, engine: config.Engine, people: config.People, gate: gate}
 
 	router := gin.New()
 	router.RedirectTrailingSlash = false
 	router.HandleMethodNotAllowed = true
+	router.RemoteIPHeaders = []string{"X-Forwarded-For"}
+	if err := router.SetTrustedProxies(mapped(config.Proxies, netip.Prefix.String)); err != nil {
+		return nil, err
+	}
 	router.Use(noSniffing, lingering, recovering)
 	// A route gets the middleware that is in use when it is added.
 	if config.TemporalWeb != nil {
-		mountTemporalWeb(router, config, token)
+		gate.mountTemporalWeb(router, config.TemporalWeb)
 	}
-	router.Use(serveApp(web.Files()), noStoring, requireToken(token), requireCleanURL)
+	router.Use(serveApp(web.Files()), noStoring, gate.admit, requireCleanURL)
 	router.NoRoute(noRoute)
 	router.NoMethod(noMethod)
+	gate.declare(http.MethodGet, "/metrics", api.Operator)
 	router.GET("/metrics", gin.WrapH(metrics.Handler(config.Engine.History.Backlog)))
 
 	routes := humagin.New(router, humaConfig(config))
+	routes.OpenAPI().OnAddOperation = []huma.AddOpFunc{gate.declareOperation}
+	s.addSessions(routes)
+	s.addAccount(routes)
+	s.addPeople(routes)
 	s.addWorkflows(routes)
 	s.addExecutions(routes)
 	s.addHistory(routes)
@@ -92,5 +121,5 @@ func New(config Config) (http.Handler, error) {
 	if err := s.addAbout(routes); err != nil {
 		return nil, err
 	}
-	return router, nil
+	return router, gate.checkDeclared(router.Routes())
 }

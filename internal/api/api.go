@@ -12,7 +12,7 @@ import (
 	"github.com/looptrail/looptrail/internal/graph"
 )
 
-// Prefix begins the path of every call that needs a token.
+// Prefix begins the path of every call of the API.
 const Prefix = "/api/v1"
 
 // The limits of the API.

@@ -45,7 +45,7 @@ func (f engineFlags) config() (stack.Config, error) {
 	case f.TemporalNamespace == "":
 		return stack.Config{}, errors.New("--temporal-namespace cannot be empty")
 	}
-	allow, err := stack.ParseNetworks(f.Network.AllowNet)
+	allow, err := stack.ParseNetworks("--allow-net", f.Network.AllowNet)
 	return stack.Config{
 		MongoURI: f.MongoURI, TemporalAddress: f.TemporalAddress, Namespace: f.TemporalNamespace,
 		Allow: allow, WorkflowCache: f.WorkflowCache, ContinueAfter: f.ContinueAfter, MetricsListen: f.MetricsListen,

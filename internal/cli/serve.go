@@ -14,6 +14,8 @@ import (
 
 type serve struct {
 	Listen       string      `env:"LOOPTRAIL_LISTEN" default:"127.0.0.1:8080" help:"The API's address. Port 0 is any free port."`
+	PublicURL    string      `env:"LOOPTRAIL_PUBLIC_URL" placeholder:"URL" help:"Where people reach the server, if that is not the address it listens on."`
+	TrustProxy   []string    `env:"LOOPTRAIL_TRUST_PROXY" placeholder:"CIDR" help:"A proxy whose X-Forwarded-For names the client. Repeat it, or use commas."`
 	Data         string      `env:"LOOPTRAIL_DATA" type:"path" default:"${data}" placeholder:"DIR" help:"The data folder. Default: ${data}."`
 	Demo         bool        `env:"LOOPTRAIL_DEMO" help:"Run the examples, and say where to look."`
 	Engine       engineFlags `embed:""`
@@ -34,7 +36,10 @@ func (c *serve) Run(ctx context.Context, env *commands.Env) error {
 	if err != nil {
 		return err
 	}
-	config.NoWorker = c.NoWorker
+	if config.Proxies, err = stack.ParseNetworks("--trust-proxy", c.TrustProxy); err != nil {
+		return err
+	}
+	config.NoWorker, config.PublicURL = c.NoWorker, c.PublicURL
 	config.Listen, config.Data, config.Token = c.Listen, c.Data, env.Getenv(commands.TokenVariable)
 	config.Embed = embedder(int(c.TemporalPort), config.Namespace)
 	if c.TemporalWeb {
@@ -52,8 +57,26 @@ func (c *serve) Run(ctx context.Context, env *commands.Env) error {
 		env.Out.Table(s.Places())
 		if sample != nil {
 			showDemo(ctx, env, s, sample)
+		} else {
+			offerSetup(ctx, env, s, "Create the administrator's account with this link, which works once:")
 		}
 	})
+}
+
+func offerSetup(ctx context.Context, env *commands.Env, s *stack.Stack, invitation string) {
+	switch link, err := s.SetupLink(ctx); {
+	case err != nil && ctx.Err() == nil:
+		env.Err.Linef("looptrail: cannot tell whether there is an administrator yet: %v", err)
+	case link != "":
+		showLink(env, invitation, link)
+	}
+}
+
+// showLink gives a link a line of its own, which no table cuts.
+func showLink(env *commands.Env, invitation, link string) {
+	env.Out.Linef("")
+	env.Out.Linef("%s", invitation)
+	env.Out.Linef("  %s", link)
 }
 
 func showDemo(ctx context.Context, env *commands.Env, s *stack.Stack, sample *demo.Sample) {
@@ -75,5 +98,9 @@ func showDemo(ctx context.Context, env *commands.Env, s *stack.Stack, sample *de
 		where += ", with " + commands.TokenVariable + " set"
 	}
 	env.Out.Linef("")
-	env.Out.Linef("Paste these into %s. Ctrl-C stops the server.", where)
+	env.Out.Linef("Paste those into %s.", where)
+	showLink(env, "Or see it in your browser. This link signs you in, until the server stops:", s.DemoLink(demo.Landing(showings)))
+	offerSetup(ctx, env, s, "To stay, create your own administrator's account with this one, which works once:")
+	env.Out.Linef("")
+	env.Out.Linef("Ctrl-C stops the server.")
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/looptrail/looptrail/examples"
+	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/client"
 )
@@ -33,6 +34,7 @@ type Showing struct {
 	Err       error         // why it has not
 
 	answers []api.Answer // to its tasks, in turn
+	pending string       // the input of one more execution, which is left waiting for the visitor
 }
 
 func script(sampleURL string) []*Showing {
@@ -40,7 +42,7 @@ func script(sampleURL string) []*Showing {
 		{Name: "contract-review", About: "rejected once, then approved; two files in parallel", answers: []api.Answer{
 			{Decision: "rejected", Comment: "Clause 7 needs a cap."},
 			{Decision: "approved", Comment: "Fine now."},
-		}},
+		}, pending: `{"customer":"Globex","files":"licence.pdf, support.pdf"}`},
 		{Name: "paged-sync", About: "a pass for each page, an item for each customer", Input: fmt.Sprintf(`{"api":%q}`, sampleURL)},
 		{Name: "nested-loops", About: "passes in items in items; one tolerated failure"},
 	}
@@ -70,7 +72,33 @@ func (s *Showing) play(ctx context.Context, server *client.Client) error {
 		}
 		answers, err = answerNext(ctx, server, id, answers)
 	}
+	if err != nil || s.pending == "" {
+		return err
+	}
+	return s.leaveWaiting(ctx, server)
+}
+
+// leaveWaiting returns once the inbox has a task of this example, which an earlier demo may have left.
+func (s *Showing) leaveWaiting(ctx context.Context, server *client.Client) error {
+	waiting, err := server.Executions(ctx, api.ExecutionFilter{Workflow: s.Name, Status: flow.Waiting})
+	if err != nil || len(waiting.Items) > 0 {
+		return err
+	}
+	id, err := server.Start(ctx, s.Name, json.RawMessage(s.pending), "")
+	for found := (api.Execution{Status: flow.Running}); err == nil && found.Status == flow.Running; {
+		found, err = server.Execution(ctx, id, poll)
+	}
 	return err
+}
+
+// Landing is the page that a visitor sees first: the history of the first example that ran.
+func Landing(showings []*Showing) string {
+	for _, s := range showings {
+		if s.Err == nil {
+			return "/executions/" + s.Execution.ID
+		}
+	}
+	return "/executions"
 }
 
 // answerNext gives the first of answers if a task is open, and returns those that are left.

@@ -12,6 +12,7 @@ import (
 	"github.com/looptrail/looptrail/internal/client"
 	"github.com/looptrail/looptrail/internal/console"
 	"github.com/looptrail/looptrail/internal/netguard"
+	"github.com/looptrail/looptrail/internal/people"
 	"github.com/looptrail/looptrail/internal/store/storetest"
 	"github.com/looptrail/looptrail/internal/temporaltest"
 	"github.com/looptrail/looptrail/server"
@@ -20,7 +21,7 @@ import (
 
 func clientOf(t *testing.T, engine *workflows.Engine) *client.Client {
 	t.Helper()
-	handler, err := server.New(server.Config{Engine: engine, Token: "token", PublicURL: "http://127.0.0.1"})
+	handler, err := server.New(server.Config{Engine: engine, People: &people.Store{}, Token: "token", PublicURL: "http://127.0.0.1"})
 	require.NoError(t, err)
 	listener := httptest.NewServer(handler)
 	t.Cleanup(listener.Close)

@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,9 @@ func (s *Stack) listen() (net.Listener, error) {
 	bound := listener.Addr().(*net.TCPAddr).AddrPort()
 	s.Guard.Deny(int(bound.Port()))
 	s.URL = localURL(bound)
+	if s.PublicURL, err = server.ParsePublicURL(cmp.Or(s.config.PublicURL, s.URL)); err != nil {
+		return nil, fmt.Errorf("--public-url: %w", err)
+	}
 	return listener, nil
 }
 
@@ -51,12 +55,13 @@ func localURL(bound netip.AddrPort) string {
 }
 
 func (s *Stack) serve(listener net.Listener, engine *workflows.Engine) (err error) {
-	config := server.Config{Engine: engine, Token: s.Token, PublicURL: s.URL, Namespace: s.config.Namespace}
+	config := server.Config{
+		Engine: engine, People: s.people, Token: s.Token, PublicURL: s.PublicURL, Proxies: s.config.Proxies, Namespace: s.config.Namespace,
+	}
 	if s.config.Web != nil {
 		if config.TemporalWeb, err = s.config.Web(s.temporalAddress, s.config.Namespace, server.TemporalWebPath); err != nil {
 			return fmt.Errorf("prepare Temporal Web: %w", err)
 		}
-		s.webLink = server.TemporalWebLink(config)
 	}
 	handler, err := server.New(config)
 	if err != nil {

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// ParseNetworks reads the values of --allow-net. Each is a network in CIDR notation, or a single address.
-func ParseNetworks(texts []string) ([]netip.Prefix, error) {
+// ParseNetworks reads the values of a flag. Each is a network in CIDR notation, or a single address.
+func ParseNetworks(flag string, texts []string) ([]netip.Prefix, error) {
 	var networks []netip.Prefix
 	for _, text := range texts {
 		if text = strings.TrimSpace(text); text == "" {
@@ -19,7 +19,7 @@ func ParseNetworks(texts []string) ([]netip.Prefix, error) {
 		}
 		network, err := netip.ParsePrefix(text)
 		if err != nil {
-			return nil, fmt.Errorf("--allow-net takes a network such as 10.0.0.0/8, or an address such as 127.0.0.1, not %q", text)
+			return nil, fmt.Errorf("%s takes a network such as 10.0.0.0/8, or an address such as 127.0.0.1, not %q", flag, text)
 		}
 		networks = append(networks, network.Masked())
 	}

@@ -1,6 +1,10 @@
 package stack
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/looptrail/looptrail/server"
+)
 
 // tokenFile is where a data folder keeps its token.
 const tokenFile = "token"
@@ -8,6 +12,9 @@ const tokenFile = "token"
 // Places says where things are, as indented rows of a name and a place. They hold neither token nor password.
 func (s *Stack) Places() (rows [][]string) {
 	add := func(name, place string) { rows = append(rows, []string{"  " + name, place}) }
+	if s.PublicURL != s.URL {
+		add("Public URL", s.PublicURL)
+	}
 	if s.dir != nil {
 		add("Data", s.Data)
 		if s.config.Token == "" {
@@ -22,8 +29,8 @@ func (s *Stack) Places() (rows [][]string) {
 		kind = "embedded"
 	}
 	add("Temporal", fmt.Sprintf("%s (%s, namespace %s)", s.temporalAddress, kind, s.config.Namespace))
-	if s.webLink != "" {
-		add("Temporal Web", s.webLink)
+	if s.config.Web != nil {
+		add("Temporal Web", s.PublicURL+server.TemporalWebPath)
 	}
 	if s.metricsURL != "" {
 		add("Metrics", s.metricsURL)

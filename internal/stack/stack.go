@@ -15,6 +15,7 @@ import (
 
 	"github.com/looptrail/looptrail/internal/datadir"
 	"github.com/looptrail/looptrail/internal/netguard"
+	"github.com/looptrail/looptrail/internal/people"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/workflows"
 )
@@ -26,6 +27,9 @@ type Config struct {
 	Listen string
 	Data   string
 	Token  string // "" for the data folder's
+
+	PublicURL string // "" for the address that is listened on
+	Proxies   []netip.Prefix
 
 	MetricsListen string // "" for no port of their own
 
@@ -55,15 +59,18 @@ type Embedded interface {
 type Stack struct {
 	// URL, Token and Data, the folder's absolute path, let a client on this machine in. A worker has none.
 	URL, Token, Data string
-	Guard            *netguard.Guard
+	// PublicURL is where people reach the server.
+	PublicURL string
+	Guard     *netguard.Guard
 
 	config Config
 	dir    *datadir.Dir
+	people *people.Store
 	log    *sdkLog
 	failed chan error
 	stops  []func() error // in the order of starting
 
-	store, temporalAddress, webLink, metricsURL string
+	store, temporalAddress, metricsURL string
 }
 
 // Start returns once executions can run. If it fails it leaves nothing running, and its error says what to do.
@@ -101,6 +108,9 @@ func (s *Stack) start(ctx context.Context) (err error) {
 		err = s.serveMetrics(engine)
 	}
 	if err != nil || listener == nil {
+		return err
+	}
+	if err := s.openPeople(ctx, db); err != nil {
 		return err
 	}
 	return s.serve(listener, engine)

@@ -93,10 +93,10 @@ func TestLocalURL(t *testing.T) {
 }
 
 func TestParseNetworks(t *testing.T) {
-	networks, err := ParseNetworks([]string{"10.1.2.3/8", " 127.0.0.1", "::1", ""})
+	networks, err := ParseNetworks("--allow-net", []string{"10.1.2.3/8", " 127.0.0.1", "::1", ""})
 	require.NoError(t, err)
 	assert.Equal(t, "[10.0.0.0/8 127.0.0.1/32 ::1/128]", fmt.Sprint(networks))
-	_, err = ParseNetworks([]string{"localhost"})
+	_, err = ParseNetworks("--allow-net", []string{"localhost"})
 	require.ErrorContains(t, err, `not "localhost"`)
 }
 

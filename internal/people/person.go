@@ -1,0 +1,179 @@
+package people
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+func (e *entry) person() api.Person {
+	return api.Person{
+		Name: e.ID, DisplayName: e.shownAs(), Role: e.Role, Groups: append([]string{}, e.Groups...),
+		Disabled: e.Disabled, HasPassword: e.Password != nil, CreatedAt: e.CreatedAt,
+	}
+}
+
+func (e *entry) me() api.Me {
+	p := e.person()
+	return api.Me{Caller: api.Caller{Name: p.Name, Role: p.Role, Groups: p.Groups}, DisplayName: p.DisplayName}
+}
+
+// Person returns an account, or store.ErrNotFound.
+func (s *Store) Person(ctx context.Context, name string) (api.Person, error) {
+	e, err := s.get(ctx, api.PersonName, name)
+	if err != nil {
+		return api.Person{}, err
+	}
+	return e.person(), nil
+}
+
+// People lists the accounts by name, the disabled too.
+func (s *Store) People(ctx context.Context, filter api.NameFilter) (api.List[api.Person], error) {
+	return search(ctx, s, ofKind(api.PersonName), filter, func(e *entry) (api.Person, bool) { return e.person(), true })
+}
+
+// AddPerson makes an account, and those of its groups that do not exist.
+func (s *Store) AddPerson(ctx context.Context, given api.NewPerson) (api.Person, error) {
+	e, err := s.newEntry(ctx, api.PersonName, given.Name, given.DisplayName)
+	if err != nil {
+		return api.Person{}, err
+	}
+	if err := e.setRole(cmp.Or(given.Role, api.Participant)); err != nil {
+		return api.Person{}, err
+	}
+	if given.Password != "" {
+		if e.Password, err = newPassword(ctx, e.ID, given.Password); err != nil {
+			return api.Person{}, err
+		}
+	}
+	if err := s.setGroups(ctx, e, given.Groups); err != nil {
+		return api.Person{}, err
+	}
+	return e.person(), s.insert(ctx, e)
+}
+
+func (e *entry) setRole(typed api.Role) error {
+	if e.Role = api.Role(Normalize(string(typed))); !slices.Contains(api.Roles(), e.Role) {
+		return unfit("%.64q is not a role; use participant, operator, editor or admin", typed)
+	}
+	return nil
+}
+
+// ChangePerson takes effect on the person's next call. It fails with store.ErrNotFound, and refuses to leave
+// no administrator who can sign in.
+func (s *Store) ChangePerson(ctx context.Context, name string, change api.PersonChange) (api.Person, error) {
+	var before entry
+	after, err := s.change(ctx, api.PersonName, name, func(e *entry) error {
+		before = *e
+		if err := e.apply(change); err != nil {
+			return err
+		}
+		if err := s.checkAdminRemains(ctx, &before, e); err != nil || change.Groups == nil {
+			return err
+		}
+		return s.setGroups(ctx, e, *change.Groups)
+	})
+	if err != nil {
+		return api.Person{}, err
+	}
+	// Two administrators may have demoted each other at once. The later write, at least, sees that and is undone.
+	ctx = context.WithoutCancel(ctx)
+	if refusal := s.checkAdminRemains(ctx, &before, after); refusal != nil {
+		undo := func(e *entry) {
+			e.DisplayName, e.Role, e.Groups, e.Disabled = before.DisplayName, before.Role, before.Groups, before.Disabled
+		}
+		return api.Person{}, cmp.Or(s.entries.Update(ctx, after.ID, undo), refusal)
+	}
+	return after.person(), nil
+}
+
+func (e *entry) apply(change api.PersonChange) (err error) {
+	if change.DisplayName != nil {
+		err = e.setDisplayName(*change.DisplayName)
+	}
+	if change.Role != nil {
+		err = cmp.Or(err, e.setRole(*change.Role))
+	}
+	if change.Disabled != nil {
+		if e.Disabled = *change.Disabled; e.Disabled {
+			e.endAccess()
+		}
+	}
+	return err
+}
+
+// endAccess ends every session, and the link if there is one.
+func (e *entry) endAccess() {
+	e.Epoch++
+	e.Link, e.Browsers = "", nil
+}
+
+func (e *entry) administers() bool { return e.Role == api.Admin && !e.Disabled && e.Password != nil }
+
+func (s *Store) checkAdminRemains(ctx context.Context, before, after *entry) error {
+	if !before.administers() || after.administers() {
+		return nil
+	}
+	if found, err := s.hasAdmin(ctx, before.ID); found || err != nil {
+		return err
+	}
+	return conflict("%s is the only administrator who can sign in; make another first", before.shownAs())
+}
+
+// hasAdmin reports whether an administrator other than except can sign in.
+func (s *Store) hasAdmin(ctx context.Context, except string) (bool, error) {
+	for e, err := range s.entries.All(ctx, store.Query{Index: byRole, Equal: []string{string(api.Admin)}}) {
+		if err != nil || e.administers() && e.ID != except {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// ChangePassword replaces a password that is known, and ends every session of its owner's.
+// It returns a new one, for the browser that asked.
+func (s *Store) ChangePassword(ctx context.Context, name string, change api.PasswordChange, from Visitor) (Session, error) {
+	e, err := s.get(ctx, api.PersonName, name)
+	if err != nil {
+		return Session{}, err
+	}
+	if err := checkPassword(e.ID, change.New); err != nil {
+		return Session{}, err
+	}
+	wrong := unfit("the current password is wrong")
+	if err := s.verify(ctx, e.Password, change.Current, perPerson.of("change", e.ID)); errors.Is(err, ErrWrongPassword) {
+		return Session{}, wrong
+	} else if err != nil {
+		return Session{}, err
+	}
+	return s.setPassword(ctx, e.ID, change.New, from, func(current *entry) error {
+		if current.Epoch != e.Epoch {
+			return wrong
+		}
+		return nil
+	})
+}
+
+// setPassword stores a password if allowed still agrees, and leaves its owner with one session, which is new.
+func (s *Store) setPassword(ctx context.Context, name, password string, from Visitor, allowed func(*entry) error) (Session, error) {
+	hash, err := newPassword(ctx, name, password)
+	if err != nil {
+		return Session{}, err
+	}
+	e, err := s.change(ctx, api.PersonName, name, func(e *entry) error {
+		if err := allowed(e); err != nil {
+			return err
+		}
+		e.Password = hash
+		e.endAccess()
+		return nil
+	})
+	if err != nil {
+		return Session{}, err
+	}
+	return s.admit(ctx, e, from)
+}

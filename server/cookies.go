@@ -1,0 +1,55 @@
+package server
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/gin-gonic/gin"
+
+	"github.com/looptrail/looptrail/internal/people"
+)
+
+const markLife = 365 * 24 * time.Hour
+
+// cookies reads and writes a browser's session, and the mark that outlasts it.
+type cookies struct {
+	sessionName, markName string
+	secure                bool
+}
+
+func newCookies(config Config) cookies {
+	// Browsers share cookies between the ports of a host, so servers side by side need names of their own.
+	name, secure := "looptrail_"+config.People.Identity(), strings.HasPrefix(config.PublicURL, "https:")
+	if secure {
+		name = "__Host-" + name // which a sibling domain cannot set
+	}
+	return cookies{sessionName: name, markName: name + "_browser", secure: secure}
+}
+
+func (k cookies) session(c *gin.Context) string {
+	value, _ := c.Cookie(k.sessionName) // "" if there is none
+	return value
+}
+
+func (k cookies) mark(c *gin.Context) string {
+	value, _ := c.Cookie(k.markName) // "" if there is none
+	return value
+}
+
+func (k cookies) keep(c *gin.Context, session people.Session) {
+	k.set(c, k.sessionName, session.Secret, people.SessionLife)
+	if session.Mark != "" {
+		k.set(c, k.markName, session.Mark, markLife)
+	}
+}
+
+func (k cookies) forget(c *gin.Context) { k.set(c, k.sessionName, "", -time.Second) }
+
+func (k cookies) set(c *gin.Context, name, value string, life time.Duration) {
+	http.SetCookie(c.Writer, &http.Cookie{
+		Name: name, Value: value, Path: "/", MaxAge: int(life.Seconds()), HttpOnly: true, Secure: k.secure,
+		// Strict would hold the cookie back when a link to Temporal Web is followed from another site.
+		SameSite: http.SameSiteLaxMode,
+	})
+}

@@ -1,0 +1,50 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// maxForm is small, since some forms are read before anyone has signed in.
+const maxForm = 64 << 10
+
+// formInput is the input of a call whose body is a form: a small JSON object of a fixed shape.
+type formInput struct {
+	Upload upload
+}
+
+func formBody[T any](routes huma.API) *huma.RequestBody {
+	return &huma.RequestBody{Required: true, Description: "At most 64 KiB.", Content: content(jsonType, schemaOf[T](routes))}
+}
+
+// readForm refuses a key that T lacks, which would otherwise be a change that is dropped in silence.
+func readForm[T any](u *upload) (form T, _ error) {
+	body, err := u.text("body", maxForm)
+	if err != nil {
+		return form, err
+	}
+	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) == 0 {
+		return form, nil
+	}
+	if !json.Valid(body) { // the decoder's own account would quote a piece of it, which may be a password
+		return form, refuse(http.StatusBadRequest, "the body is not JSON")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	err = decoder.Decode(&form)
+	switch mismatch, mistyped := errors.AsType[*json.UnmarshalTypeError](err); {
+	case err == nil:
+		return form, nil
+	case !mistyped:
+		return form, refuse(http.StatusUnprocessableEntity, "the body has an %.100s", strings.TrimPrefix(err.Error(), "json: "))
+	case mismatch.Field == "":
+		return form, refuse(http.StatusUnprocessableEntity, "the body is a JSON %s; send an object", mismatch.Value)
+	default:
+		return form, refuse(http.StatusUnprocessableEntity, "%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	}
+}
