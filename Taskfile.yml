@@ -16,9 +16,11 @@ tasks:
       - task: lint
       - task: test
       - task: race
+      - task: web:check
+      - task: web:e2e
 
   typecheck:
-    desc: Compile the source, without tests
+    desc: Compile the Go source, without tests
     cmds: [go build ./...]
 
   lint:
@@ -28,7 +30,7 @@ tasks:
       - workflowcheck -test=false ./workflows ./history
 
   test:
-    desc: Run every test
+    desc: Run every Go test
     cmds: [go test ./...]
 
   race:
@@ -41,7 +43,36 @@ tasks:
         for package in $(go list ./...); do
           [ "$(go list -deps -test "$package" | grep -c '{{.LINKED}}')" != 0 ] || packages="$packages $package"
         done
-        go test -race -short $packages
+        go test -race $packages
+
+  web:prepare:
+    internal: true
+    run: once
+    dir: web
+    cmds: [npm ci --no-audit, npm run types]
+
+  web:build:
+    desc: Build the web app into web/dist, which is committed
+    deps: [web:prepare]
+    dir: web
+    cmds: [npm run build]
+
+  web:check:
+    desc: Lint, type-check and unit-test the web app, and fail if web/dist is stale
+    deps: [web:prepare]
+    dir: web
+    cmds:
+      - npm run lint
+      - npm run typecheck
+      - npm test
+      - npm run build -- --outDir node_modules/.fresh --emptyOutDir
+      - diff -rq dist node_modules/.fresh || { echo "web/dist is stale; run 'task web:build', and commit it"; exit 1; }
+
+  web:e2e:
+    desc: Run the browser tests against ./looptrail
+    deps: [web:prepare, build]
+    dir: web
+    cmds: [npm run e2e]
 
   bench:
     desc: Measure speed beside a hand-written Temporal workflow (about 10 minutes)

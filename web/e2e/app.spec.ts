@@ -26,6 +26,6 @@ test("the browser refuses a script that is not the app's own", async ({ browser,
 test("an address that is no page says so", async ({ page, signIn }) => {
   await signIn();
   await page.goto("/no/such/page");
-  await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "There is no such page" })).toBeVisible();
   await expectAccessible(page);
 });
