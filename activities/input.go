@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,16 +21,22 @@ import (
 // urlText is a text whose template percent-encodes its expressions.
 type urlText string
 
-// kinds maps the type of an input's field to the kind of its parameter. A field may also be a pointer
-// to one of these, which stays nil unless the parameter is given.
+// names is people and groups.
+type names []string
+
+// kinds maps the type of an input's field to the kind of its parameter; a struct is a Record. A field may also be
+// a pointer to one of these, which stays nil unless the parameter is given.
 var kinds = map[reflect.Type]outcome.Kind{
-	reflect.TypeFor[any]():            outcome.Any,
-	reflect.TypeFor[string]():         outcome.Text,
-	reflect.TypeFor[urlText]():        outcome.URL,
-	reflect.TypeFor[time.Duration]():  outcome.Duration,
-	reflect.TypeFor[[]string]():       outcome.TextList,
-	reflect.TypeFor[map[string]any](): outcome.Object,
-	reflect.TypeFor[[]field.Field]():  outcome.Fields,
+	reflect.TypeFor[any]():             outcome.Any,
+	reflect.TypeFor[string]():          outcome.Text,
+	reflect.TypeFor[urlText]():         outcome.URL,
+	reflect.TypeFor[time.Duration]():   outcome.Duration,
+	reflect.TypeFor[[]string]():        outcome.TextList,
+	reflect.TypeFor[[]time.Duration](): outcome.DurationList,
+	reflect.TypeFor[names]():           outcome.Names,
+	reflect.TypeFor[int]():             outcome.Count,
+	reflect.TypeFor[map[string]any]():  outcome.Object,
+	reflect.TypeFor[[]field.Field]():   outcome.Fields,
 }
 
 // typed completes d from the struct In, whose tags are the one source of its parameters:
@@ -62,10 +69,13 @@ func paramsOf(input reflect.Type) []outcome.Param {
 			t = t.Elem()
 		}
 		name, required := strings.CutSuffix(f.Tag.Get("param"), ",required")
-		if name == "" || kinds[t] == "" {
+		params[i] = outcome.Param{Name: name, Description: f.Tag.Get("doc"), Kind: kinds[t], Required: required}
+		if t.Kind() == reflect.Struct {
+			params[i].Kind, params[i].Params = outcome.Record, paramsOf(t)
+		}
+		if name == "" || params[i].Kind == "" {
 			panic(fmt.Sprintf("%s.%s needs a param tag and a type listed in kinds", input, f.Name))
 		}
-		params[i] = outcome.Param{Name: name, Description: f.Tag.Get("doc"), Kind: kinds[t], Required: required}
 		if enum := f.Tag.Get("enum"); enum != "" {
 			params[i].Enum = strings.Split(enum, ",")
 		}
@@ -94,7 +104,11 @@ func decode(params []outcome.Param, with map[string]any, into reflect.Value) []o
 			target.Set(reflect.New(target.Type().Elem()))
 			target = target.Elem()
 		}
-		if converted != nil {
+		if p.Kind == outcome.Record {
+			for _, inner := range decode(p.Params, converted.(map[string]any), target) {
+				faults = append(faults, fault(p.Name, "%s.%s", p.Name, inner.Message))
+			}
+		} else if converted != nil {
 			target.Set(reflect.ValueOf(converted).Convert(target.Type()))
 		}
 	}
@@ -109,7 +123,15 @@ func convert(p outcome.Param, v any) (any, error) {
 	case outcome.Duration:
 		return toDuration(v)
 	case outcome.TextList:
-		return toTextList(v)
+		return toList(v, "texts", func(item any) (string, error) { return toText(item, nil) })
+	case outcome.DurationList:
+		return toList(v, "durations", toDuration)
+	case outcome.Names:
+		return toNames(v)
+	case outcome.Count:
+		return toCount(v)
+	case outcome.Record:
+		return v, checkRecord(v, p.Params)
 	case outcome.Fields:
 		return toFields(v)
 	case outcome.Object:
@@ -153,18 +175,63 @@ func toDuration(v any) (time.Duration, error) {
 	return d, nil
 }
 
-func toTextList(v any) ([]string, error) {
+func toList[T any](v any, what string, convert func(any) (T, error)) ([]T, error) {
 	list, ok := v.([]any)
 	if !ok {
-		return nil, fmt.Errorf("is %s; give a list of texts, in [ ]", jsonval.Describe(v))
+		return nil, fmt.Errorf("is %s; give a list of %s, in [ ]", jsonval.Describe(v), what)
 	}
-	texts := make([]string, len(list))
+	converted := make([]T, len(list))
 	for i, item := range list {
-		if texts[i], ok = asText(item); !ok {
-			return nil, fmt.Errorf("holds %s at index %d; give text there", jsonval.Describe(item), i)
+		var err error
+		if converted[i], err = convert(item); err != nil {
+			return nil, fmt.Errorf("holds %s at index %d; give only %s", jsonval.Describe(item), i, what)
 		}
 	}
-	return texts, nil
+	return converted, nil
+}
+
+// listed gives a value that is not a list as a list of one.
+func listed(v any) []any {
+	if list, ok := v.([]any); ok || v == nil {
+		return list
+	}
+	return []any{v}
+}
+
+// toNames gives "" for a null, which the outcome may refuse or ignore.
+func toNames(v any) ([]string, error) {
+	return toList(listed(v), "names of people and groups", func(item any) (string, error) {
+		if item == nil {
+			return "", nil
+		}
+		return toText(item, nil)
+	})
+}
+
+func toCount(v any) (int, error) {
+	text, _ := asText(v)
+	count, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil || count < 1 {
+		return 0, fmt.Errorf("is %s; give a whole number from 1", jsonval.Describe(v))
+	}
+	return count, nil
+}
+
+func checkRecord(v any, params []outcome.Param) error {
+	known := make([]string, len(params))
+	for i, p := range params {
+		known[i] = p.Name
+	}
+	object, ok := v.(map[string]any)
+	if !ok {
+		return fmt.Errorf("is %s; give an object with %s", jsonval.Describe(v), strings.Join(known, ", "))
+	}
+	for _, key := range jsonval.Keys(object) {
+		if !slices.Contains(known, key) {
+			return fmt.Errorf("has no key %.64q; its keys are %s", key, strings.Join(known, ", "))
+		}
+	}
+	return nil
 }
 
 func toFields(v any) ([]field.Field, error) {

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/field"
@@ -30,11 +32,20 @@ var taskOutcome = typed(definition{
 }, runTask)
 
 type taskInput struct {
-	Title       string        `param:"title,required" doc:"What the person is asked to do."`
-	Description string        `param:"description" doc:"What the person needs to know."`
-	Assignees   []string      `param:"assignees" doc:"The people or groups that the task is for."`
-	Decisions   []string      `param:"decisions" doc:"What the person chooses from. Default: approved, rejected."`
-	Fields      []field.Field `param:"fields" doc:"The values that the person fills in."`
+	Title       string          `param:"title,required" doc:"What the person is asked to do."`
+	Description string          `param:"description" doc:"What the person needs to know."`
+	Assignees   names           `param:"assignees" doc:"The people or groups that may answer. Without any, only an administrator may."`
+	Exclude     names           `param:"exclude" doc:"The people or groups that may never answer, administrators included. A null is left out."`
+	Approvals   int             `param:"approvals" doc:"How many different people must give the first decision. Any other decision ends the task at once."`
+	Decisions   []string        `param:"decisions" doc:"What the person chooses from. Default: approved, rejected."`
+	Fields      []field.Field   `param:"fields" doc:"The values that the person fills in."`
+	Remind      []time.Duration `param:"remind" doc:"When to remind the assignees, each counted from when the task opens."`
+	Escalate    *escalation     `param:"escalate" doc:"Adds the people or groups in to, if the task is still open after a while: {after, to}."`
+}
+
+type escalation struct {
+	After time.Duration `param:"after,required" doc:"How long after the task opens."`
+	To    names         `param:"to,required" doc:"The people or groups that join the assignees."`
 }
 
 const codeTaskClosed = "task_closed"
@@ -44,9 +55,43 @@ func checkTask(with map[string]any) []outcome.Fault {
 	if title, ok := asText(with["title"]); ok && strings.TrimSpace(title) == "" {
 		faults = append(faults, fault("title", "title is blank; say what the person is asked to do"))
 	}
+	if approvals, err := toCount(with["approvals"]); err == nil && approvals > tasks.MaxApprovals {
+		faults = append(faults, fault("approvals", "approvals is %d, and the limit is %d", approvals, tasks.MaxApprovals))
+	}
+	if count := len(listed(with["remind"])); count > tasks.MaxReminders {
+		faults = append(faults, fault("remind", "remind holds %d durations, and the limit is %d", count, tasks.MaxReminders))
+	}
+	return slices.Concat(faults, checkPeople(with), checkDecisions(with))
+}
+
+func checkPeople(with map[string]any) []outcome.Fault {
+	var faults []outcome.Fault
+	escalate, _ := with["escalate"].(map[string]any)
+	for _, people := range []struct {
+		param, name string
+		value       any
+	}{{"assignees", "assignees", with["assignees"]}, {"exclude", "exclude", with["exclude"]}, {"escalate", "escalate.to", escalate["to"]}} {
+		switch list := listed(people.value); {
+		case len(list) > tasks.MaxNames:
+			faults = append(faults, fault(people.param, "%s holds %d names, and the limit is %d; use a group", people.name, len(list), tasks.MaxNames))
+		case people.param != "exclude" && slices.ContainsFunc(list, isNobody):
+			faults = append(faults, fault(people.param, "%s holds a null or blank name; give a person or group there, or a default with ??", people.name))
+		case people.param == "escalate" && people.value != nil && len(list) == 0:
+			faults = append(faults, fault(people.param, "%s is empty; name at least one person or group", people.name))
+		}
+	}
+	return faults
+}
+
+func isNobody(name any) bool {
+	text, isText := asText(name)
+	return name == nil || isText && strings.TrimSpace(text) == ""
+}
+
+func checkDecisions(with map[string]any) []outcome.Fault {
 	decisions, isList := with["decisions"].([]any)
 	if isList && len(decisions) == 0 {
-		faults = append(faults, fault("decisions", "decisions is empty; list at least one, or leave it out for approved and rejected"))
+		return []outcome.Fault{fault("decisions", "decisions is empty; list at least one, or leave it out for approved and rejected")}
 	}
 	seen := map[string]bool{}
 	for _, d := range decisions {
@@ -55,13 +100,13 @@ func checkTask(with map[string]any) []outcome.Fault {
 		case !ok:
 			continue
 		case strings.TrimSpace(text) == "":
-			return append(faults, fault("decisions", "decisions holds a blank one; give each a name"))
+			return []outcome.Fault{fault("decisions", "decisions holds a blank one; give each a name")}
 		case seen[text]:
-			return append(faults, fault("decisions", "decisions holds %q twice; list each once", clip(text, 60)))
+			return []outcome.Fault{fault("decisions", "decisions holds %q twice; list each once", clip(text, 60))}
 		}
 		seen[text] = true
 	}
-	return faults
+	return nil
 }
 
 func taskMustBeRead(with map[string]any) string {
@@ -82,12 +127,21 @@ func runTask(ctx context.Context, r *Registry, call outcome.Call, in taskInput) 
 	if in.Decisions == nil {
 		in.Decisions = []string{"approved", "rejected"}
 	}
-	task, err := r.tasks.Create(ctx, tasks.Task{
+	asked := tasks.Task{
 		Meta:      store.Meta{ID: tasks.ID(call.Key, call.Attempt)},
 		Execution: call.Execution, Workflow: call.Workflow, Step: call.Step, FlowID: call.FlowID,
-		Title: in.Title, Description: in.Description, Assignees: in.Assignees, Decisions: in.Decisions, Fields: in.Fields,
+		Title: in.Title, Description: in.Description, Decisions: in.Decisions, Fields: in.Fields,
+		Assignees: tasks.Names(in.Assignees), Exclude: tasks.Names(in.Exclude), Approvals: in.Approvals,
 		CreatedAt: call.Now, Runner: call.Runner, Key: call.Key,
-	})
+	}
+	slices.Sort(in.Remind)
+	for _, after := range slices.Compact(in.Remind) {
+		asked.Reminders = append(asked.Reminders, call.Now.Add(after))
+	}
+	if in.Escalate != nil {
+		asked.Escalation = &tasks.Escalation{At: call.Now.Add(in.Escalate.After), To: tasks.Names(in.Escalate.To)}
+	}
+	task, err := r.tasks.Create(ctx, asked)
 	if errors.Is(err, tasks.ErrTooLarge) {
 		return failure(flow.CodeLimit, "%v; shorten its title, description or lists, and link to long texts", err), nil
 	}

@@ -3,6 +3,7 @@ package activities
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -13,6 +14,8 @@ import (
 	"github.com/looptrail/looptrail/internal/store/storetest"
 	"github.com/looptrail/looptrail/internal/tasks"
 )
+
+var admin = tasks.Person{Name: "admin", Admin: true}
 
 func withTasks(t *testing.T, db *store.DB) *Registry {
 	s, err := tasks.Open(t.Context(), db)
@@ -46,7 +49,7 @@ func TestATaskOpensOnceAndReturnsItsAnswer(t *testing.T) {
 	assert.Equal(t, []string{"legal"}, task.Assignees)
 	assert.Equal(t, []string{"approved", "rejected"}, task.Decisions)
 
-	_, err = r.tasks.Answer(t.Context(), task.ID, tasks.Answer{Decision: "rejected", By: "admin"})
+	_, err = r.tasks.Answer(t.Context(), task.ID, tasks.Answer{Decision: "rejected", By: admin})
 	require.NoError(t, err)
 	want := outcome.Result{Output: object{"decision": "rejected", "comment": "", "values": object{}, "by": "admin"}}
 	assert.Equal(t, want, taskPhase(t, r, outcome.Check))
@@ -54,12 +57,27 @@ func TestATaskOpensOnceAndReturnsItsAnswer(t *testing.T) {
 	assert.Equal(t, want, run(t, r, "task", with))
 }
 
+func TestATaskTakesItsPeopleAndTimesAsTyped(t *testing.T) {
+	r := withTasks(t, storetest.SQLite(t))
+	waiting := run(t, r, "task", object{
+		"title": "Approve", "assignees": []any{" Legal", "legal", "ANN"}, "exclude": []any{nil, "Bob ", ""}, "approvals": 2.0,
+		"remind": []any{"2d", "1h", "48h"}, "escalate": object{"after": "3d", "to": "Boss"},
+	})
+	require.Nil(t, waiting.Error)
+	task, err := r.tasks.Get(t.Context(), waiting.Wait.Task)
+	require.NoError(t, err)
+	assert.Equal(t, [][]string{{"legal", "ann"}, {"bob"}}, [][]string{task.Assignees, task.Exclude})
+	assert.Equal(t, 2, task.Approvals)
+	assert.Equal(t, []time.Time{now.Add(time.Hour), now.Add(48 * time.Hour)}, task.Reminders)
+	assert.Equal(t, &tasks.Escalation{At: now.Add(72 * time.Hour), To: []string{"boss"}}, task.Escalation)
+}
+
 func TestASoleDecisionNeedNotBeNamedOrRead(t *testing.T) {
 	r := withTasks(t, storetest.SQLite(t))
 	with := object{"title": "Fill in", "decisions": []any{"done"}, "fields": []any{object{"name": "n", "type": "number"}}}
-	_, err := r.tasks.Answer(t.Context(), run(t, r, "task", with).Wait.Task, tasks.Answer{Values: object{"n": 8202522731445525542}})
+	_, err := r.tasks.Answer(t.Context(), run(t, r, "task", with).Wait.Task, tasks.Answer{Values: object{"n": 8202522731445525542}, By: admin})
 	require.NoError(t, err)
-	assert.Equal(t, object{"decision": "done", "comment": "", "values": object{"n": 8202522731445525542}, "by": ""},
+	assert.Equal(t, object{"decision": "done", "comment": "", "values": object{"n": 8202522731445525542}, "by": "admin"},
 		taskPhase(t, r, outcome.Check).Output)
 
 	mustBeRead := specOf("task").MustBeRead

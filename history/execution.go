@@ -2,8 +2,13 @@ package history
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/store"
@@ -69,26 +74,71 @@ func (s *Store) NoteCancel(ctx context.Context, id string) error {
 	return s.executions.Update(ctx, id, func(execution *Execution) { execution.Cancelling = true })
 }
 
-// Filter selects executions. An empty Workflow or Status matches all.
+// ExecutionsByID returns those of the executions that exist.
+func (s *Store) ExecutionsByID(ctx context.Context, ids []string) (map[string]*Execution, error) {
+	return s.executions.GetMany(ctx, ids)
+}
+
+// Filter selects executions. What is left empty matches all.
 type Filter struct {
 	Workflow string
 	Status   flow.Status
-	Cursor   string
-	Limit    int
+	// From and Before bound when an execution started: From <= it < Before.
+	From, Before time.Time
+	// Search is part of a title, or the start of an id, in any letter case.
+	Search string
+	Cursor string
+	Limit  int
 }
 
-// Executions lists executions, newest first.
+func (f Filter) admits(e *Execution) bool {
+	started := time.UnixMicro(e.Order)
+	return (f.Workflow == "" || e.Workflow == f.Workflow) && (f.Status == "" || e.Status == f.Status) &&
+		!started.Before(f.From) && (f.Before.IsZero() || started.Before(f.Before))
+}
+
+// Executions lists executions, newest first. A search looks at a bounded number of them, so its page may be short
+// and yet have a next. A whole id is found at once, however old.
 func (s *Store) Executions(ctx context.Context, filter Filter) (executions []*Execution, next string, err error) {
-	query := store.Query{Index: "by_order", Descending: true, Cursor: filter.Cursor, Limit: filter.Limit}
-	switch {
-	case filter.Workflow != "" && filter.Status != "":
-		query.Index, query.Equal = "by_workflow_status", []string{filter.Workflow, string(filter.Status)}
-	case filter.Workflow != "":
-		query.Index, query.Equal = "by_workflow", []string{filter.Workflow}
-	case filter.Status != "":
-		query.Index, query.Equal = "by_status", []string{string(filter.Status)}
+	sought := searchable(filter.Search)
+	if sought == "" {
+		return s.executions.Range(ctx, filter.query())
 	}
-	return s.executions.Range(ctx, query)
+	switch named, err := s.Execution(ctx, sought); {
+	case err == nil && filter.admits(named):
+		return []*Execution{named}, "", nil
+	case err != nil && !errors.Is(err, store.ErrNotFound):
+		return nil, "", err
+	}
+	// A few letters begin many ids by chance.
+	const idPrefix = 4
+	return s.executions.Sift(ctx, filter.query(), func(e *Execution) bool {
+		return len(sought) >= idPrefix && strings.HasPrefix(e.ID, sought) || strings.Contains(searchable(e.Title), sought)
+	})
+}
+
+// searchable evens out letter case, spaces, and the ways to spell an accent.
+func searchable(text string) string {
+	return strings.Join(strings.Fields(norm.NFC.String(cases.Fold().String(text))), " ")
+}
+
+func (f Filter) query() store.Query {
+	query := store.Query{Index: "by_order", Descending: true, Cursor: f.Cursor, Limit: f.Limit}
+	if !f.From.IsZero() {
+		query.From = new(f.From.UnixMicro())
+	}
+	if !f.Before.IsZero() {
+		query.Before = new(f.Before.UnixMicro())
+	}
+	switch {
+	case f.Workflow != "" && f.Status != "":
+		query.Index, query.Equal = "by_workflow_status", []string{f.Workflow, string(f.Status)}
+	case f.Workflow != "":
+		query.Index, query.Equal = "by_workflow", []string{f.Workflow}
+	case f.Status != "":
+		query.Index, query.Equal = "by_status", []string{string(f.Status)}
+	}
+	return query
 }
 
 // pollInterval is how soon a reader sees what a fold in another process did.

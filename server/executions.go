@@ -70,7 +70,8 @@ func executionOf(e *history.Execution) api.Execution {
 
 func (s *service) listExecutions(ctx context.Context, filter *api.ExecutionFilter) (api.List[api.Execution], error) {
 	found, next, err := s.engine.History.Executions(ctx, history.Filter{
-		Workflow: filter.Workflow, Status: filter.Status, Cursor: filter.Cursor, Limit: filter.Limit,
+		Workflow: filter.Workflow, Status: filter.Status, From: filter.From, Before: filter.Before, Search: filter.Search,
+		Cursor: filter.Cursor, Limit: filter.Limit,
 	})
 	items := mapped(found, func(e *history.Execution) api.Execution {
 		item := executionOf(e)

@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/store"
@@ -49,7 +51,7 @@ func TestOneKeyGivesOneExecution(t *testing.T) {
 	second, err := s.Start(t.Context(), "w", nil, "key")
 	require.NoError(t, err)
 	assert.Equal(t, first, second)
-	assert.Equal(t, `"`+s.config.PublicURL+"/api/v1/executions/"+first+`"`, string(s.result(first).Output))
+	assert.Equal(t, `"`+s.config.PublicURL+"/executions/"+first+`"`, string(s.result(first).Output))
 }
 
 func TestTheListFiltersAndLeavesOutALargeOutput(t *testing.T) {
@@ -77,6 +79,54 @@ func TestTheListFiltersAndLeavesOutALargeOutput(t *testing.T) {
 	none, err := s.Executions(ctx, api.ExecutionFilter{Workflow: "other"})
 	require.NoError(t, err)
 	assert.Empty(t, none.Items)
+}
+
+func TestExecutionsAreFoundByTimeTitleAndID(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *store.DB) {
+		s, ctx := serve(t, db, nil, nil), t.Context()
+		records, err := store.Open[history.Execution](ctx, db, "executions")
+		require.NoError(t, err)
+		day := func(n int) time.Time { return time.Date(2031, 5, n, 0, 0, 0, 0, time.UTC) }
+		record := func(id, title string, status flow.Status, at time.Time) *history.Execution {
+			opening := history.Opening{Workflow: "w", StartedAt: at}
+			return &history.Execution{Meta: store.Meta{ID: id}, Opening: opening, Order: at.UnixMicro(), Status: status, Title: title}
+		}
+		require.NoError(t, records.Insert(ctx,
+			record("aaaa1", "Contract with Größe AG", flow.Failed, day(1)),
+			record("aaaa2", "Contract with Caf\u00e9 (50%)", flow.Succeeded, day(2)),
+			record("bbbb3", "", flow.Failed, day(3))))
+		found := func(filter api.ExecutionFilter) (ids string, next string) {
+			list, err := s.Executions(ctx, filter)
+			require.NoError(t, err)
+			for _, e := range list.Items {
+				ids += e.ID[4:]
+			}
+			return ids, list.Next
+		}
+		for filter, want := range map[api.ExecutionFilter]string{
+			{From: day(2)}: "32", {Before: day(2)}: "1", {From: day(3), Before: day(2)}: "",
+			{From: day(2).In(time.FixedZone("", 7200)), Before: day(3), Workflow: "w"}: "2",
+			{Search: " CONTRACT  with "}: "21", {Search: "contract", Status: flow.Failed}: "1", {Search: "contract", From: day(2)}: "2",
+			{Search: "GRÖSSE"}: "1", {Search: "cafe\u0301 (50%"}: "2", {Search: ".*"}: "",
+			{Search: "AAAA"}: "21", {Search: "bb"}: "", {Search: "bbbb3", Status: flow.Succeeded}: "", {Search: "bbbb3", Before: day(3)}: "",
+		} {
+			ids, next := found(filter)
+			assert.Equal(t, want, ids+next, "%+v", filter)
+		}
+		s.call("GET", "/executions?from=yesterday", "").refused(t, http.StatusBadRequest, "from")
+
+		newer := make([]*history.Execution, store.SiftBudget)
+		for i := range newer {
+			newer[i] = record(fmt.Sprint("cccc", i), "Sync", flow.Succeeded, day(4).Add(time.Duration(i)*time.Second))
+		}
+		require.NoError(t, records.Insert(ctx, newer...))
+		ids, _ := found(api.ExecutionFilter{Search: " AAAA1"})
+		assert.Equal(t, "1", ids, "a whole id is found in one call")
+		ids, next := found(api.ExecutionFilter{Search: "contract"})
+		assert.Empty(t, ids)
+		ids, next = found(api.ExecutionFilter{Search: "contract", Page: api.Page{Cursor: next}})
+		assert.Equal(t, "21", ids+next)
+	})
 }
 
 func TestACancelIsAcceptedEvenAfterTheEnd(t *testing.T) {

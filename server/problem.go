@@ -106,6 +106,8 @@ func problemOf(ctx context.Context, operation string, err error) *problem {
 		return refuse(http.StatusBadRequest, "the cursor is not valid; pass the next of this list's last page, with the same filters")
 	case errors.Is(err, library.ErrNotPublished):
 		return refuse(http.StatusConflict, "%v; publish it first", err)
+	case isA[*tasks.ForbiddenError](err):
+		return refuse(http.StatusForbidden, "%v", err)
 	case errors.Is(err, tasks.ErrClosed):
 		return refuse(http.StatusConflict, "%v", err)
 	case isA[*workflows.TriggerError](err), isA[*tasks.UnfitError](err):

@@ -2,67 +2,93 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
 )
 
+var taskRefusals = []int{http.StatusForbidden, http.StatusNotFound, http.StatusConflict}
+
 func (s *service) addTasks(routes huma.API) {
 	add(routes, route{
-		id: "listTasks", needs: api.Participant, method: http.MethodGet, path: "/tasks", summary: "List tasks, oldest first",
+		id: "listTasks", needs: api.Participant, method: http.MethodGet, path: "/tasks",
+		summary: "List tasks, oldest first; a participant gets only their own",
 	}, s.listTasks)
 	add(routes, route{
-		id: "getTask", needs: api.Participant, method: http.MethodGet, path: "/tasks/{id}", summary: "Get a task", refusals: notFound,
+		id: "getTask", needs: api.Participant, method: http.MethodGet, path: "/tasks/{id}", summary: "Get a task, with its earlier passes",
+		refusals: []int{http.StatusForbidden, http.StatusNotFound},
 	}, s.getTask)
 	add(routes, route{
 		id: "completeTask", needs: api.Participant, method: http.MethodPost, path: "/tasks/{id}/complete", summary: "Answer an open task",
-		refusals: []int{http.StatusNotFound, http.StatusConflict},
+		refusals: taskRefusals,
 		body: &huma.RequestBody{
 			Description: "An answer of at most 1 MiB. An empty body is {}.",
 			Content:     content(jsonType, schemaOf[api.Answer](routes)),
 		},
 	}, s.completeTask)
+	add(routes, route{
+		id: "reassignTask", needs: api.Participant, method: http.MethodPost, path: "/tasks/{id}/reassign",
+		summary: "Replace an open task's assignees", refusals: taskRefusals, body: formBody[api.Reassignment](routes),
+	}, s.reassignTask)
 }
 
-func taskOf(t *tasks.Task) api.Task {
-	task := api.Task{
-		ID: t.ID, Execution: t.Execution, Workflow: t.Workflow, Step: t.Step, FlowID: t.FlowID,
-		Title: t.Title, Description: t.Description, Status: t.Status,
-		Assignees: orEmpty(t.Assignees), Decisions: orEmpty(t.Decisions), Fields: orEmpty(t.Fields),
-		CreatedAt: t.CreatedAt, Answer: t.Answer,
+func personOf(caller api.Caller) tasks.Person {
+	return tasks.Person{Name: caller.Name, Groups: caller.Groups, Admin: caller.Role.Covers(api.Admin)}
+}
+
+func seesEveryTask(caller api.Caller) bool { return caller.Role.Covers(api.Operator) }
+
+func (s *service) listTasks(ctx context.Context, in *api.TaskFilter) (list api.List[api.Task], err error) {
+	caller, filter := callerOf(ctx), tasks.Filter{Execution: in.Execution, Status: in.Status, Cursor: in.Cursor, Limit: in.Limit}
+	var found []*tasks.Task
+	switch {
+	case in.Answered:
+		found, list.Next, err = s.engine.Tasks.AnsweredBy(ctx, personOf(caller), filter)
+	case in.Mine:
+		found, list.Next, err = s.engine.Tasks.Inbox(ctx, personOf(caller), filter)
+	case seesEveryTask(caller):
+		found, list.Next, err = s.engine.Tasks.List(ctx, filter)
+	default:
+		found, list.Next, err = s.engine.Tasks.Own(ctx, personOf(caller), filter)
 	}
-	if !t.ClosedAt.IsZero() {
-		task.ClosedAt = &t.ClosedAt
+	if err != nil {
+		return list, err
 	}
-	return task
+	list.Items, err = s.tasksOf(ctx, found...)
+	return list, err
 }
 
-func (s *service) listTasks(ctx context.Context, filter *api.TaskFilter) (api.List[api.Task], error) {
-	found, next, err := s.engine.Tasks.List(ctx, tasks.Filter{
-		Execution: filter.Execution, Status: filter.Status, Cursor: filter.Cursor, Limit: filter.Limit,
-	})
-	return api.List[api.Task]{Items: mapped(found, taskOf), Next: next}, err
-}
-
-func (s *service) getTask(ctx context.Context, in *idInput) (api.Task, error) {
+func (s *service) getTask(ctx context.Context, in *idInput) (detail api.TaskDetail, _ error) {
 	task, err := s.engine.Tasks.Get(ctx, in.ID)
 	if err != nil {
-		return api.Task{}, about("task", in.ID, err)
+		return detail, about("task", in.ID, err)
 	}
-	return taskOf(task), nil
+	if caller := callerOf(ctx); !seesEveryTask(caller) && !task.Belongs(personOf(caller)) {
+		return detail, task.MayAnswer(personOf(caller))
+	}
+	earlier, err := s.engine.EarlierPasses(ctx, task)
+	if err != nil {
+		return detail, err
+	}
+	detail.Earlier = mapped(earlier, earlierPassOf)
+	detail.Task, err = s.taskOf(ctx, task)
+	return detail, err
 }
 
-type answerInput struct {
+type taskChangeInput struct {
 	ID     string `path:"id" maxLength:"128"`
 	Upload upload
 }
 
-func (s *service) completeTask(ctx context.Context, in *answerInput) (api.Task, error) {
+func (s *service) completeTask(ctx context.Context, in *taskChangeInput) (api.Task, error) {
 	body, err := in.Upload.json("answer", tasks.MaxAnswer)
 	if err != nil {
 		return api.Task{}, err
@@ -71,12 +97,58 @@ func (s *service) completeTask(ctx context.Context, in *answerInput) (api.Task, 
 	if err != nil {
 		return api.Task{}, err
 	}
-	answer.By = callerOf(ctx).Name
+	answer.By = personOf(callerOf(ctx))
 	task, err := s.engine.Answer(ctx, in.ID, answer)
 	if err != nil {
 		return api.Task{}, about("task", in.ID, err)
 	}
-	return taskOf(task), nil
+	return s.taskOf(ctx, task)
+}
+
+func (s *service) reassignTask(ctx context.Context, in *taskChangeInput) (api.Task, error) {
+	form, err := readForm[api.Reassignment](&in.Upload)
+	if err != nil {
+		return api.Task{}, err
+	}
+	change := tasks.Reassignment{By: personOf(callerOf(ctx)), Comment: strings.TrimSpace(form.Comment)}
+	task, err := s.engine.Tasks.Get(ctx, in.ID)
+	if err == nil {
+		err = task.MayReassign(change.By) // before the names are judged
+	}
+	if err == nil {
+		change.To, err = s.assignees(ctx, form.Assignees)
+	}
+	if err == nil {
+		task, err = s.engine.Tasks.Reassign(ctx, in.ID, change)
+	}
+	if err != nil {
+		return api.Task{}, about("task", in.ID, err)
+	}
+	return s.taskOf(ctx, task)
+}
+
+// assignees finds people and groups by their names as typed, and refuses those who could not answer.
+func (s *service) assignees(ctx context.Context, typed []string) (found []tasks.Person, _ error) {
+	if len(typed) > tasks.MaxNames {
+		return nil, refuse(http.StatusUnprocessableEntity, "assignees holds %d names, and the limit is %d; use a group", len(typed), tasks.MaxNames)
+	}
+	for _, name := range tasks.Names(typed) {
+		switch entry, err := s.people.Lookup(ctx, name); {
+		case errors.Is(err, store.ErrNotFound):
+			return nil, refuse(http.StatusUnprocessableEntity, "there is no person or group named %.80q", name)
+		case err != nil:
+			return nil, err
+		case entry.Disabled:
+			return nil, refuse(http.StatusUnprocessableEntity, "the account %q is disabled; choose someone else", name)
+		}
+		// A group has no account, and so no groups.
+		account, err := s.people.Person(ctx, name)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+		found = append(found, tasks.Person{Name: name, Groups: account.Groups})
+	}
+	return found, nil
 }
 
 // answerOf reads the jsonval form of an api.Answer. A key that is null counts as absent.

@@ -28,6 +28,9 @@ output: ${{ steps.ask.output }}`)
 		ID: task.ID, Execution: id, Workflow: "w", Step: "ask", FlowID: "root(1)", Title: "Pay", Description: "Look first",
 		Status: api.TaskOpen, Assignees: []string{"legal"}, Decisions: []string{"approved", "rejected"},
 		Fields: []field.Field{{Name: "sum", Type: field.Number}}, CreatedAt: task.CreatedAt.UTC(), Answer: json.RawMessage("null"),
+		Exclude: []string{}, Approvals: api.TaskApprovals{Needed: 1, Given: []string{}}, Trail: []api.TaskEntry{},
+		Context:   api.TaskContext{Items: []string{}, Passes: []int{1}},
+		MayAnswer: api.Permission{Allowed: true}, MayReassign: api.Permission{Allowed: true},
 	}, task)
 	s.conforms("/tasks", "ListTask")
 
@@ -57,6 +60,7 @@ output: ${{ steps.ask.output }}`)
 
 	again, err := s.Task(t.Context(), task.ID)
 	require.NoError(t, err)
-	assert.Equal(t, done, again)
+	assert.Equal(t, done, again.Task)
+	s.conforms("/tasks/"+task.ID, "TaskDetail")
 	s.call("POST", complete, `{"decision": "approved", "comment": null}`).refused(t, http.StatusConflict, "no longer open")
 }

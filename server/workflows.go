@@ -1,13 +1,16 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/library"
 )
@@ -16,7 +19,7 @@ var notFound = []int{http.StatusNotFound}
 
 func (s *service) addWorkflows(routes huma.API) {
 	add(routes, route{
-		id: "listWorkflows", needs: api.Operator, method: http.MethodGet, path: "/workflows", summary: "List the workflows by name",
+		id: "listWorkflows", needs: api.Operator, method: http.MethodGet, path: "/workflows", summary: "List the workflows by name, with their recent results",
 	}, s.listWorkflows)
 	add(routes, route{
 		id: "getWorkflow", needs: api.Operator, method: http.MethodGet, path: "/workflows/{name}", refusals: notFound,
@@ -38,6 +41,10 @@ func (s *service) addWorkflows(routes huma.API) {
 		summary: "Keep a workflow from being started; its executions go on",
 	}, s.unpublish)
 	add(routes, route{
+		id: "listVersions", needs: api.Operator, method: http.MethodGet, path: "/workflows/{name}/versions", refusals: notFound,
+		summary: "List a workflow's versions, newest first",
+	}, s.listVersions)
+	add(routes, route{
 		id: "getVersion", needs: api.Operator, method: http.MethodGet, path: "/workflows/{name}/versions/{version}", refusals: notFound,
 		summary: "Get a version's source",
 	}, s.getVersion)
@@ -51,9 +58,22 @@ func workflowOf(w *library.Workflow) api.Workflow {
 	return api.Workflow{Name: w.ID, Title: w.Title, Version: w.Latest, Published: w.Published, SavedAt: w.SavedAt}
 }
 
-func (s *service) listWorkflows(ctx context.Context, page *api.Page) (api.List[api.Workflow], error) {
+// recentExecutions is how many of each workflow's the list gives.
+const recentExecutions = 10
+
+func (s *service) listWorkflows(ctx context.Context, page *api.Page) (api.List[api.ListedWorkflow], error) {
 	found, next, err := s.engine.Library.Workflows(ctx, page.Cursor, page.Limit)
-	return api.List[api.Workflow]{Items: mapped(found, workflowOf), Next: next}, err
+	list := api.List[api.ListedWorkflow]{Items: make([]api.ListedWorkflow, len(found)), Next: next}
+	for i, w := range found {
+		recent, _, err := s.engine.History.Executions(ctx, history.Filter{Workflow: w.ID, Limit: recentExecutions})
+		if err != nil {
+			return list, err
+		}
+		list.Items[i] = api.ListedWorkflow{Workflow: workflowOf(w), Recent: mapped(recent, func(e *history.Execution) api.RecentExecution {
+			return api.RecentExecution{ID: e.ID, Title: e.Title, Status: e.Status, StartedAt: e.StartedAt}
+		})}
+	}
+	return list, err
 }
 
 func (s *service) standing(ctx context.Context, name string) (api.Workflow, error) {
@@ -79,7 +99,20 @@ func (s *service) getWorkflow(ctx context.Context, in *workflowInput) (api.Workf
 		return api.WorkflowDetail{}, about("workflow", in.Name, err)
 	}
 	checked, err := s.checked(ctx, in.Name, draft.Text)
-	return api.WorkflowDetail{CheckedWorkflow: checked, Draft: string(draft.Text)}, err
+	detail := api.WorkflowDetail{CheckedWorkflow: checked, Draft: string(draft.Text), Changed: true, Fields: []field.Field{}}
+	if err != nil || checked.Version == 0 {
+		return detail, err
+	}
+	source, err := s.engine.Library.Source(ctx, in.Name, checked.Version)
+	if err != nil {
+		return detail, err
+	}
+	newest, err := s.engine.Library.Version(ctx, in.Name, checked.Version)
+	if err != nil {
+		return detail, err
+	}
+	detail.Changed, detail.Description, detail.Fields = !bytes.Equal(draft.Text, source.Text), newest.Description, orEmpty(newest.Trigger.Fields)
+	return detail, nil
 }
 
 type draftInput struct {
@@ -117,6 +150,19 @@ func (s *service) unpublish(ctx context.Context, in *workflowInput) (api.Workflo
 	return s.standing(ctx, in.Name)
 }
 
+type versionsInput struct {
+	Name string `path:"name" maxLength:"64"`
+	api.Page
+}
+
+func (s *service) listVersions(ctx context.Context, in *versionsInput) (api.List[api.ListedVersion], error) {
+	found, next, err := s.engine.Library.Releases(ctx, in.Name, in.Cursor, in.Limit)
+	items := mapped(found, func(r library.Release) api.ListedVersion {
+		return api.ListedVersion{Name: in.Name, Version: r.Version, PublishedAt: r.At}
+	})
+	return api.List[api.ListedVersion]{Items: items, Next: next}, about("workflow", in.Name, err)
+}
+
 type versionInput struct {
 	Name    string `path:"name" maxLength:"64"`
 	Version int    `path:"version" minimum:"1"`
@@ -127,5 +173,6 @@ func (s *service) getVersion(ctx context.Context, in *versionInput) (api.Version
 	if err != nil {
 		return api.Version{}, about(fmt.Sprintf("version %d of the workflow", in.Version), in.Name, err)
 	}
-	return api.Version{Name: in.Name, Version: in.Version, PublishedAt: source.SavedAt, Source: string(source.Text)}, nil
+	listed := api.ListedVersion{Name: in.Name, Version: in.Version, PublishedAt: source.SavedAt}
+	return api.Version{ListedVersion: listed, Source: string(source.Text)}, nil
 }

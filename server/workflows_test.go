@@ -12,6 +12,7 @@ import (
 
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/client"
+	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/store/storetest"
@@ -63,7 +64,7 @@ func TestWorkflowsAreListedInPages(t *testing.T) {
 	}
 	var names []string
 	pages := 0
-	for workflow, err := range client.All(func(page api.Page) (api.List[api.Workflow], error) {
+	for workflow, err := range client.All(func(page api.Page) (api.List[api.ListedWorkflow], error) {
 		pages++
 		return s.Workflows(t.Context(), api.Page{Cursor: page.Cursor, Limit: 2})
 	}) {
@@ -98,4 +99,46 @@ func TestADraftPastALimitChangesNothing(t *testing.T) {
 	all, err := s.Workflows(t.Context(), api.Page{})
 	require.NoError(t, err)
 	assert.Len(t, all.Items, 1)
+}
+
+func TestAWorkflowTellsItsVersionsFieldsAndRecentResults(t *testing.T) {
+	s, ctx := storeOnly(t), t.Context()
+	s.publish(oneStep)
+	s.publish(oneStep)
+	const form = "name: w\ndescription: Pays\ntrigger: {type: manual, fields: [{name: sum, type: number}]}\n" + oneStep
+	for _, changed := range []bool{true, false} {
+		_, err := s.SaveDraft(ctx, "w", []byte(form))
+		require.NoError(t, err)
+		detail, err := s.Workflow(ctx, "w")
+		require.NoError(t, err)
+		if assert.Equal(t, changed, detail.Changed); changed {
+			assert.Empty(t, detail.Fields, "the form is the published version's")
+			_, err = s.Publish(ctx, "w")
+			require.NoError(t, err)
+			continue
+		}
+		assert.Equal(t, "Pays", detail.Description)
+		assert.Equal(t, []field.Field{{Name: "sum", Type: field.Number}}, detail.Fields)
+	}
+
+	var versions []int
+	for version, err := range client.All(func(page api.Page) (api.List[api.ListedVersion], error) {
+		return s.Versions(ctx, "w", api.Page{Cursor: page.Cursor, Limit: 2})
+	}) {
+		require.NoError(t, err)
+		versions = append(versions, version.Version)
+	}
+	assert.Equal(t, []int{3, 2, 1}, versions)
+	s.call("GET", "/workflows/w/versions?cursor=4", "").refused(t, http.StatusBadRequest, "cursor")
+	s.call("GET", "/workflows/other/versions", "").refused(t, http.StatusNotFound, "no workflow")
+
+	for i := range 12 {
+		s.record(fmt.Sprintf("e%02d", i))
+	}
+	listed, err := s.Workflows(ctx, api.Page{})
+	require.NoError(t, err)
+	recent := listed.Items[0].Recent
+	require.Len(t, recent, 10)
+	assert.Equal(t, []string{"e11", "e02"}, []string{recent[0].ID, recent[9].ID})
+	s.conforms("/workflows", "ListListedWorkflow")
 }

@@ -214,44 +214,6 @@ func (e *Engine) Cancel(ctx context.Context, id string) error {
 	}
 }
 
-// Answer completes a task, and wakes its step. It fails as tasks.Store.Answer does.
-func (e *Engine) Answer(ctx context.Context, id string, answer tasks.Answer) (*tasks.Task, error) {
-	if err := e.withdrawIfCancelling(ctx, id); err != nil {
-		return nil, err
-	}
-	task, err := e.Tasks.Answer(ctx, id, answer)
-	if err != nil {
-		return nil, err
-	}
-	if err := e.deliver(context.WithoutCancel(ctx), task); err != nil {
-		slog.Warn("an answer is stored, and will be delivered later", "execution", task.Execution, "task", id, "error", err)
-	}
-	return task, nil
-}
-
-// withdrawIfCancelling keeps an answer, which goes straight to its step, from overtaking a cancel on its way down.
-func (e *Engine) withdrawIfCancelling(ctx context.Context, id string) error {
-	task, err := e.Tasks.Get(ctx, id)
-	if err != nil {
-		return err
-	}
-	switch execution, err := e.History.Execution(ctx, task.Execution); {
-	case errors.Is(err, store.ErrNotFound):
-		return nil // it is too young to have been cancelled
-	case err != nil || !execution.Cancelling:
-		return err
-	default:
-		return e.Tasks.Cancel(ctx, task)
-	}
-}
-
-func (e *Engine) deliver(ctx context.Context, task *tasks.Task) error {
-	if _, err := e.signal(ctx, task.Runner, wakeSignal, task.Key); err != nil {
-		return err
-	}
-	return e.Tasks.Delivered(ctx, task)
-}
-
 // signal reports whether the workflow was open to get it.
 func (e *Engine) signal(ctx context.Context, workflowID, name, value string) (open bool, err error) {
 	err = cluster.Call(ctx, func(ctx context.Context) error { return e.temporal.SignalWorkflow(ctx, workflowID, "", name, value) })

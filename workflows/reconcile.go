@@ -28,12 +28,13 @@ const (
 	visibilityLag = 10 * time.Minute
 )
 
-// reconcile finishes, until ctx ends, what a crash or an operator left half done. Any number may run at once.
+// reconcile finishes, until ctx ends, what a crash or an operator left half done, and reminds of and escalates
+// tasks. Any number may run at once.
 func (e *Engine) reconcile(ctx context.Context) {
 	since, failing := time.Unix(0, 0), false
 	for {
 		began := time.Now()
-		err := errors.Join(e.redeliver(ctx), e.Folder.Revive(ctx), e.closeTerminatedRoots(ctx, since))
+		err := errors.Join(e.redeliver(ctx), e.Folder.Revive(ctx), e.closeTerminatedRoots(ctx, since), e.Tasks.Sweep(ctx, time.Now().UTC()))
 		switch {
 		case ctx.Err() != nil:
 			return
@@ -140,7 +141,7 @@ func (e *Engine) cancelTasks(ctx context.Context, t termination) error {
 		}
 		var cancels errgroup.Group
 		for _, task := range open {
-			if id, _ := flow.Parse(task.FlowID); t.Area.Holds(id) {
+			if t.Area.Holds(task.Flow()) {
 				cancels.Go(func() error { return e.Tasks.Cancel(ctx, task) })
 			}
 		}

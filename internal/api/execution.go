@@ -30,9 +30,12 @@ type Execution struct {
 	HistoryIncomplete bool `json:"historyIncomplete" doc:"Part of the history is a dead letter, or was lost when a run was terminated."`
 }
 
-// ExecutionFilter selects a page of executions. An empty Workflow or Status matches all.
+// ExecutionFilter selects a page of executions. What is left empty matches all.
 type ExecutionFilter struct {
 	Workflow string      `query:"workflow" maxLength:"64"`
 	Status   flow.Status `query:"status" enum:"running,waiting,succeeded,failed,cancelled"`
+	From     time.Time   `query:"from" doc:"Only those started at or after this time."`
+	Before   time.Time   `query:"before" doc:"Only those started before this time."`
+	Search   string      `query:"q" maxLength:"256" doc:"Part of a title, or an id or its first 4 or more characters, in any letter case. One call looks at 4,000 executions, so a page may be short, or empty, and yet have a next."`
 	Page
 }

@@ -24,19 +24,86 @@ type Task struct {
 	Title       string          `json:"title"`
 	Description string          `json:"description"`
 	Status      string          `json:"status" enum:"open,completed,cancelled"`
-	Assignees   []string        `json:"assignees"`
 	Decisions   []string        `json:"decisions"`
 	Fields      []field.Field   `json:"fields"`
 	CreatedAt   time.Time       `json:"createdAt"`
 	ClosedAt    *time.Time      `json:"closedAt" doc:"Null while it is open."`
-	Answer      json.RawMessage `json:"answer" doc:"{decision, comment, values, by} once it is completed, and else null."`
+	Answer      json.RawMessage `json:"answer" doc:"The step's output once the task is completed, and else null."`
+
+	Assignees  []string      `json:"assignees" doc:"The people and groups that it is for now. With none, it is for the administrators."`
+	Exclude    []string      `json:"exclude" doc:"The people and groups that may never answer."`
+	Approvals  TaskApprovals `json:"approvals"`
+	Escalation *Escalation   `json:"escalation,omitempty" doc:"One that is still to come."`
+	Trail      []TaskEntry   `json:"trail" doc:"What has happened to it, oldest first."`
+	Context    TaskContext   `json:"context"`
+
+	MayAnswer   Permission `json:"mayAnswer" doc:"Whether the caller may answer it now."`
+	MayReassign Permission `json:"mayReassign" doc:"Whether the caller may reassign it now."`
 }
 
-// TaskFilter selects a page of tasks. An empty Execution or Status matches all.
+// TaskDetail is a task, and what was said to it in earlier passes.
+type TaskDetail struct {
+	Task
+	Earlier []EarlierPass `json:"earlier" doc:"The latest 20 answered passes of the same step and item, newest first."`
+}
+
+// TaskApprovals is how far a task is towards its first decision.
+type TaskApprovals struct {
+	Needed int      `json:"needed" doc:"How many different people must give the first decision."`
+	Given  []string `json:"given" doc:"The people who have."`
+}
+
+// Escalation adds people and groups to a task's assignees at a time.
+type Escalation struct {
+	At time.Time `json:"at"`
+	To []string  `json:"to"`
+}
+
+// TaskEntry is one thing that happened to a task.
+type TaskEntry struct {
+	Kind     string          `json:"kind" enum:"answered,reminded,escalated,reassigned"`
+	At       time.Time       `json:"at"`
+	By       string          `json:"by,omitempty" doc:"Who answered or reassigned."`
+	From     []string        `json:"from,omitempty" doc:"The assignees before a reassignment."`
+	To       []string        `json:"to,omitempty" doc:"The assignees after a reassignment, or those whom an escalation added."`
+	Decision string          `json:"decision,omitempty"`
+	Comment  string          `json:"comment,omitempty"`
+	Values   json.RawMessage `json:"values,omitempty"`
+}
+
+// TaskContext is all that a task tells of its execution.
+type TaskContext struct {
+	WorkflowTitle string   `json:"workflowTitle" doc:"Empty if it has none."`
+	RunTitle      string   `json:"runTitle" doc:"Empty if it has none, and for the moment that the history lags."`
+	Items         []string `json:"items" doc:"The labels of the items around it, outermost first. Empty text for one without."`
+	Passes        []int    `json:"passes" doc:"The pass of each scope around it, outermost first."`
+}
+
+// EarlierPass is the decisions and comments of a task in an earlier pass.
+type EarlierPass struct {
+	Passes  []int       `json:"passes" doc:"The pass of each scope around it, outermost first."`
+	Answers []TaskEntry `json:"answers" doc:"Oldest first, and without their values."`
+}
+
+// Permission says whether the caller may do something.
+type Permission struct {
+	Allowed bool   `json:"allowed"`
+	Reason  string `json:"reason,omitempty" doc:"Why not."`
+}
+
+// TaskFilter selects a page of tasks. What is left empty matches all that the caller may see.
 type TaskFilter struct {
 	Execution string `query:"execution" maxLength:"128"`
 	Status    string `query:"status" enum:"open,completed,cancelled"`
+	Mine      bool   `query:"mine" doc:"Only the caller's own, and of the open ones only those that the caller may answer."`
+	Answered  bool   `query:"answered" doc:"Only those that the caller has answered, newest first."`
 	Page
+}
+
+// Reassignment replaces a task's assignees.
+type Reassignment struct {
+	Assignees []string `json:"assignees" doc:"People and groups, in any letter case."`
+	Comment   string   `json:"comment,omitempty" doc:"Why, for the task's trail."`
 }
 
 // Answer is what a person says to a task.

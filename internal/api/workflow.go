@@ -3,6 +3,8 @@ package api
 import (
 	"time"
 
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/graph"
 )
 
@@ -15,16 +17,33 @@ type Workflow struct {
 	SavedAt   time.Time `json:"savedAt" doc:"When the draft was last saved."`
 }
 
+// ListedWorkflow is a workflow and how it has fared of late.
+type ListedWorkflow struct {
+	Workflow
+	Recent []RecentExecution `json:"recent" doc:"Its newest 10 executions, newest first."`
+}
+
+// RecentExecution is an execution in brief.
+type RecentExecution struct {
+	ID        string      `json:"id"`
+	Title     string      `json:"title"`
+	Status    flow.Status `json:"status" enum:"running,waiting,succeeded,failed,cancelled"`
+	StartedAt time.Time   `json:"startedAt"`
+}
+
 // CheckedWorkflow is a workflow, and what keeps its draft from being published.
 type CheckedWorkflow struct {
 	Workflow
 	Faults []graph.Fault `json:"faults" doc:"What publishing the draft would be refused for."`
 }
 
-// WorkflowDetail is a CheckedWorkflow with its draft.
+// WorkflowDetail is a CheckedWorkflow with its draft, and what starting it takes.
 type WorkflowDetail struct {
 	CheckedWorkflow
-	Draft string `json:"draft" doc:"The definition, as it was saved."`
+	Draft       string        `json:"draft" doc:"The definition, as it was saved."`
+	Changed     bool          `json:"changed" doc:"Whether the draft differs from the newest version."`
+	Description string        `json:"description" doc:"That of the newest version."`
+	Fields      []field.Field `json:"fields" doc:"Those of the newest version's trigger."`
 }
 
 // Published names the version that a publish made.
@@ -33,10 +52,15 @@ type Published struct {
 	Version int    `json:"version"`
 }
 
-// Version is one immutable version of a workflow.
-type Version struct {
+// ListedVersion is one immutable version of a workflow.
+type ListedVersion struct {
 	Name        string    `json:"name"`
 	Version     int       `json:"version"`
 	PublishedAt time.Time `json:"publishedAt"`
-	Source      string    `json:"source" doc:"The definition, as it was saved."`
+}
+
+// Version is a version with its definition.
+type Version struct {
+	ListedVersion
+	Source string `json:"source" doc:"The definition, as it was saved."`
 }

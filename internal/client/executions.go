@@ -32,7 +32,12 @@ func (c *Client) Start(ctx context.Context, workflow string, trigger json.RawMes
 
 // Executions lists executions, newest first.
 func (c *Client) Executions(ctx context.Context, filter api.ExecutionFilter) (api.List[api.Execution], error) {
-	query := url.Values{"workflow": {filter.Workflow}, "status": {string(filter.Status)}}
+	query := url.Values{"workflow": {filter.Workflow}, "status": {string(filter.Status)}, "q": {filter.Search}}
+	for name, bound := range map[string]time.Time{"from": filter.From, "before": filter.Before} {
+		if !bound.IsZero() {
+			query.Set(name, bound.Format(time.RFC3339Nano))
+		}
+	}
 	return getList[api.Execution](ctx, c, route("executions"), filter.Page, query)
 }
 

@@ -6,29 +6,41 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 
 	"github.com/looptrail/looptrail/internal/api"
 )
 
 // Tasks lists tasks, oldest first.
 func (c *Client) Tasks(ctx context.Context, filter api.TaskFilter) (api.List[api.Task], error) {
-	query := url.Values{"execution": {filter.Execution}, "status": {filter.Status}}
+	query := url.Values{
+		"execution": {filter.Execution}, "status": {filter.Status},
+		"mine": {strconv.FormatBool(filter.Mine)}, "answered": {strconv.FormatBool(filter.Answered)},
+	}
 	return getList[api.Task](ctx, c, route("tasks"), filter.Page, query)
 }
 
-// Task returns one task.
-func (c *Client) Task(ctx context.Context, id string) (api.Task, error) {
-	return get[api.Task](ctx, c, route("tasks", id))
+// Task returns one task, with its earlier passes.
+func (c *Client) Task(ctx context.Context, id string) (api.TaskDetail, error) {
+	return get[api.TaskDetail](ctx, c, route("tasks", id))
 }
 
-// Complete answers an open task, and returns it as completed.
+// Complete answers an open task, and returns it: completed, unless it needs further approvals.
 func (c *Client) Complete(ctx context.Context, id string, answer api.Answer) (api.Task, error) {
-	body, err := json.Marshal(answer)
+	return c.changeTask(ctx, route("tasks", id, "complete"), answer)
+}
+
+// Reassign replaces an open task's assignees.
+func (c *Client) Reassign(ctx context.Context, id string, to api.Reassignment) (api.Task, error) {
+	return c.changeTask(ctx, route("tasks", id, "reassign"), to)
+}
+
+func (c *Client) changeTask(ctx context.Context, target string, change any) (api.Task, error) {
+	body, err := json.Marshal(change)
 	if err != nil {
-		return api.Task{}, fmt.Errorf("the answer's values are not JSON: %w", err)
+		return api.Task{}, fmt.Errorf("the values are not JSON: %w", err)
 	}
 	return call[api.Task](ctx, c, request{
-		method: http.MethodPost, target: route("tasks", id, "complete"),
-		header: http.Header{"Content-Type": {"application/json"}}, body: body,
+		method: http.MethodPost, target: target, header: http.Header{"Content-Type": {"application/json"}}, body: body,
 	})
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // Workflows lists the workflows by name.
-func (c *Client) Workflows(ctx context.Context, page api.Page) (api.List[api.Workflow], error) {
-	return getList[api.Workflow](ctx, c, route("workflows"), page, url.Values{})
+func (c *Client) Workflows(ctx context.Context, page api.Page) (api.List[api.ListedWorkflow], error) {
+	return getList[api.ListedWorkflow](ctx, c, route("workflows"), page, url.Values{})
 }
 
 // Workflow returns how a workflow stands, with its draft and that draft's faults.
@@ -37,6 +37,11 @@ func (c *Client) Publish(ctx context.Context, name string) (int, error) {
 func (c *Client) Unpublish(ctx context.Context, name string) error {
 	_, err := post[api.Workflow](ctx, c, route("workflows", name, "unpublish"))
 	return err
+}
+
+// Versions lists a workflow's versions, newest first.
+func (c *Client) Versions(ctx context.Context, name string, page api.Page) (api.List[api.ListedVersion], error) {
+	return getList[api.ListedVersion](ctx, c, route("workflows", name, "versions"), page, url.Values{})
 }
 
 // Version returns the source of a published version.

@@ -132,6 +132,13 @@ func TestCompleteSendsTheAnswerDigitForDigit(t *testing.T) {
 	assert.Equal(t, `{"decision":"yes","comment":"ok","values":{"sum":12345678901234567890}}`, server.bodies["POST /tasks/t1/complete"])
 }
 
+func TestReassignSaysWhomTheTaskIsNowFor(t *testing.T) {
+	server, s := newScripted(t, map[string][]string{"POST /tasks/t1/reassign": {`{"title":"Pay","assignees":["ann","legal"]}`}}), newSession()
+	require.NoError(t, (&Reassign{ID: "t1", Assignees: []string{"Ann", "legal"}, Comment: "away", Remote: server.remote}).Run(t.Context(), s.Env))
+	assert.Equal(t, `{"assignees":["Ann","legal"],"comment":"away"}`, server.bodies["POST /tasks/t1/reassign"])
+	assert.Equal(t, "Now for ann, legal: Pay\n", s.out.String())
+}
+
 func TestReplayFailsWhileTheLetterStaysDead(t *testing.T) {
 	server := newScripted(t, map[string][]string{
 		"POST /dead-letters/d/replay": {`{"id":"d","fault":"torn"}`, `{"id":"d","execution":"e1","mended":true}`},

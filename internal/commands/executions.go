@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
@@ -67,8 +68,11 @@ func (c *Start) await(ctx context.Context, w watcher, id string) error {
 
 // Executions lists executions, newest first.
 type Executions struct {
-	Workflow string `placeholder:"NAME" help:"Only this workflow's."`
-	Status   string `help:"Only those that are running, waiting, succeeded, failed or cancelled."`
+	Workflow string    `placeholder:"NAME" help:"Only this workflow's."`
+	Status   string    `help:"Only those that are running, waiting, succeeded, failed or cancelled."`
+	From     time.Time `placeholder:"TIME" help:"Only those started at or after this time, such as 2031-05-17T09:30:00Z."`
+	Before   time.Time `placeholder:"TIME" help:"Only those started before this time."`
+	Search   string    `placeholder:"TEXT" help:"Only those whose title holds this, or whose id starts with it."`
 	Paging
 	Remote
 }
@@ -79,7 +83,9 @@ func (c *Executions) Run(ctx context.Context, env *Env) error {
 	if err != nil {
 		return err
 	}
-	list, err := server.Executions(ctx, api.ExecutionFilter{Workflow: c.Workflow, Status: flow.Status(c.Status), Page: c.page()})
+	list, err := server.Executions(ctx, api.ExecutionFilter{
+		Workflow: c.Workflow, Status: flow.Status(c.Status), From: c.From, Before: c.Before, Search: c.Search, Page: c.page(),
+	})
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ func (c *History) offerTasks(ctx context.Context, env *Env, server *client.Clien
 		}
 		if task.Status == api.TaskOpen {
 			env.Out.Print("\n")
-			c.offer(env, env.Out, task)
+			c.offer(env, env.Out, task.Task)
 		}
 	}
 	return nil

@@ -29,15 +29,18 @@ func (t table[T]) print(env *Env, asJSON bool, list api.List[T]) error {
 	if asJSON {
 		return printJSON(env, list)
 	}
-	if len(list.Items) == 0 {
-		env.Err.Linef("%s", t.empty)
-		return nil
-	}
 	rows := [][]string{t.heading}
 	for _, item := range list.Items {
 		rows = append(rows, t.row(item))
 	}
-	env.Out.Table(rows)
+	switch {
+	case len(list.Items) > 0:
+		env.Out.Table(rows)
+	case list.Next == "":
+		env.Err.Linef("%s", t.empty)
+	default:
+		env.Err.Linef("None found so far.")
+	}
 	if list.Next != "" {
 		env.Err.Linef("For more, add --cursor=%s", console.Quote(list.Next))
 	}

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -14,11 +15,13 @@ import (
 type Tasks struct {
 	List     ListTasks `cmd:"" default:"withargs" help:"List the open tasks."`
 	Complete Complete  `cmd:"" help:"Answer a task."`
+	Reassign Reassign  `cmd:"" help:"Give a task to other people or groups."`
 }
 
 // ListTasks lists the open tasks, oldest first.
 type ListTasks struct {
 	Execution string `placeholder:"ID" help:"Only this execution's."`
+	Mine      bool   `help:"Only those that wait for you."`
 	Paging
 	Remote
 }
@@ -29,17 +32,21 @@ func (c *ListTasks) Run(ctx context.Context, env *Env) error {
 	if err != nil {
 		return err
 	}
-	list, err := server.Tasks(ctx, api.TaskFilter{Execution: c.Execution, Status: api.TaskOpen, Page: c.page()})
+	list, err := server.Tasks(ctx, api.TaskFilter{Execution: c.Execution, Status: api.TaskOpen, Mine: c.Mine, Page: c.page()})
 	if err != nil {
 		return err
 	}
 	return table[api.Task]{
 		empty:   "No open tasks.",
-		heading: []string{"ID", "EXECUTION", "DECISIONS", "TITLE"},
+		heading: []string{"ID", "EXECUTION", "FOR", "DECISIONS", "TITLE"},
 		row: func(t api.Task) []string {
-			return []string{t.ID, t.Execution, short(strings.Join(t.Decisions, ", ")), short(t.Title)}
+			return []string{t.ID, t.Execution, short(assigneesOf(t)), short(strings.Join(t.Decisions, ", ")), short(t.Title)}
 		},
 	}.print(env, c.JSON, list)
+}
+
+func assigneesOf(task api.Task) string {
+	return cmp.Or(strings.Join(task.Assignees, ", "), "the administrators")
 }
 
 // Complete answers a task.
@@ -69,6 +76,34 @@ func (c *Complete) Run(ctx context.Context, env *Env) error {
 		return printJSON(env, task)
 	}
 	env.Out.Linef("Answered: %s", task.Title)
+	if task.Status == api.TaskOpen {
+		env.Out.Linef("It stays open, with %d of its %d approvals.", len(task.Approvals.Given), task.Approvals.Needed)
+	}
+	return nil
+}
+
+// Reassign replaces a task's assignees.
+type Reassign struct {
+	ID        string   `arg:"" help:"An open task."`
+	Assignees []string `arg:"" name:"name" help:"The people or groups that it is now for."`
+	Comment   string   `placeholder:"TEXT" help:"Why, for the task's trail."`
+	Remote
+}
+
+// Run returns once the change is durable.
+func (c *Reassign) Run(ctx context.Context, env *Env) error {
+	server, err := c.connect(env)
+	if err != nil {
+		return err
+	}
+	task, err := server.Reassign(ctx, c.ID, api.Reassignment{Assignees: c.Assignees, Comment: c.Comment})
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return printJSON(env, task)
+	}
+	env.Out.Linef("Now for %s: %s", assigneesOf(task), task.Title)
 	return nil
 }
 

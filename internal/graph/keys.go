@@ -150,6 +150,6 @@ var (
 	}
 	plannedParams = map[string][]string{
 		"http": {"connection", "multipart", "save_as"},
-		"task": {"exclude", "approvals", "files", "remind", "escalate"},
+		"task": {"files"},
 	}
 )

@@ -2,16 +2,23 @@ package graph
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/looptrail/looptrail/internal/expr"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
 
-// paramKeys lets any value pass, since a template may stand for one; param checks the others.
 func paramKeys(spec *outcome.Spec) *table {
-	t := &table{what: "the outcome " + spec.Type, noun: "parameter", planned: plannedParams[spec.Type]}
-	for _, p := range spec.Params {
+	t := keysOf("the outcome "+spec.Type, spec.Params)
+	t.noun, t.planned = "parameter", plannedParams[spec.Type]
+	return t
+}
+
+// keysOf lets any value pass, since a template may stand for one; param checks the others.
+func keysOf(what string, params []outcome.Param) *table {
+	t := &table{what: what}
+	for _, p := range params {
 		t.keys = append(t.keys, key{
 			name: p.Name, doc: p.Description, required: p.Required, optional: p.Kind != outcome.Any,
 		})
@@ -98,11 +105,23 @@ func (c *compiler) param(step string, p outcome.Param, n *node, line int) bool {
 		fits, want = (&key{form: formDuration}).fits(n)
 	case outcome.Object:
 		fits, want = (&key{form: formMapping}).fits(n)
-	case outcome.TextList:
-		fits, want = n.kind == list, "a list of texts such as [a, b]"
-		if i := slices.IndexFunc(n.items, func(item *node) bool { return item.isNull() || item.depth > 0 }); i >= 0 {
-			c.refuse(step, n.items[i].line, "each of %q must be text, not %s", p.Name, n.items[i].describe())
+	case outcome.Count:
+		count, whole := n.whole()
+		fits, want = whole && count >= 1, "a whole number from 1"
+	case outcome.TextList, outcome.Names:
+		fits, want = n.kind == list || p.Kind == outcome.Names && n.kind == scalar && !n.isNull(), "a list of texts such as [a, b]"
+		if !c.each(step, p.Name, n, formText) {
 			return false
+		}
+	case outcome.DurationList:
+		fits, want = n.kind == list, "a list of durations such as [2d, 5d]"
+		if !c.each(step, p.Name, n, formDuration) {
+			return false
+		}
+	case outcome.Record:
+		keys := keysOf(strconv.Quote(p.Name), p.Params)
+		if fits, want = (&key{form: formRecord, of: keys}).fits(n); fits {
+			return c.members(step, p.Params, n, keys)
 		}
 	case outcome.Fields:
 		before := c.refusals
@@ -114,4 +133,27 @@ func (c *compiler) param(step string, p outcome.Param, n *node, line int) bool {
 		c.refuse(step, line, "%q must be %s, not %s", p.Name, want, n.describe())
 	}
 	return fits
+}
+
+// each reports whether every item of a list has a form or is a template, and refuses the first that does not.
+func (c *compiler) each(step, name string, n *node, f form) bool {
+	for _, item := range n.items {
+		if fits, want := (&key{form: f}).fits(item); !fits && !isTemplate(item) && item.kind != unreadable {
+			c.refuse(step, item.line, "each of %q must be %s, not %s", name, want, item.describe())
+			return false
+		}
+	}
+	return true
+}
+
+// members reports whether a mapping holds the parameters of a Record, and refuses what does not fit.
+func (c *compiler) members(step string, params []outcome.Param, n *node, keys *table) bool {
+	before := c.refusals
+	rec := c.record(step, n, keys)
+	for _, p := range params {
+		if value := rec.get(p.Name); value != nil {
+			c.param(step, p, value, rec.lineOf(p.Name))
+		}
+	}
+	return c.refusals == before
 }

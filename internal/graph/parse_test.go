@@ -32,8 +32,14 @@ var catalogue = []outcome.Spec{
 	},
 	{Type: "wait", Params: []outcome.Param{{Name: "for", Kind: outcome.Duration}}},
 	{
-		Type:   "task",
-		Params: []outcome.Param{{Name: "decisions", Kind: outcome.TextList}, {Name: "fields", Kind: outcome.Fields}},
+		Type: "task",
+		Params: []outcome.Param{
+			{Name: "decisions", Kind: outcome.TextList}, {Name: "fields", Kind: outcome.Fields},
+			{Name: "exclude", Kind: outcome.Names}, {Name: "approvals", Kind: outcome.Count}, {Name: "remind", Kind: outcome.DurationList},
+			{Name: "escalate", Kind: outcome.Record, Params: []outcome.Param{
+				{Name: "after", Kind: outcome.Duration, Required: true}, {Name: "to", Kind: outcome.Names, Required: true},
+			}},
+		},
 		MustBeRead: func(with map[string]any) string {
 			if with["decisions"] == nil {
 				return "a rejection would go on like an approval"

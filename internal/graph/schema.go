@@ -180,11 +180,7 @@ func outcomeSchema(spec *outcome.Spec) *schema {
 	if spec.Writes {
 		return s
 	}
-	params := map[string]outcome.Param{}
-	for _, p := range spec.Params {
-		params[p.Name] = p
-	}
-	with := paramKeys(spec).schemaWith(func(k *key) *schema { return paramSchema(params[k.name]) })
+	with := paramsSchema(spec.Params)
 	with.Description, s.Properties["with"] = s.Properties["with"].Description, with
 	if with.Required != nil {
 		s.Required = append(s.Required, "with")
@@ -192,6 +188,14 @@ func outcomeSchema(spec *outcome.Spec) *schema {
 		orEmpty(with)
 	}
 	return s
+}
+
+func paramsSchema(params []outcome.Param) *schema {
+	byName := map[string]outcome.Param{}
+	for _, p := range params {
+		byName[p.Name] = p
+	}
+	return keysOf("", params).schemaWith(func(k *key) *schema { return paramSchema(byName[k.name]) })
 }
 
 func paramSchema(p outcome.Param) *schema {
@@ -207,6 +211,14 @@ func paramSchema(p outcome.Param) *schema {
 		return orTemplate(matching(durationPattern))
 	case outcome.TextList:
 		return orTemplate(listOf(text, 0))
+	case outcome.DurationList:
+		return orTemplate(listOf(orTemplate(matching(durationPattern)), 0))
+	case outcome.Names:
+		return &schema{AnyOf: []*schema{text, listOf(text, 0)}}
+	case outcome.Count:
+		return orTemplate(&schema{Type: []string{"integer"}, Minimum: new(1)})
+	case outcome.Record:
+		return orTemplate(paramsSchema(p.Params))
 	case outcome.Object:
 		return orTemplate(ofType("object"))
 	case outcome.Fields:

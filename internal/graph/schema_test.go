@@ -55,6 +55,18 @@ func TestSchemaAgreesWithParse(t *testing.T) {
 	} {
 		sources[header+" ["+step+"]"] = valid
 	}
+	for with, valid := range map[string]bool{
+		"exclude: ann, approvals: 2, remind: [2d, '${{ vars.d }}']":           true,
+		"exclude: [ann, '${{ vars.e }}'], escalate: {after: 1d, to: boss}":    true,
+		"approvals: '${{ vars.n }}', escalate: '${{ vars.e }}', remind: null": true,
+		"escalate: {after: '${{ vars.d }}', to: ['${{ vars.boss }}', legal]}": true,
+
+		"files: [a]": false, "exclude: {a: b}": false, "exclude: [[a]]": false, "approvals: 0": false, "approvals: 1.5": false,
+		"approvals: two": false, "remind: 2d": false, "remind: [soon]": false, "escalate: boss": false, "escalate: {after: 1d}": false,
+		"escalate: {after: soon, to: boss}": false, "escalate: {after: 1d, to: null}": false, "escalate: {after: 1d, to: a, cc: b}": false,
+	} {
+		sources[header+" [{id: a, type: task, with: {decisions: [ok], "+with+"}}]"] = valid
+	}
 	for source, valid := range sources {
 		err := compiled.Validate(readPlain(t, source))
 		assert.Equal(t, valid, err == nil, "%s\n%v", source, err)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -73,6 +74,11 @@ func (l *Library) Workflow(ctx context.Context, name string) (*Workflow, error) 
 	return l.workflows.Get(ctx, name)
 }
 
+// WorkflowsByName returns those of the workflows that exist.
+func (l *Library) WorkflowsByName(ctx context.Context, names []string) (map[string]*Workflow, error) {
+	return l.workflows.GetMany(ctx, names)
+}
+
 // Workflows lists the workflows by name.
 func (l *Library) Workflows(ctx context.Context, cursor string, limit int) (workflows []*Workflow, next string, err error) {
 	return l.workflows.Range(ctx, store.Query{Cursor: cursor, Limit: limit})
@@ -86,6 +92,38 @@ func (l *Library) Draft(ctx context.Context, name string) (*Source, error) {
 // Source returns a version's definition, or store.ErrNotFound.
 func (l *Library) Source(ctx context.Context, name string, version int) (*Source, error) {
 	return l.versions.Get(ctx, versionID(name, version))
+}
+
+// Release is when a version was published.
+type Release struct {
+	Version int
+	At      time.Time
+}
+
+// Releases lists a workflow's versions, newest first. It fails with store.ErrNotFound or store.ErrCursor.
+func (l *Library) Releases(ctx context.Context, name, cursor string, limit int) (releases []Release, next string, err error) {
+	standing, err := l.Workflow(ctx, name)
+	if err != nil {
+		return nil, "", err
+	}
+	version := standing.Latest
+	if cursor != "" {
+		if version, err = strconv.Atoi(cursor); err != nil || version < 1 || version > standing.Latest {
+			return nil, "", store.ErrCursor
+		}
+	}
+	// One at a time, since each holds a whole definition.
+	for ; version > 0 && len(releases) < limit; version-- {
+		source, err := l.Source(ctx, name, version)
+		if err != nil {
+			return nil, "", err
+		}
+		releases = append(releases, Release{Version: version, At: source.SavedAt})
+	}
+	if version > 0 {
+		next = strconv.Itoa(version)
+	}
+	return releases, next, nil
 }
 
 func versionID(name string, version int) string { return fmt.Sprintf("%s@%d", name, version) }

@@ -40,6 +40,7 @@ type Param struct {
 	Kind        Kind
 	Required    bool
 	Enum        []string // of a Text, in any letter case; empty allows any text
+	Params      []Param  // of a Record
 }
 
 // Kind is the type of a parameter's value. A template may stand for a value of any kind.
@@ -47,11 +48,15 @@ type Kind string
 
 // The kinds of parameter.
 const (
-	Any      Kind = "any"
-	Text     Kind = "text"     // a number or boolean is taken as its text
-	URL      Kind = "url"      // a Text whose expressions, but for a leading one, are percent-encoded
-	Duration Kind = "duration" // 500ms, 30s, 15m, 2h, 7d
-	TextList Kind = "text_list"
-	Object   Kind = "object"
-	Fields   Kind = "fields" // a list of field.Field
+	Any          Kind = "any"
+	Text         Kind = "text"     // a number or boolean is taken as its text
+	URL          Kind = "url"      // a Text whose expressions, but for a leading one, are percent-encoded
+	Duration     Kind = "duration" // 500ms, 30s, 15m, 2h, 7d
+	TextList     Kind = "text_list"
+	DurationList Kind = "duration_list"
+	Names        Kind = "names"  // people and groups: one Text or a list of them, in which a template may yield null
+	Count        Kind = "count"  // a whole number from 1
+	Record       Kind = "record" // an object whose keys are its own Params
+	Object       Kind = "object"
+	Fields       Kind = "fields" // a list of field.Field
 )

@@ -3,15 +3,14 @@ package tasks
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/jsonval"
-	"github.com/looptrail/looptrail/internal/store"
 )
 
 // Answer is what a person says to a task.
@@ -19,43 +18,67 @@ type Answer struct {
 	Decision string // may be empty if the task has only one
 	Comment  string
 	Values   map[string]any // jsonval values
-	By       string
+	By       Person
+	// Subject, if set, stands for the items that the task is about. Earlier finds the task by it.
+	Subject string
 }
 
-// UnfitError says why an answer does not fit its task.
+// UnfitError says why an answer, or a reassignment, does not fit its task.
 type UnfitError struct {
 	Reasons []string // each stands alone
 }
 
 func (e *UnfitError) Error() string { return strings.Join(e.Reasons, ". ") }
 
-// Answer completes an open task, and in the same write marks it as undelivered. It fails with
-// store.ErrNotFound, ErrClosed or an *UnfitError, judged in that order.
-func (s *Store) Answer(ctx context.Context, id string, answer Answer) (*Task, error) {
-	task, err := s.Get(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	if task.Status != StatusOpen {
-		return nil, fmt.Errorf("%w: it was %s", ErrClosed, task.Status)
-	}
-	if task.Answer, err = fit(task, answer); err != nil {
-		return nil, err
-	}
-	now := time.Now().UTC()
-	task.Status, task.ClosedAt, task.Undelivered = StatusCompleted, now.Truncate(time.Millisecond), now.UnixMicro()
-
-	// Every write to an open task closes it.
-	if err := s.docs.Save(ctx, task); errors.Is(err, store.ErrConflict) {
-		return nil, ErrClosed
-	} else if err != nil {
-		return nil, err
-	}
-	return task, nil
+func unfit(format string, args ...any) error {
+	return &UnfitError{Reasons: []string{fmt.Sprintf(format, args...)}}
 }
 
-// fit checks the answer, and returns it as the step's output.
-func fit(task *Task, answer Answer) (json.RawMessage, error) {
+// Answer records an answer. If it is the last that the task needs, the same write completes the task and marks it
+// as undelivered. It fails with store.ErrNotFound, as MayAnswer does, or with an *UnfitError, judged in that order.
+func (s *Store) Answer(ctx context.Context, id string, answer Answer) (*Task, error) {
+	return s.change(ctx, id, func(task *Task) error {
+		if err := task.MayAnswer(answer.By); err != nil {
+			return err
+		}
+		entry, err := fit(task, answer)
+		if err != nil {
+			return err
+		}
+		task.Trail, task.Answerers = append(task.Trail, *entry), append(task.Answerers, entry.By)
+		task.Threads = Names(append(task.Threads, task.threads(answer.Subject)...))
+		if task.address(); entry.Decision == task.Decisions[0] && len(task.Answerers) < task.Needed() {
+			return nil
+		}
+		task.end(StatusCompleted, entry.At)
+		task.Undelivered = entry.At.UnixMicro()
+		task.Answer, err = task.output()
+		return err
+	})
+}
+
+// output is the answer that ended the task and, if it asked for approvals, all of them.
+func (t *Task) output() (json.RawMessage, error) {
+	var output map[string]any
+	var answers []any
+	for _, entry := range t.Entries(Answered) {
+		values, err := jsonval.Decode(entry.Values)
+		if err != nil {
+			return nil, fmt.Errorf("read a stored answer: %w", err)
+		}
+		output = map[string]any{"decision": entry.Decision, "comment": entry.Comment, "values": values, "by": entry.By}
+		timed := maps.Clone(output)
+		timed["at"] = entry.At.Format(time.RFC3339Nano)
+		answers = append(answers, timed)
+	}
+	if t.Approvals > 0 {
+		output["answers"] = answers
+	}
+	return jsonval.Encode(output)
+}
+
+// fit checks the answer, and returns it as an entry of the trail.
+func fit(task *Task, answer Answer) (*Entry, error) {
 	if answer.Decision == "" && len(task.Decisions) == 1 {
 		answer.Decision = task.Decisions[0]
 	}
@@ -74,13 +97,17 @@ func fit(task *Task, answer Answer) (json.RawMessage, error) {
 		return nil, &UnfitError{Reasons: reasons}
 	}
 
-	output, err := jsonval.Encode(map[string]any{"decision": answer.Decision, "comment": answer.Comment, "values": values, "by": answer.By})
-	switch {
-	case err != nil:
-		return nil, &UnfitError{Reasons: []string{"the values are not JSON: " + err.Error()}}
-	case len(output) > MaxAnswer:
-		return nil, &UnfitError{Reasons: []string{
-			fmt.Sprintf("the answer has %d bytes, and the limit is %d MiB; shorten its comment or values", len(output), MaxAnswer>>20)}}
+	encoded, err := jsonval.Encode(values)
+	if err != nil {
+		return nil, unfit("the values are not JSON: %v", err)
 	}
-	return output, nil
+	// Each approver has a share, so that none can leave the others without room.
+	if size := len(encoded) + len(answer.Comment); size > MaxAnswer/task.Needed() {
+		limit := fmt.Sprintf("%d MiB", MaxAnswer>>20)
+		if task.Needed() > 1 {
+			limit += fmt.Sprintf(", shared equally by %d approvals", task.Needed())
+		}
+		return nil, unfit("the answer has %d bytes, and the limit is %s; shorten its comment or values", size, limit)
+	}
+	return &Entry{Kind: Answered, At: storedNow(), By: answer.By.Name, Decision: answer.Decision, Comment: answer.Comment, Values: encoded}, nil
 }

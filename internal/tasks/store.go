@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"time"
 
 	"github.com/looptrail/looptrail/internal/store"
 )
@@ -17,6 +16,10 @@ var (
 	byExecution       = store.Index{Name: "execution", Fields: []string{"execution", "order"}}
 	byExecutionStatus = store.Index{Name: "execution_status", Fields: []string{"execution", "status", "order"}}
 	byUndelivered     = store.Index{Name: "undelivered", Fields: []string{"undelivered"}}
+	byDue             = store.Index{Name: "due", Fields: []string{"due"}}
+	byAudience        = store.Index{Name: "audience", Fields: []string{"audience", "status", "order"}}
+	byAnswerer        = store.Index{Name: "answerer", Fields: []string{"answerers", "order"}}
+	byThread          = store.Index{Name: "thread", Fields: []string{"threads", "order"}}
 )
 
 // Store holds the tasks. It is safe for concurrent use, by any number of processes.
@@ -28,7 +31,8 @@ type Store struct {
 
 // Open returns the tasks of db, and creates their collection and indexes if need be.
 func Open(ctx context.Context, db *store.DB) (*Store, error) {
-	docs, err := store.Open[Task](ctx, db, "tasks", byAge, byStatus, byExecution, byExecutionStatus, byUndelivered)
+	docs, err := store.Open[Task](ctx, db, "tasks",
+		byAge, byStatus, byExecution, byExecutionStatus, byUndelivered, byDue, byAudience, byAnswerer, byThread)
 	if err != nil {
 		return nil, fmt.Errorf("open the tasks: %w", err)
 	}
@@ -49,6 +53,8 @@ func (s *Store) Create(ctx context.Context, task Task) (*Task, error) {
 	if len(encoded) > MaxTask {
 		return nil, fmt.Errorf("%w: it has %d bytes, and the limit is %d KiB", ErrTooLarge, len(encoded), MaxTask>>10)
 	}
+	task.address()
+	task.schedule()
 	if err := s.inserts.do(ctx, &task); err != nil {
 		return nil, err
 	}
@@ -71,27 +77,23 @@ func (s *Store) Get(ctx context.Context, id string) (*Task, error) {
 	return task, err
 }
 
-// Filter selects a page of tasks. An empty Execution or Status matches all.
-type Filter struct {
-	Execution string
-	Status    Status
-	Cursor    string // "" for the first page, then what List returned
-	Limit     int    // 0 means 100
-}
-
-// List returns a page of tasks, oldest first, and the next page's cursor, which is "" at the end.
-// A cursor from another filter may fail with store.ErrCursor.
-func (s *Store) List(ctx context.Context, f Filter) (page []*Task, next string, err error) {
-	q := store.Query{Index: byAge.Name, Cursor: f.Cursor, Limit: f.Limit}
-	switch {
-	case f.Execution != "" && f.Status != "":
-		q.Index, q.Equal = byExecutionStatus.Name, []string{f.Execution, f.Status}
-	case f.Execution != "":
-		q.Index, q.Equal = byExecution.Name, []string{f.Execution}
-	case f.Status != "":
-		q.Index, q.Equal = byStatus.Name, []string{f.Status}
+// change applies edit to a task and saves it, again and again until it wins or edit refuses.
+func (s *Store) change(ctx context.Context, id string, edit func(*Task) error) (*Task, error) {
+	for {
+		task, err := s.Get(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		if err := edit(task); err != nil {
+			return nil, err
+		}
+		switch err := s.docs.Save(ctx, task); {
+		case err == nil:
+			return task, nil
+		case !errors.Is(err, store.ErrConflict):
+			return nil, err
+		}
 	}
-	return s.docs.Range(ctx, q)
 }
 
 // Withdraw cancels the task if it is open, and keeps it from opening if it does not exist yet.
@@ -125,7 +127,7 @@ func (s *Store) withdrawAll(ctx context.Context, requests []*withdrawal) error {
 			case task == nil:
 				stored[request.id] = &Task{Meta: store.Meta{ID: request.id}}
 			case task.Status == StatusOpen:
-				task.Status, task.ClosedAt = StatusCancelled, time.Now().UTC()
+				task.end(StatusCancelled, storedNow())
 			default:
 				request.answer = task.Answer
 				continue

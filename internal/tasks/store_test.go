@@ -17,6 +17,8 @@ import (
 	"github.com/looptrail/looptrail/internal/tasks"
 )
 
+var admin = tasks.Person{Name: "admin", Admin: true}
+
 func eachStore(t *testing.T, test func(t *testing.T, s *tasks.Store)) {
 	storetest.Each(t, func(t *testing.T, db *store.DB) {
 		s, err := tasks.Open(t.Context(), db)
@@ -79,7 +81,7 @@ func TestListFiltersAndPagesOldestFirst(t *testing.T) {
 			task.Execution, task.CreatedAt = "e"+strconv.Itoa(i%2), start.Add(time.Duration(i)*time.Second)
 			create(t, s, task)
 		}
-		_, err := s.Answer(t.Context(), "c", tasks.Answer{Decision: "approved"})
+		_, err := s.Answer(t.Context(), "c", tasks.Answer{Decision: "approved", By: admin})
 		require.NoError(t, err)
 		require.NoError(t, s.Cancel(t.Context(), create(t, s, review("d"))))
 
@@ -108,6 +110,7 @@ func TestAnAnswerMustFit(t *testing.T) {
 			"limit is 1 MiB":      {Decision: "approved", Values: amount, Comment: strings.Repeat("x", tasks.MaxAnswer)},
 		} {
 			var unfit *tasks.UnfitError
+			answer.By = admin
 			_, err := s.Answer(t.Context(), "a", answer)
 			require.ErrorAs(t, err, &unfit, want)
 			assert.ErrorContains(t, err, want)
@@ -115,14 +118,14 @@ func TestAnAnswerMustFit(t *testing.T) {
 		_, err := s.Answer(t.Context(), "nothing", tasks.Answer{})
 		require.ErrorIs(t, err, store.ErrNotFound)
 
-		_, err = s.Answer(t.Context(), "a", tasks.Answer{Decision: "rejected", Values: amount, By: "admin"})
+		_, err = s.Answer(t.Context(), "a", tasks.Answer{Decision: "rejected", Values: amount, By: admin})
 		require.NoError(t, err)
 		stored, err := s.Get(t.Context(), "a")
 		require.NoError(t, err)
 		assert.Equal(t, `{"by":"admin","comment":"","decision":"rejected","values":{"amount":5,"ref":8202522731445525542}}`, string(stored.Answer))
 		assert.False(t, stored.ClosedAt.IsZero())
 
-		_, err = s.Answer(t.Context(), "a", tasks.Answer{Decision: "perhaps"})
+		_, err = s.Answer(t.Context(), "a", tasks.Answer{Decision: "perhaps", By: admin})
 		assert.ErrorIs(t, err, tasks.ErrClosed, "closed is judged before fit")
 	})
 }
@@ -134,7 +137,7 @@ func TestOneOfEightRacingAnswersWins(t *testing.T) {
 		var wg sync.WaitGroup
 		for i := range 8 {
 			wg.Go(func() {
-				if _, err := s.Answer(t.Context(), "a", tasks.Answer{Decision: "approved", By: strconv.Itoa(i)}); err != nil {
+				if _, err := s.Answer(t.Context(), "a", tasks.Answer{Decision: "approved", By: tasks.Person{Name: strconv.Itoa(i), Admin: true}}); err != nil {
 					assert.ErrorIs(t, err, tasks.ErrClosed)
 					return
 				}
@@ -160,7 +163,7 @@ func TestAWithdrawalAgreesWithWhatRacesIt(t *testing.T) {
 			var wg sync.WaitGroup
 			wg.Go(func() {
 				if _, answerErr = s.Create(t.Context(), review(id)); answerErr == nil {
-					_, answerErr = s.Answer(t.Context(), id, tasks.Answer{Decision: "approved"})
+					_, answerErr = s.Answer(t.Context(), id, tasks.Answer{Decision: "approved", By: admin})
 				}
 			})
 			answer, err := s.Withdraw(t.Context(), id)
@@ -185,7 +188,7 @@ func TestATaskWithdrawnFirstNeverShows(t *testing.T) {
 		}
 		_, err := s.Create(t.Context(), review("a"))
 		require.ErrorIs(t, err, tasks.ErrClosed)
-		_, err = s.Answer(t.Context(), "a", tasks.Answer{Decision: "approved"})
+		_, err = s.Answer(t.Context(), "a", tasks.Answer{Decision: "approved", By: admin})
 		require.ErrorIs(t, err, store.ErrNotFound)
 		for _, f := range []tasks.Filter{{}, {Execution: "e1"}, {Status: tasks.StatusOpen}, {Status: tasks.StatusCancelled}} {
 			assert.Empty(t, list(t, s, f))
@@ -199,7 +202,7 @@ func TestAnAnswerStaysUndeliveredUntilMarked(t *testing.T) {
 		require.NoError(t, s.Cancel(t.Context(), create(t, s, review("b"))))
 		assert.Empty(t, undelivered(t, s))
 
-		answered, err := s.Answer(t.Context(), "a", tasks.Answer{Decision: "approved"})
+		answered, err := s.Answer(t.Context(), "a", tasks.Answer{Decision: "approved", By: admin})
 		require.NoError(t, err)
 		require.NoError(t, s.Cancel(t.Context(), open))
 		pending := undelivered(t, s)

@@ -1,0 +1,95 @@
+package tasks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// administrators stands, in an Audience, for those whom a task with no assignees is for. Names never gives it.
+const administrators = "ADMINISTRATORS"
+
+// Person is someone who reads, answers or reassigns tasks. Names are lower-case.
+type Person struct {
+	Name   string
+	Groups []string
+	Admin  bool
+}
+
+// names is all that an Audience may call the person.
+func (p Person) names() []string {
+	names := append([]string{p.Name}, p.Groups...)
+	if p.Admin {
+		names = append(names, administrators)
+	}
+	return names
+}
+
+func (p Person) among(names []string) bool {
+	return slices.ContainsFunc(p.names(), func(name string) bool { return slices.Contains(names, name) })
+}
+
+// Names gives people and groups in lower case, without stray spaces, blanks or repeats.
+func Names(typed []string) (names []string) {
+	for _, name := range typed {
+		if name = strings.ToLower(strings.TrimSpace(name)); name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// address sets Audience. Whoever has answered stays in it, though the task be reassigned.
+func (t *Task) address() {
+	t.Audience = slices.Concat(t.Assignees, t.Answerers)
+	if len(t.Assignees) == 0 {
+		t.Audience = append(t.Audience, administrators)
+	}
+}
+
+// ForbiddenError tells a person why they may not do something to a task.
+type ForbiddenError struct {
+	Reason string
+}
+
+func (e *ForbiddenError) Error() string { return e.Reason }
+
+// ErrNotYours refuses a person whom a task is not for. It tells nothing of the task.
+var ErrNotYours = &ForbiddenError{"this task is not assigned to you, or to a group of yours"}
+
+// Belongs reports whether the task is one of the person's own: they have answered it, or it is for them.
+func (t *Task) Belongs(p Person) bool {
+	return slices.Contains(t.Answerers, p.Name) || p.among(t.Audience) && !p.among(t.Exclude)
+}
+
+// MayAnswer returns nil if the person may answer now, and else a *ForbiddenError or ErrClosed.
+func (t *Task) MayAnswer(p Person) error {
+	switch {
+	case !p.Admin && !p.among(t.Audience):
+		return ErrNotYours
+	case p.among(t.Exclude):
+		return &ForbiddenError{"the workflow excludes you from this task, so someone else must answer it"}
+	case t.Status != StatusOpen:
+		return t.closed()
+	case slices.Contains(t.Answerers, p.Name):
+		return &ForbiddenError{fmt.Sprintf("you have already answered this task, which needs %d different people", t.Needed())}
+	}
+	return nil
+}
+
+// MayReassign returns nil if the person may reassign now, and else a *ForbiddenError or ErrClosed.
+func (t *Task) MayReassign(p Person) error {
+	if p.Admin && t.Status != StatusOpen {
+		return t.closed()
+	}
+	if p.Admin {
+		return nil
+	}
+	if err := t.MayAnswer(p); err != nil || t.Needed() == 1 {
+		return err
+	}
+	// Or one approver could choose the others.
+	return &ForbiddenError{"this task needs several people, so only an administrator may reassign it"}
+}
+
+func (t *Task) closed() error { return fmt.Errorf("%w: it was %s", ErrClosed, t.Status) }

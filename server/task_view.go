@@ -1,0 +1,64 @@
+package server
+
+import (
+	"context"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/tasks"
+)
+
+// tasksOf gives tasks as the caller sees them.
+func (s *service) tasksOf(ctx context.Context, found ...*tasks.Task) ([]api.Task, error) {
+	contexts, err := s.engine.TaskContexts(ctx, found)
+	if err != nil {
+		return nil, err
+	}
+	caller, shown := personOf(callerOf(ctx)), make([]api.Task, len(found))
+	for i, t := range found {
+		shown[i] = api.Task{
+			ID: t.ID, Execution: t.Execution, Workflow: t.Workflow, Step: t.Step, FlowID: t.FlowID,
+			Title: t.Title, Description: t.Description, Status: t.Status, Decisions: orEmpty(t.Decisions), Fields: orEmpty(t.Fields),
+			CreatedAt: t.CreatedAt, Answer: t.Answer, Assignees: orEmpty(t.Assignees), Exclude: orEmpty(t.Exclude),
+			Approvals:  api.TaskApprovals{Needed: t.Needed(), Given: orEmpty(t.Approvers())},
+			Escalation: (*api.Escalation)(t.Escalation), Trail: mapped(t.Trail, taskEntryOf),
+			Context: api.TaskContext{
+				WorkflowTitle: contexts[i].WorkflowTitle, RunTitle: contexts[i].RunTitle, Items: orEmpty(contexts[i].Items), Passes: passesAround(t),
+			},
+			MayAnswer: permissionOf(t.MayAnswer(caller)), MayReassign: permissionOf(t.MayReassign(caller)),
+		}
+		if !t.ClosedAt.IsZero() {
+			shown[i].ClosedAt = &t.ClosedAt
+		}
+	}
+	return shown, nil
+}
+
+func (s *service) taskOf(ctx context.Context, task *tasks.Task) (api.Task, error) {
+	shown, err := s.tasksOf(ctx, task)
+	if err != nil {
+		return api.Task{}, err
+	}
+	return shown[0], nil
+}
+
+func taskEntryOf(entry tasks.Entry) api.TaskEntry { return api.TaskEntry(entry) }
+
+func passesAround(task *tasks.Task) []int {
+	return mapped(task.Flow(), func(frame flow.Frame) int { return frame.Pass })
+}
+
+func permissionOf(refusal error) api.Permission {
+	if refusal != nil {
+		return api.Permission{Reason: refusal.Error()}
+	}
+	return api.Permission{Allowed: true}
+}
+
+// earlierPassOf leaves out the values, since the task may have been someone else's.
+func earlierPassOf(task *tasks.Task) api.EarlierPass {
+	return api.EarlierPass{Passes: passesAround(task), Answers: mapped(task.Entries(tasks.Answered), func(entry tasks.Entry) api.TaskEntry {
+		entry.Values = nil
+		return taskEntryOf(entry)
+	})}
+}
