@@ -1,7 +1,8 @@
 import type { QueryClient } from "@tanstack/react-query";
-import { createRootRouteWithContext, createRoute, redirect } from "@tanstack/react-router";
+import { createRootRouteWithContext, createRoute, lazyRouteComponent, redirect } from "@tanstack/react-router";
 import { hasStatus } from "./api/client";
 import { covers, meQuery, type Role } from "./api/me";
+import { historySearch } from "./pages/history/search";
 import { NotAllowedError, NotFound } from "./shell/DeadEnds";
 import { Shell } from "./shell/Shell";
 import { textParams } from "./shell/search";
@@ -81,7 +82,8 @@ const history = createRoute({
   getParentRoute,
   path: "/executions/$id",
   beforeLoad: needs("operator"),
-  component: NotFound,
+  validateSearch: historySearch,
+  component: lazyRouteComponent(() => import("./pages/history/HistoryPage"), "HistoryPage"),
 });
 
 const inbox = createRoute({

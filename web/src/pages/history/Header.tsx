@@ -1,0 +1,100 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { ArrowLeft, Ban, Download, ExternalLink } from "lucide-react";
+import { useState } from "react";
+import { api, apiUrl } from "../../api/client";
+import { Button } from "../../ui/Button";
+import { CopyButton } from "../../ui/CopyButton";
+import { Dialog } from "../../ui/Dialog";
+import { PageHeader } from "../../ui/PageHeader";
+import { Notice } from "../../ui/States";
+import { StatusBadge } from "../../ui/Status";
+import { Duration, Time } from "../../ui/Time";
+import { hasEnded, type Overview } from "./model";
+import { overviewQuery } from "./queries";
+
+export function Header({ overview, workflowTitle }: { overview: Overview; workflowTitle?: string }) {
+  const { execution, cancelling, temporalWeb } = overview;
+  const [asking, setAsking] = useState(false);
+  const workflow = workflowTitle || execution.workflow;
+  const ended = hasEnded(execution.status);
+  return (
+    <>
+      <PageHeader
+        title={execution.title || workflow}
+        back={
+          <Link to="/executions" activeOptions={{ exact: true }}>
+            <ArrowLeft /> Executions
+          </Link>
+        }
+        badge={
+          <span role="status" className="row">
+            <StatusBadge status={execution.status} />
+          </span>
+        }
+        actions={
+          <>
+            {temporalWeb && (
+              <a className="button" href={temporalWeb} target="_blank" rel="noreferrer">
+                <ExternalLink /> Temporal Web
+              </a>
+            )}
+            <a className="button" href={apiUrl("/executions/{id}/log", { path: { id: execution.id } })} download>
+              <Download /> Download the log
+            </a>
+            {!ended && (
+              <Button variant="danger" icon={Ban} busy={cancelling} onClick={() => setAsking(true)}>
+                {cancelling ? "Cancelling…" : "Cancel"}
+              </Button>
+            )}
+          </>
+        }
+      >
+        <ul className="history-facts">
+          <li>
+            <Link to="/workflows/$name" params={{ name: execution.workflow }}>
+              {workflow}
+            </Link>
+            , version {execution.version}
+          </li>
+          <li>
+            Started <Time value={execution.startedAt} />
+            {execution.startedBy && ` by ${execution.startedBy}`}
+          </li>
+          <li>
+            {ended && "Took "}
+            <Duration from={execution.startedAt} to={execution.finishedAt} />
+            {!ended && " so far"}
+          </li>
+          <li className="history-id">
+            <code className="truncate">{execution.id}</code>
+            <CopyButton text={execution.id} label="Copy the execution's id" />
+          </li>
+        </ul>
+      </PageHeader>
+      {asking && !ended && <CancelDialog id={execution.id} onClose={() => setAsking(false)} />}
+    </>
+  );
+}
+
+function CancelDialog({ id, onClose }: { id: string; onClose: () => void }) {
+  const client = useQueryClient();
+  const cancel = useMutation({
+    mutationFn: () => api.post("/executions/{id}/cancel", { path: { id } }),
+    onSuccess: () => client.invalidateQueries(overviewQuery(id)).then(onClose),
+  });
+  return (
+    <Dialog title="Cancel this execution?" onClose={onClose}>
+      <p>Steps that are under way stop, and open tasks are withdrawn. What is already done is not undone.</p>
+      {cancel.error && <Notice tone="danger">{cancel.error.message}</Notice>}
+      <div className="actions">
+        <Button data-autofocus onClick={onClose}>
+          Let it go on
+        </Button>
+        <Button variant="danger" icon={Ban} busy={cancel.isPending} onClick={() => cancel.mutate()}>
+          Cancel the execution
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,156 @@
+import "./history.css";
+import { useQuery } from "@tanstack/react-query";
+import { Link, useParams } from "@tanstack/react-router";
+import { Radio, SearchX } from "lucide-react";
+import { useMemo } from "react";
+import { hasStatus } from "../../api/client";
+import { usePageTitle } from "../../ui/PageHeader";
+import { Empty, Failed, Loading } from "../../ui/States";
+import { CompareDialog } from "./compare/CompareDialog";
+import { HistoryContext, useHistory } from "./context";
+import { DiagramView } from "./diagram/DiagramView";
+import { FailureNotice } from "./FailureNotice";
+import { Header } from "./Header";
+import { HealthNotices } from "./HealthNotices";
+import { type Definition, definitionsOf, hasEnded, type Overview } from "./model";
+import { diagramQuery, overviewQuery } from "./queries";
+import { ItemPicker } from "./selector/ItemPicker";
+import { PassPicker } from "./selector/PassPicker";
+import { Timeline } from "./timeline/Timeline";
+import { useSelection } from "./useSelection";
+
+export function HistoryPage() {
+  const { id } = useParams({ from: "/shell/executions/$id" });
+  const overview = useQuery(overviewQuery(id));
+  if (overview.data) return <Execution key={id} overview={overview.data} fault={overview.error} />;
+  return <Absent error={overview.error} onRetry={overview.refetch} />;
+}
+
+function Absent({ error, onRetry }: { error: Error | null; onRetry: () => void }) {
+  usePageTitle("Execution");
+  const list = (
+    <Link to="/executions" className="button">
+      See all executions
+    </Link>
+  );
+  return (
+    <div className="page">
+      {!error ? (
+        <Loading label="Loading the execution" />
+      ) : hasStatus(error, 404) ? (
+        <Empty icon={SearchX} heading="h1" title="There is no such execution" action={list}>
+          Check the address for a slip.
+        </Empty>
+      ) : (
+        <Failed heading="h1" title="The execution could not be loaded" error={error} onRetry={onRetry} />
+      )}
+    </div>
+  );
+}
+
+function Execution({ overview, fault }: { overview: Overview; fault: Error | null }) {
+  const diagram = useQuery(diagramQuery(overview.execution));
+  const definitions = useMemo(
+    () => (diagram.data ? definitionsOf(diagram.data.root) : new Map<string, Definition>()),
+    [diagram.data],
+  );
+  const { query, history } = useSelection(overview, definitions);
+  return (
+    <div className="history">
+      <Header overview={overview} workflowTitle={diagram.data?.title} />
+      <HealthNotices overview={overview} fault={fault ?? (history ? query.error : null)} />
+      {history ? (
+        <HistoryContext value={history}>
+          <FailureNotice />
+          <ViewSwitch />
+          <div className="history-panes" data-view={history.search.view}>
+            <section className="card history-timeline" aria-labelledby="timeline" aria-busy={query.isPlaceholderData}>
+              <div className="pane-header">
+                <h2 id="timeline">Timeline</h2>
+                <Following />
+              </div>
+              <Timeline />
+            </section>
+            <section className="card history-diagram" aria-label="Diagram">
+              {diagram.data ? (
+                <DiagramView diagram={diagram.data} />
+              ) : diagram.error ? (
+                <Failed title="The diagram could not be loaded" error={diagram.error} onRetry={diagram.refetch} />
+              ) : (
+                <Loading label="Loading the diagram" />
+              )}
+            </section>
+          </div>
+          <Dialogs />
+        </HistoryContext>
+      ) : (
+        <div className="card">
+          <NoPath error={query.error} onRetry={query.refetch} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function NoPath({ error, onRetry }: { error: Error | null; onRetry: () => void }) {
+  if (!error) return <Loading label="Loading the history" />;
+  if (!hasStatus(error, 404) && !hasStatus(error, 400)) {
+    return <Failed title="The history could not be loaded" error={error} onRetry={onRetry} />;
+  }
+  const reset = (
+    <Link from="/executions/$id" search={{}} className="button">
+      Show what did happen
+    </Link>
+  );
+  return (
+    <Empty icon={SearchX} title="This link leads to nothing" action={reset}>
+      It names a pass or an item that this execution does not have.
+    </Empty>
+  );
+}
+
+/** Says whether the page moves on with an execution that is under way, and offers to. */
+function Following() {
+  const { overview, search } = useHistory();
+  if (hasEnded(overview.execution.status)) return null;
+  if (search.flow || (overview.failure && !search.follow)) {
+    return (
+      <Link from="/executions/$id" search={{ follow: "latest" }} resetScroll={false} className="button quiet small">
+        <Radio /> Follow the latest
+      </Link>
+    );
+  }
+  return (
+    <span className="badge" data-tone="info">
+      <Radio /> Live
+    </span>
+  );
+}
+
+/** Only a narrow screen shows one pane at a time. */
+function ViewSwitch() {
+  const { search, amend } = useHistory();
+  return (
+    <div className="view-switch">
+      <button type="button" aria-pressed={search.view !== "diagram"} onClick={() => amend({ view: undefined })}>
+        Timeline
+      </button>
+      <button type="button" aria-pressed={search.view === "diagram"} onClick={() => amend({ view: "diagram" })}>
+        Diagram
+      </button>
+    </div>
+  );
+}
+
+function Dialogs() {
+  const { index, search } = useHistory();
+  const compared = index.selector(search.compare ?? "");
+  const picked = index.selector(search.pick ?? "");
+  return (
+    <>
+      {compared && search.a && search.b && <CompareDialog selector={compared} a={search.a} b={search.b} />}
+      {picked?.kind === "item" && <ItemPicker key={picked.segment} selector={picked} />}
+      {picked?.kind === "pass" && <PassPicker key={picked.segment} selector={picked} />}
+    </>
+  );
+}

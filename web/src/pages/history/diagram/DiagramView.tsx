@@ -1,0 +1,108 @@
+import "@xyflow/react/base.css";
+import "./diagram.css";
+import { Background, Panel, ReactFlow, ReactFlowProvider, useReactFlow, useViewportStore } from "@xyflow/react";
+import { Maximize, Minus, Plus } from "lucide-react";
+import { type FocusEvent, useEffect, useEffectEvent, useMemo } from "react";
+import { Button } from "../../../ui/Button";
+import { useHistory } from "../context";
+import type { Diagram } from "../model";
+import { LineEdge } from "./LineEdge";
+import { type Layout, layoutOf } from "./layout";
+import { PlacedNode } from "./PlacedNode";
+import { openingView, viewShowing } from "./viewport";
+
+const nodeTypes = { placed: PlacedNode };
+const edgeTypes = { line: LineEdge };
+
+export function DiagramView({ diagram }: { diagram: Diagram }) {
+  const layout = useMemo(() => layoutOf(diagram), [diagram]);
+  return (
+    <ReactFlowProvider>
+      <Canvas layout={layout} />
+    </ReactFlowProvider>
+  );
+}
+
+function elementsOf(layout: Layout) {
+  return {
+    nodes: layout.nodes.map((placed) => ({
+      id: placed.key,
+      type: "placed",
+      position: { x: placed.x, y: placed.y },
+      width: placed.width,
+      height: placed.height,
+      data: { placed },
+    })),
+    edges: layout.lines.map((line, place) => ({
+      id: String(place),
+      type: "line",
+      source: line.source,
+      target: line.target,
+      zIndex: 1, // above the frames
+      domAttributes: { "aria-hidden": true },
+      data: { line },
+    })),
+  };
+}
+
+function Canvas({ layout }: { layout: Layout }) {
+  const { opened } = useHistory();
+  const { nodes, edges } = useMemo(() => elementsOf(layout), [layout]);
+  const flow = useReactFlow();
+  const width = useViewportStore((state) => state.width);
+  const height = useViewportStore((state) => state.height);
+
+  function show(key: string | undefined, from = flow.getViewport()) {
+    const box = layout.nodes.find((node) => node.key === key);
+    flow.setViewport(box ? viewShowing(box, from, { width, height }) : from);
+  }
+  const showOpened = useEffectEvent(show);
+  const reframe = useEffectEvent(() => show(opened, openingView(layout, { width, height })));
+  // A change of height alone, as when a notice appears, leaves the view where the reader put it.
+  useEffect(() => {
+    if (width > 0 && flow.viewportInitialized) reframe();
+  }, [width, flow.viewportInitialized]);
+  useEffect(() => {
+    if (opened) showOpened(opened);
+  }, [opened]);
+
+  function followFocus({ target }: FocusEvent<HTMLElement>) {
+    if (target.matches(":focus-visible")) show(target.closest<HTMLElement>(".react-flow__node")?.dataset.id);
+  }
+
+  return (
+    <ReactFlow
+      defaultNodes={nodes}
+      defaultEdges={edges}
+      nodeTypes={nodeTypes}
+      edgeTypes={edgeTypes}
+      nodesDraggable={false}
+      nodesConnectable={false}
+      nodesFocusable={false}
+      edgesFocusable={false}
+      elementsSelectable={false}
+      disableKeyboardA11y
+      deleteKeyCode={null}
+      selectionKeyCode={null}
+      panActivationKeyCode={null}
+      panOnScroll
+      zoomOnDoubleClick={false}
+      minZoom={0.1}
+      maxZoom={1.5}
+      onFocus={followFocus}
+    >
+      <Background gap={18} />
+      <Panel position="top-right" className="diagram-zoom">
+        <Button variant="quiet" small icon={Plus} aria-label="Zoom in" onClick={() => flow.zoomIn()} />
+        <Button variant="quiet" small icon={Minus} aria-label="Zoom out" onClick={() => flow.zoomOut()} />
+        <Button
+          variant="quiet"
+          small
+          icon={Maximize}
+          aria-label="Show the whole diagram"
+          onClick={() => flow.fitView({ maxZoom: 1 })}
+        />
+      </Panel>
+    </ReactFlow>
+  );
+}

@@ -1,0 +1,192 @@
+import {
+  type Diagram,
+  type DiagramEdge,
+  type DiagramScope,
+  type DiagramStep,
+  endKey,
+  scopeKey,
+  startKey,
+} from "../model";
+import { arrange, type Box, moved, movedRoute, type Point, type Route, rowGap, type Size } from "./arrange";
+
+/** A box of the diagram. Its key is that of what it opens. One that holds others comes before them. */
+export type Placed = Box & { key: string } & (
+    | { shape: "step"; step: DiagramStep }
+    | { shape: "branch"; name: string }
+    | { shape: "start" | "end" }
+    | { shape: "exit"; scope: string } // the end of an inner scope
+  );
+
+/** A line of the diagram: a way within the scope with this key, or from a branch to one that needs it. */
+export interface Line extends Route {
+  source: string;
+  target: string;
+  way?: DiagramEdge & { scope: string };
+  text?: string;
+}
+
+export interface Layout extends Size {
+  nodes: Placed[];
+  lines: Line[];
+}
+
+const card = { width: 224, height: 48 };
+const selectorHeight = 36;
+const branchHeading = 32;
+const padding = 12;
+const laneWidth = 16;
+
+/** Places every step, in the coordinates of the whole. It depends on the definition alone. */
+export function layoutOf(diagram: Diagram): Layout {
+  return layScope(diagram.root, endKey);
+}
+
+function single(node: Placed): Layout {
+  return { width: node.width, height: node.height, nodes: [node], lines: [] };
+}
+
+function layScope(scope: DiagramScope, key: string): Layout {
+  const isRoot = key === endKey;
+  const exits = scope.edges.filter((edge) => edge.to === "" && edge.from !== "");
+  // Inside a frame, the way in goes without saying, and so does a single plain way out.
+  const showsExit = exits.length > 1 || exits.some((edge) => edge.kind !== "next");
+  const exitKey = isRoot ? endKey : `${key}.exit`;
+  const origin = { x: 0, y: 0 };
+
+  const parts = scope.steps.map(layStep);
+  if (isRoot) {
+    parts.unshift(single({ ...origin, width: 104, height: 32, key: startKey, shape: "start" }));
+    parts.push(single({ ...origin, width: 104, height: 32, key: endKey, shape: "end" }));
+  } else if (showsExit) {
+    parts.push(single({ ...origin, width: 12, height: 12, key: exitKey, shape: "exit", scope: key }));
+  }
+  const ways = scope.edges
+    .filter((edge) => isRoot || (edge.from !== "" && (edge.to !== "" || showsExit)))
+    .map((edge) => ({
+      source: edge.from || startKey,
+      target: edge.to || exitKey,
+      way: { ...edge, scope: key },
+      text: textOf(edge, scope),
+    }));
+  const forward = join(
+    parts,
+    ways.filter(({ way }) => way.kind !== "back"),
+  );
+  const boxes = forward.nodes.filter((node) => parts.some((part) => part.nodes[0]?.key === node.key));
+  return withBackLines(
+    forward,
+    boxes,
+    ways.filter(({ way }) => way.kind === "back"),
+  );
+}
+
+function textOf(edge: DiagramEdge, scope: DiagramScope): string | undefined {
+  if (edge.kind === "error") return "if it fails";
+  const besideCases =
+    edge.kind === "next" && scope.edges.some(({ from, kind }) => from === edge.from && kind === "case");
+  return besideCases ? "otherwise" : edge.branch;
+}
+
+type Unrouted = Omit<Line, keyof Route>;
+
+export function labelWidth(text: string): number {
+  return Math.min(16 + text.length * 7, 160);
+}
+
+/** Arranges parts, each known by the key of its first node. */
+function join(parts: Layout[], lines: Unrouted[]): Layout {
+  const places = new Map(parts.map((part, place) => [part.nodes[0]?.key, place]));
+  const { width, height, boxes, routes } = arrange(
+    parts.map(({ width, height }) => ({ width, height })),
+    lines.map(({ source, target, text }) => ({
+      from: places.get(source) as number,
+      to: places.get(target) as number,
+      labelWidth: text ? labelWidth(text) : undefined,
+    })),
+  );
+  const placed = parts.map((part, place) => shifted(part, boxes[place] as Box));
+  return {
+    width,
+    height,
+    nodes: placed.flatMap((part) => part.nodes),
+    lines: [
+      ...lines.map((line, place) => ({ ...line, ...(routes[place] as Route) })),
+      ...placed.flatMap((part) => part.lines),
+    ],
+  };
+}
+
+function shifted(layout: Layout, by: Point): Layout {
+  return {
+    ...layout,
+    nodes: layout.nodes.map((node) => moved(node, by)),
+    lines: layout.lines.map((line) => movedRoute(line, by)),
+  };
+}
+
+/** Leads each Loop Back up the left side to its target, the longer ones further out. */
+function withBackLines(layout: Layout, boxes: Placed[], backs: Unrouted[]): Layout {
+  const boxOf = (key: string) => boxes.find((box) => box.key === key) as Box;
+  const spans = backs
+    .map((line) => ({ line, from: boxOf(line.source), to: boxOf(line.target) }))
+    .sort((a, b) => a.from.y - a.to.y - (b.from.y - b.to.y));
+  const lanes: { x: number; top: number; bottom: number }[] = [];
+  const lines = spans.map(({ line, from, to }): Line => {
+    const [top, bottom] = [to.y, from.y];
+    const beside = (y: number) => y >= top && y <= bottom;
+    const x =
+      Math.min(
+        ...boxes.filter((box) => beside(box.y)).map((box) => box.x),
+        ...layout.lines.flatMap(({ points }) => points.filter(({ y }) => beside(y)).map((point) => point.x)),
+        ...lanes.filter((lane) => lane.top <= bottom && lane.bottom >= top).map((lane) => lane.x),
+      ) - laneWidth;
+    lanes.push({ x, top, bottom });
+    return { ...line, points: [...sideways(from, x, boxes), ...sideways(to, x, boxes).reverse()] };
+  });
+  // The margin is on both sides, so that a straight run of steps stays in the middle of its frame.
+  const margin = Math.max(0, ...lanes.map((lane) => -lane.x));
+  const whole = { ...layout, width: layout.width + 2 * margin, lines: [...layout.lines, ...lines] };
+  return shifted(whole, { x: margin, y: 0 });
+}
+
+/** From a box's left side out to x; over the top of its row, if another box is in the way. */
+function sideways(box: Box, x: number, boxes: Box[]): Point[] {
+  const y = box.y + card.height / 2;
+  if (!boxes.some((other) => other.y === box.y && other.x < box.x)) return [box.x, x].map((x) => ({ x, y }));
+  const [aside, above] = [box.x - 10, box.y - rowGap / 3];
+  return [
+    { x: box.x, y },
+    { x: aside, y },
+    { x: aside, y: above },
+    { x, y: above },
+  ];
+}
+
+function layStep(step: DiagramStep): Layout {
+  const node = { x: 0, y: 0, ...card, key: step.id, shape: "step", step } as const;
+  if (step.body) {
+    return framed(node, card.height + selectorHeight + padding, layScope(step.body, scopeKey({ gateway: step.id })));
+  }
+  if (!step.branches)
+    return single({ ...node, height: card.height + (step.type === "loop_back" ? selectorHeight : 0) });
+
+  const keyOf = (branch: string) => scopeKey({ gateway: step.id, branch });
+  const branches = step.branches.map(({ id, scope }) =>
+    framed(
+      { x: 0, y: 0, ...card, key: keyOf(id), shape: "branch", name: id },
+      branchHeading,
+      layScope(scope, keyOf(id)),
+    ),
+  );
+  const needs = step.branches.flatMap(({ id, needs }) =>
+    (needs ?? []).map((need) => ({ source: keyOf(need), target: keyOf(id) })),
+  );
+  return framed(node, card.height + padding, join(branches, needs));
+}
+
+function framed(frame: Placed, heading: number, content: Layout): Layout {
+  const width = Math.max(content.width, card.width) + 2 * padding;
+  const height = heading + content.height + padding;
+  const { nodes, lines } = shifted(content, { x: (width - content.width) / 2, y: heading });
+  return { width, height, nodes: [{ ...frame, width, height }, ...nodes], lines };
+}

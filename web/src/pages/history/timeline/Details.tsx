@@ -1,0 +1,123 @@
+import type { Schemas } from "../../../api/client";
+import { plural } from "../../../ui/format";
+import { StatusIcon, statuses } from "../../../ui/Status";
+import { Duration, Time } from "../../../ui/Time";
+import { useHistory } from "../context";
+import { kindOf } from "../kinds";
+import type { Scope, Step } from "../model";
+import { Value } from "../Value";
+import { branchCondition, type Condition, conditionsOf } from "./conditions";
+import { TaskLink, Waiting } from "./Waiting";
+
+export function StepDetails({ step }: { step: Step }) {
+  const { definitions, index } = useHistory();
+  const { name, Icon } = kindOf(step.type);
+  const waits = step.status === "waiting";
+  return (
+    <>
+      {step.error && <Reason error={step.error} />}
+      {waits && <Waiting step={step} />}
+      {step.carried && <p>This step ran in an earlier pass. It was not repeated, and its result still counts.</p>}
+      <div className="values">
+        <Conditions conditions={conditionsOf(step, definitions.get(step.step), index)} />
+        <Value name="Values it read" value={step.reads} preview={step.readsPreview} />
+      </div>
+      <div className="values">
+        <Value name="Input" value={step.input} preview={step.inputPreview} />
+        <Value name="Output" value={step.output} preview={step.outputPreview} />
+      </div>
+      {step.tries && step.tries.length > 1 && <Tries tries={step.tries} />}
+      <div className="entry-footer">
+        <ul className="history-facts">
+          <li className="row">
+            <Icon /> {name} <code>{step.step}</code>
+          </li>
+          <li>
+            Started <Time value={step.startedAt} exact />
+          </li>
+          {step.tries?.length === 1 && <li>1 try</li>}
+        </ul>
+        {!waits && step.wait?.task && <TaskLink task={step.wait.task} />}
+      </div>
+    </>
+  );
+}
+
+/** Of the root, an item or a branch. */
+export function ScopeDetails({ scope }: { scope: Scope }) {
+  const { definitions, index } = useHistory();
+  const gateway = index.step(scope.gateway ?? "");
+  const branch = definitions.get(scope.gateway ?? "")?.branches?.find(({ id }) => id === scope.branch);
+  const conditions = branch ? branchCondition(branch, scope) : [];
+  return (
+    <>
+      {scope.error && <Reason error={scope.error} />}
+      {branch?.needs?.length ? <p>It starts after {new Intl.ListFormat("en").format(branch.needs)}.</p> : null}
+      <div className="values">
+        <Conditions conditions={conditions} />
+        {conditions.length > 0 && (
+          <Value name="Values it read" value={gateway?.reads} preview={gateway?.readsPreview} />
+        )}
+      </div>
+      <div className="values">
+        {scope.index !== undefined && <Value name="Item" value={scope.input} preview={scope.inputPreview} />}
+        <Value name="Result" value={scope.output} preview={scope.outputPreview} />
+      </div>
+      <p className="muted small">
+        {statuses[scope.status].label}
+        {!index.isLastPass(scope) && ". Its result is in its last pass"}.
+      </p>
+    </>
+  );
+}
+
+export function Reason({ error }: { error: Schemas["Error"] }) {
+  return (
+    <div className="reason" data-tone="danger">
+      <p className="prose">{error.message}</p>
+      <code>{error.code}</code>
+    </div>
+  );
+}
+
+function Conditions({ conditions }: { conditions: Condition[] }) {
+  if (conditions.length === 0) return null;
+  return (
+    <figure className="value" aria-label="Conditions">
+      <figcaption>{conditions.length > 1 ? "Conditions" : "Condition"}</figcaption>
+      <ul className="json conditions">
+        {conditions.map(({ lead, text, verdict }) => (
+          <li key={lead}>
+            <span>
+              <span className="conditions-lead">{lead}</span> {text}
+            </span>
+            {verdict && (
+              <span className="badge" data-tone={verdict === "Yes" ? "success" : "neutral"}>
+                {verdict}
+              </span>
+            )}
+          </li>
+        ))}
+      </ul>
+    </figure>
+  );
+}
+
+function Tries({ tries }: { tries: Schemas["Try"][] }) {
+  return (
+    <figure className="value" aria-label="Tries">
+      <figcaption>{plural(tries.length, "try", "tries")}</figcaption>
+      <ol className="tries">
+        {tries.map((attempt) => (
+          <li key={attempt.startedAt}>
+            <StatusIcon status={attempt.error ? "failed" : "succeeded"} />
+            <span className="prose">{attempt.error?.message ?? "Succeeded"}</span>
+            <span className="muted">
+              <Time value={attempt.startedAt} exact /> · <Duration from={attempt.startedAt} to={attempt.finishedAt} />
+            </span>
+          </li>
+        ))}
+      </ol>
+    </figure>
+  );
+}

@@ -1,0 +1,69 @@
+import { ChevronRight } from "lucide-react";
+import { type ReactNode, useEffect, useRef } from "react";
+import { useHistory } from "../context";
+
+interface RowProps {
+  rowKey: string;
+  /** That of the scope which it is, or is in. */
+  segment: string;
+  icon: ReactNode;
+  title: string;
+  gist?: ReactNode;
+  quiet?: boolean;
+  track?: ReactNode;
+  duration?: ReactNode;
+  details: ReactNode;
+  /** The rows inside it. */
+  children?: ReactNode;
+}
+
+/** A line of the timeline, which opens to its details. */
+export function Row({ rowKey, segment, icon, title, gist, quiet, track, duration, details, children }: RowProps) {
+  const { opened, spotlight, open } = useHistory();
+  const isOpen = opened === rowKey;
+  const entry = useRef<HTMLDivElement>(null);
+
+  const revealed = useRef<string>(undefined);
+  useEffect(() => {
+    if (spotlight === undefined || spotlight === revealed.current) return;
+    const arriving = revealed.current === undefined;
+    revealed.current = spotlight;
+    if (isOpen && entry.current) reveal(entry.current, arriving && spotlight.startsWith("0 "));
+  }, [isOpen, spotlight]);
+
+  return (
+    <li>
+      <div ref={entry} className="entry" data-open={isOpen || undefined}>
+        <button
+          type="button"
+          className="entry-row"
+          data-quiet={quiet || undefined}
+          aria-expanded={isOpen}
+          onClick={() => open(isOpen ? undefined : rowKey, segment)}
+        >
+          {icon}
+          <span className="entry-text">
+            <span className="entry-title">{title}</span> <span className="entry-gist">{gist}</span>
+          </span>
+          <span className="entry-track">{track}</span>
+          <span className="entry-duration">{duration}</span>
+          <ChevronRight className="entry-chevron" />
+        </button>
+        {isOpen && (
+          <section className="entry-details" aria-label={`Details of ${title}`}>
+            {details}
+          </section>
+        )}
+      </div>
+      {children}
+    </li>
+  );
+}
+
+/** Where the whole page scrolls, it stays at its top on arrival, since that says what failed. */
+function reveal(entry: HTMLElement, onArrival: boolean): void {
+  const pane = entry.closest(".timeline");
+  if (!pane || (onArrival && pane.scrollHeight <= pane.clientHeight)) return;
+  const tall = entry.offsetHeight > Math.min(pane.clientHeight, innerHeight);
+  entry.scrollIntoView({ block: tall ? "start" : "nearest" });
+}

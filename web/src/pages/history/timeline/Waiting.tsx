@@ -1,0 +1,57 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { Clock } from "lucide-react";
+import { api } from "../../../api/client";
+import { Notice } from "../../../ui/States";
+import { Duration, Time } from "../../../ui/Time";
+import { useHistory } from "../context";
+import type { Step } from "../model";
+import { historyKey } from "../queries";
+
+const either = new Intl.ListFormat("en", { type: "disjunction" });
+
+/** Who may answer a task now. The step's input would not know of a reassignment or an escalation. */
+export function Assignees({ task }: { task: string }) {
+  const { id, pace } = useHistory();
+  const { data } = useQuery({
+    queryKey: [...historyKey(id), "task", task],
+    queryFn: ({ signal }) => api.get("/tasks/{id}", { path: { id: task }, signal }),
+    refetchInterval: pace && 10_000,
+  });
+  return data?.assignees.length ? either.format(data.assignees) : "a person";
+}
+
+export function TaskLink({ task }: { task: string }) {
+  return (
+    <Link to="/inbox/$task" params={{ task }} className="button small">
+      Open the task
+    </Link>
+  );
+}
+
+/** What a step waits for, and since when. */
+export function Waiting({ step: { wait, waitingSince } }: { step: Step }) {
+  if (!wait || !waitingSince) return null;
+  return (
+    <Notice tone="warning" icon={Clock} action={wait.task && <TaskLink task={wait.task} />}>
+      <p>
+        <strong>
+          Waiting {wait.for === "retry" && "to try again "}
+          {wait.task && (
+            <>
+              for <Assignees task={wait.task} />{" "}
+            </>
+          )}
+          {wait.until && (
+            <>
+              until <Time value={wait.until} exact />
+            </>
+          )}
+        </strong>
+      </p>
+      <p aria-live="off">
+        Since <Time value={waitingSince} exact /> (<Duration from={waitingSince} />)
+      </p>
+    </Notice>
+  );
+}
