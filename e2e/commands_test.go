@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
 	"net"
 	"net/http"
@@ -36,6 +37,10 @@ func TestTheDemoRunsEveryExample(t *testing.T) {
 	require.NoError(t, err)
 	ids := map[string]string{}
 	for _, execution := range list.Items {
+		if execution.Title == "Contract with Globex" {
+			assert.Len(t, s.OpenTasks(execution.ID), 1)
+			continue
+		}
 		ids[execution.Workflow] = execution.ID
 		assert.Contains(t, s.Stdout(), "history "+execution.ID)
 		s.CheckHistory(execution.ID)
@@ -43,6 +48,7 @@ func TestTheDemoRunsEveryExample(t *testing.T) {
 	files, err := examples.Files.ReadDir(".")
 	require.NoError(t, err)
 	require.Len(t, ids, len(files))
+	require.Len(t, list.Items, len(files)+1)
 	assert.JSONEq(t, `{"reviews": 2, "filed": ["acme/terms.pdf", "acme/pricing.pdf"]}`, s.Output(ids["contract-review"]))
 	assert.JSONEq(t, `{"pages": 3, "synced": 8}`, s.Output(ids["paged-sync"]))
 	assert.JSONEq(t, `[{"order": "A-1001", "carrier": "post", "missing": []}, {"order": "A-1002", "carrier": "courier", "missing": ["brackets"]}]`,
@@ -54,8 +60,46 @@ func TestTheDemoRunsEveryExample(t *testing.T) {
 	assert.Regexp(t, `(?s)pass 1 of 2.*Legal review.*rejected.*Send back if rejected`, first)
 	assert.NotContains(t, first, "File each document")
 
+	browser := newBrowser(t)
+	key := printedKey(t, s, `/welcome\?next=/executions/`+ids["contract-review"]+`#(\w+)`)
+	require.Equal(t, http.StatusOK, accept(t, browser, s, api.Acceptance{Key: key}))
+	code, _ := get(t, browser, s.URL+"/api/v1/executions")
+	assert.Equal(t, http.StatusOK, code)
+
 	assert.Zero(t, s.Interrupt())
 	assert.Empty(t, s.Stderr())
+}
+
+func newBrowser(t *testing.T) *http.Client {
+	t.Helper()
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	return &http.Client{Jar: jar}
+}
+
+func printedKey(t *testing.T, s *rig.Server, link string) (key string) {
+	t.Helper()
+	rig.Until(t, "the link is printed", func() bool {
+		if found := regexp.MustCompile(regexp.QuoteMeta(s.URL) + link + `\n`).FindStringSubmatch(s.Stdout()); found != nil {
+			key = found[1]
+		}
+		return key != ""
+	})
+	return key
+}
+
+// accept uses a link as its page does, and gives the status.
+func accept(t *testing.T, browser *http.Client, s *rig.Server, acceptance api.Acceptance) int {
+	t.Helper()
+	body, err := json.Marshal(acceptance)
+	require.NoError(t, err)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/api/v1/welcome/accept", bytes.NewReader(body))
+	require.NoError(t, err)
+	request.Header.Set(api.RequestedWith, "test")
+	reply, err := browser.Do(request)
+	require.NoError(t, err)
+	require.NoError(t, reply.Body.Close())
+	return reply.StatusCode
 }
 
 func TestAWorkflowFromFileToOutputByCommandsAlone(t *testing.T) {
@@ -131,14 +175,12 @@ func TestAServerIsSafeByDefault(t *testing.T) {
 	}
 
 	const listing = "/temporal/api/v1/namespaces/default/workflows"
-	jar, err := cookiejar.New(nil)
-	require.NoError(t, err)
-	browser := &http.Client{Jar: jar}
+	browser := newBrowser(t)
 	assert.Equal(t, http.StatusUnauthorized, status(browser, s.URL+listing))
-	s.AwaitOutput("Temporal Web")
-	assert.Equal(t, http.StatusOK, status(browser, regexp.MustCompile(`Temporal Web +(\S+)`).FindStringSubmatch(s.Stdout())[1]))
+	first := api.Acceptance{Key: printedKey(t, s, `/welcome#(\w+)`), Name: "ada", Password: "a password for tests"}
+	assert.Equal(t, http.StatusOK, accept(t, browser, s, first))
 	assert.Equal(t, http.StatusOK, status(browser, s.URL+listing))
-	assert.Equal(t, http.StatusUnauthorized, status(browser, s.URL+"/api/v1/executions"))
+	assert.Equal(t, http.StatusGone, accept(t, newBrowser(t), s, first))
 }
 
 func TestWhatKeepsAServerFromStartingIsOneLine(t *testing.T) {
@@ -157,6 +199,8 @@ func TestWhatKeepsAServerFromStartingIsOneLine(t *testing.T) {
 		"--temporal-port":          {"--temporal-port", busy},
 		"another looptrail server": {"--data", s.Data},
 		"--mongo-uri":              {"--mongo-uri", "mongodb://user:hunter2@" + closed},
+		"--public-url":             {"--public-url", "https://user:hunter2@example.com"},
+		"--trust-proxy":            {"--trust-proxy", "proxy"},
 		"--temporal-address":       {"--temporal-address", closed},
 	} {
 		p := rig.Spawn(t, append([]string{"serve", "--listen", "127.0.0.1:0", "--temporal-port", "0"}, flags...)...)

@@ -9,7 +9,7 @@ import (
 	"github.com/looptrail/looptrail/server"
 )
 
-func TestOnlyTheTokenOpensTheAPI(t *testing.T) {
+func TestTheServersTokenMustBeExact(t *testing.T) {
 	s := storeOnly(t)
 	for header, status := range map[string]int{
 		"Bearer " + token:       http.StatusOK,

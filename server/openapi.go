@@ -22,19 +22,20 @@ const (
 )
 
 // humaConfig leaves out huma's defaults: $schema links in replies, and a page that loads from another host.
-func humaConfig(config Config) huma.Config {
+func humaConfig(config Config, gate *gate) huma.Config {
 	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
 	schemas.RegisterTypeAlias(reflect.TypeFor[problem](), reflect.TypeFor[api.Problem]())
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
-			Info:    &huma.Info{Title: "Looptrail", Version: "1", Description: "Publish workflows, run them, and read their history."},
-			Servers: []*huma.Server{{URL: config.link("")}},
+			Info:           &huma.Info{Title: "Looptrail", Version: "1", Description: "Publish workflows, run them, and read their history."},
+			Servers:        []*huma.Server{{URL: config.link("")}},
+			OnAddOperation: []huma.AddOpFunc{gate.declareOperation},
 			Components: &huma.Components{
 				Schemas: schemas,
 				SecuritySchemes: map[string]*huma.SecurityScheme{
 					bearerScheme: {Type: "http", Scheme: "bearer"},
 					sessionScheme: {
-						Type: "apiKey", In: "cookie", Name: newCookies(config).sessionName,
+						Type: "apiKey", In: "cookie", Name: gate.cookies.sessionName,
 						Description: "Set by signing in. A call that changes something also needs the header " + api.RequestedWith + ".",
 					},
 				},

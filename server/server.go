@@ -108,8 +108,7 @@ func New(config Config) (http.Handler, error) {
 	gate.declare(http.MethodGet, "/metrics", api.Operator)
 	router.GET("/metrics", gin.WrapH(metrics.Handler(config.Engine.History.Backlog)))
 
-	routes := humagin.New(router, humaConfig(config))
-	routes.OpenAPI().OnAddOperation = []huma.AddOpFunc{gate.declareOperation}
+	routes := humagin.New(router, humaConfig(config, gate))
 	s.addSessions(routes)
 	s.addAccount(routes)
 	s.addPeople(routes)

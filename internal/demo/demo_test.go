@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/looptrail/looptrail/examples"
+	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/client"
 	"github.com/looptrail/looptrail/internal/console"
 	"github.com/looptrail/looptrail/internal/netguard"
@@ -87,9 +88,18 @@ func TestPlayRunsTheExamples(t *testing.T) {
 		"paged-sync":      `{"pages":3,"synced":8}`,
 		"nested-loops":    `[{"order":"A-1001","carrier":"post","missing":[]},{"order":"A-1002","carrier":"courier","missing":["brackets"]}]`,
 	}
-	for _, showing := range Play(t.Context(), clientOf(t, engine), sample.URL()) {
-		require.NoError(t, showing.Err, showing.Name)
-		assert.JSONEq(t, want[showing.Name], string(showing.Execution.Output), showing.Name)
+	server := clientOf(t, engine)
+	for range 2 {
+		showings := Play(t.Context(), server, sample.URL())
+		for _, showing := range showings {
+			require.NoError(t, showing.Err, showing.Name)
+			assert.JSONEq(t, want[showing.Name], string(showing.Execution.Output), showing.Name)
+		}
+		assert.Equal(t, "/executions/"+showings[0].Execution.ID, Landing(showings))
+		open, err := server.Tasks(t.Context(), api.TaskFilter{Status: api.TaskOpen})
+		require.NoError(t, err)
+		require.Len(t, open.Items, 1)
+		assert.Equal(t, "Approve the contract with Globex", open.Items[0].Title)
 	}
 }
 

@@ -32,7 +32,7 @@ func serving(t *testing.T, temporalAddress string) Config {
 
 func TestAServerAnnouncesItselfAndGuardsItsPorts(t *testing.T) {
 	config := serving(t, temporaltest.Shared(t).Address())
-	config.MongoURI = storetest.MongoURI(t)
+	config.MongoURI, config.PublicURL = storetest.MongoURI(t), "https://flows.example.com/"
 	s, err := Start(t.Context(), config)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = s.Stop() })
@@ -41,6 +41,10 @@ func TestAServerAnnouncesItselfAndGuardsItsPorts(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, client.New(announced, token).Ready(t.Context()))
 	assert.NotContains(t, fmt.Sprint(s.Places()), token)
+
+	link, err := s.SetupLink(t.Context())
+	require.NoError(t, err)
+	assert.Regexp(t, `^https://flows\.example\.com/welcome#\w{26}$`, link)
 
 	for _, own := range []string{announced, config.MongoURI, "grpc://" + config.TemporalAddress} {
 		parsed, err := url.Parse(own)
