@@ -64,8 +64,8 @@ func (s *service) addPeople(routes huma.API) {
 	}, s.changeGroup)
 }
 
-func listing[T any](list func(context.Context, api.NameFilter) (T, error)) func(context.Context, *api.NameFilter) (T, error) {
-	return func(ctx context.Context, filter *api.NameFilter) (T, error) { return list(ctx, *filter) }
+func listing[Filter, T any](list func(context.Context, Filter) (T, error)) func(context.Context, *Filter) (T, error) {
+	return func(ctx context.Context, filter *Filter) (T, error) { return list(ctx, *filter) }
 }
 
 type entryInput struct {

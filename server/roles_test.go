@@ -38,11 +38,13 @@ var leastRoles = map[string]string{
 	"GET /api/v1/directory/{name}":     "participant",
 	"GET /api/v1/tasks":                "participant",
 	"GET /api/v1/tasks/{id}":           "participant",
+	"POST /api/v1/tasks/{id}/reassign": "participant",
 	"POST /api/v1/tasks/{id}/complete": "participant",
 
 	"GET /api/v1/directory":                                   "operator",
 	"GET /api/v1/workflows":                                   "operator",
 	"GET /api/v1/workflows/{name}":                            "operator",
+	"GET /api/v1/workflows/{name}/versions":                   "operator",
 	"GET /api/v1/workflows/{name}/versions/{version}":         "operator",
 	"GET /api/v1/workflows/{name}/versions/{version}/diagram": "operator",
 	"POST /api/v1/workflows/{name}/executions":                "operator",

@@ -35,6 +35,12 @@ type NameFilter struct {
 	Search string `query:"q" maxLength:"254" doc:"Part of a name or display name, in any letter case."`
 }
 
+// PersonFilter selects accounts.
+type PersonFilter struct {
+	NameFilter
+	Group string `query:"group" maxLength:"254" doc:"Only those in this group."`
+}
+
 // Person is an account, as an administrator sees it.
 type Person struct {
 	Name        string    `json:"name"`

@@ -44,7 +44,7 @@ func TestTwoServersLinksCreateOneAdministrator(t *testing.T) {
 		errs := race(8, func(i int) error { return servers[i%2].accept(keys[i/2%2], fmt.Sprint("p", i), password) })
 		assert.Equal(t, 1, count(errs, succeeded))
 		assert.Equal(t, 7, count(errs, spent))
-		accounts, err := f.People(t.Context(), api.NameFilter{})
+		accounts, err := f.People(t.Context(), api.PersonFilter{})
 		require.NoError(t, err)
 		require.Len(t, accounts.Items, 1)
 		assert.Equal(t, api.Admin, f.signIn(accounts.Items[0].Name).Me.Role)

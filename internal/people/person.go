@@ -32,8 +32,11 @@ func (s *Store) Person(ctx context.Context, name string) (api.Person, error) {
 }
 
 // People lists the accounts by name, the disabled too.
-func (s *Store) People(ctx context.Context, filter api.NameFilter) (api.List[api.Person], error) {
-	return search(ctx, s, ofKind(api.PersonName), filter, func(e *entry) (api.Person, bool) { return e.person(), true })
+func (s *Store) People(ctx context.Context, filter api.PersonFilter) (api.List[api.Person], error) {
+	group := Normalize(filter.Group)
+	return search(ctx, s, ofKind(api.PersonName), filter.NameFilter, func(e *entry) (api.Person, bool) {
+		return e.person(), group == "" || slices.Contains(e.Groups, group)
+	})
 }
 
 // AddPerson makes an account, and those of its groups that do not exist.

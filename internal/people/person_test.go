@@ -186,8 +186,13 @@ func TestTheDirectoryIsSearchedAndPaged(t *testing.T) {
 			}
 		}
 		assert.Equal(t, []string{"p0 p2", "p4 team"}, pages)
-		accounts, err := f.People(t.Context(), api.NameFilter{})
+		accounts, err := f.People(t.Context(), api.PersonFilter{})
 		require.NoError(t, err)
 		assert.Len(t, accounts.Items, 5)
+		require.NoError(t, f.change("p1", api.PersonChange{Groups: &[]string{"team"}}))
+		accounts, err = f.People(t.Context(), api.PersonFilter{Group: "Team "})
+		require.NoError(t, err)
+		require.Len(t, accounts.Items, 1)
+		assert.Equal(t, "p1", accounts.Items[0].Name)
 	})
 }
