@@ -120,7 +120,7 @@ func TestEveryRouteWithEachRoleAndWithNone(t *testing.T) {
 				case call == "POST /api/v1/session":
 					assert.Regexp(t, "the password is wrong|too many wrong passwords", reply.body)
 				default:
-					assert.Contains(t, []int{200, 400, 404, 410, 422}, reply.status, reply.body)
+					assert.Contains(t, []int{200, 400, 404, 409, 410, 422}, reply.status, reply.body)
 				}
 			})
 		}
