@@ -17,7 +17,7 @@ steps:
       - {id: scan, type: wait, title: Scan for viruses, with: {for: 200ms}}
       - id: read
         type: fail
-        title: Read the text
+        title: Password check
         if: item.lockedIn == vars.round
         with: {code: locked, message: "\${{ item.name }} is protected by a password. Ask for a copy without one."}
       - {id: index, type: set, title: Add to the binder, with: {filed: "\${{ item.name }}"}}

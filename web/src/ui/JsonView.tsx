@@ -21,6 +21,12 @@ function sizeOf(value: unknown): number {
   return isJsonObject(value) ? Object.keys(value).length : 0;
 }
 
+/** A few plain values, which fit on their name's line. */
+function isShortList(value: unknown): value is unknown[] {
+  const isBrief = (item: unknown) => !Array.isArray(item) && !isJsonObject(item) && String(item).length <= 24;
+  return Array.isArray(value) && value.length > 0 && value.length <= 6 && value.every(isBrief);
+}
+
 function Entries({ value, depth }: { value: object; depth: number }) {
   const [shown, setShown] = useState(entriesAtOnce);
   const keys = useMemo(() => (Array.isArray(value) ? undefined : Object.keys(value)), [value]);
@@ -46,7 +52,7 @@ function Entry({ name, value, depth, few }: { name: string; value: unknown; dept
   const size = useMemo(() => sizeOf(value), [value]);
   const [open, setOpen] = useState(few && depth < 2 && size <= 8);
   const key = <span className="json-key">{name === "" ? '""' : name}</span>;
-  if (size === 0) {
+  if (size === 0 || isShortList(value)) {
     return (
       <li>
         {key} <Leaf value={value} />
@@ -69,6 +75,7 @@ function Entry({ name, value, depth, few }: { name: string; value: unknown; dept
 
 function Leaf({ value }: { value: unknown }) {
   if (typeof value === "string") return <Text text={value} />;
+  if (isShortList(value)) return <span>[{value.map((item) => JSON.stringify(item)).join(", ")}]</span>;
   if (Array.isArray(value)) return <span className="json-note">empty list</span>;
   if (isJsonObject(value)) return <span className="json-note">no fields</span>;
   return <span className={value === null ? "json-note" : "json-literal"}>{String(value)}</span>;

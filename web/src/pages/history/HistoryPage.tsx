@@ -12,10 +12,11 @@ import { DiagramView } from "./diagram/DiagramView";
 import { FailureNotice } from "./FailureNotice";
 import { Header } from "./Header";
 import { HealthNotices } from "./HealthNotices";
-import { type Definition, definitionsOf, hasEnded, type Overview } from "./model";
+import { type Definition, definitionsOf, endKey, hasEnded, type Overview } from "./model";
 import { diagramQuery, overviewQuery } from "./queries";
 import { ItemPicker } from "./selector/ItemPicker";
 import { PassPicker } from "./selector/PassPicker";
+import { SelectorControls } from "./selector/SelectorControls";
 import { Timeline } from "./timeline/Timeline";
 import { useSelection } from "./useSelection";
 
@@ -67,6 +68,7 @@ function Execution({ overview, fault }: { overview: Overview; fault: Error | nul
             <section className="card history-timeline" aria-labelledby="timeline" aria-busy={query.isPlaceholderData}>
               <div className="pane-header">
                 <h2 id="timeline">Timeline</h2>
+                <RootPasses />
                 <Following />
               </div>
               <Timeline />
@@ -109,19 +111,31 @@ function NoPath({ error, onRetry }: { error: Error | null; onRetry: () => void }
   );
 }
 
+/** Above the timeline, where it stays in sight. */
+function RootPasses() {
+  const { index } = useHistory();
+  const selector = index.selector(index.scope(endKey)?.segment ?? "");
+  return selector && <SelectorControls selector={selector} />;
+}
+
 /** Says whether the page moves on with an execution that is under way, and offers to. */
 function Following() {
   const { overview, search } = useHistory();
   if (hasEnded(overview.execution.status)) return null;
   if (search.flow || (overview.failure && !search.follow)) {
     return (
-      <Link from="/executions/$id" search={{ follow: "latest" }} resetScroll={false} className="button quiet small">
+      <Link
+        from="/executions/$id"
+        search={{ follow: "latest" }}
+        resetScroll={false}
+        className="button quiet small following"
+      >
         <Radio /> Follow the latest
       </Link>
     );
   }
   return (
-    <span className="badge" data-tone="info">
+    <span className="badge following" data-tone="info">
       <Radio /> Live
     </span>
   );

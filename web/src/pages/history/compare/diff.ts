@@ -12,17 +12,24 @@ export function diff(a: unknown, b: unknown, limit: number): Change[] {
   const changes: Change[] = [];
   function walk(path: string, a: unknown, b: unknown): void {
     if (changes.length === limit) return;
-    if (Array.isArray(a) && Array.isArray(b)) {
-      for (let at = 0; at < Math.max(a.length, b.length); at++) walk(`${path}[${at}]`, a[at], b[at]);
-    } else if (isJsonObject(a) && isJsonObject(b)) {
-      for (const key of new Set([...Object.keys(a), ...Object.keys(b)]))
-        walk(pathTo(path, key), own(a, key), own(b, key));
+    // What only one side has is listed field by field too.
+    const [x, y] = [a === undefined ? emptied(b) : a, b === undefined ? emptied(a) : b];
+    if (Array.isArray(x) && Array.isArray(y)) {
+      for (let at = 0; at < Math.max(x.length, y.length); at++) walk(`${path}[${at}]`, x[at], y[at]);
+    } else if (isJsonObject(x) && isJsonObject(y)) {
+      for (const key of new Set([...Object.keys(x), ...Object.keys(y)]))
+        walk(pathTo(path, key), own(x, key), own(y, key));
     } else if (JSON.stringify(a) !== JSON.stringify(b)) {
       changes.push({ path, a, b });
     }
   }
   walk("", a, b);
   return changes;
+}
+
+function emptied(value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? [] : undefined;
+  return isJsonObject(value) && Object.keys(value).length > 0 ? {} : undefined;
 }
 
 function own(object: Record<string, unknown>, key: string): unknown {

@@ -72,6 +72,7 @@ function Canvas({ layout }: { layout: Layout }) {
 
   return (
     <ReactFlow
+      className={layout.width > 620 ? "wide-diagram" : undefined}
       defaultNodes={nodes}
       defaultEdges={edges}
       nodeTypes={nodeTypes}

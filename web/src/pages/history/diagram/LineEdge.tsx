@@ -1,7 +1,7 @@
 import type { Edge, EdgeProps } from "@xyflow/react";
 import { useHistory } from "../context";
-import { labelHeight, type Point } from "./arrange";
-import { type Line, labelWidth } from "./layout";
+import type { Point } from "./arrange";
+import type { Line } from "./layout";
 import { isTaken } from "./taken";
 
 export function LineEdge({ data }: EdgeProps<Edge<{ line: Line }>>) {
@@ -16,12 +16,7 @@ export function LineEdge({ data }: EdgeProps<Edge<{ line: Line }>>) {
       <path className="line-course" d={back ? withRoundCorners(points) : withBends(points)} />
       <path className="line-tip" d={`M${tip.x} ${tip.y} ${back ? "l-6 -4 v8" : "l-4 -6 h8"} z`} />
       {label && text && (
-        <foreignObject
-          x={label.x - labelWidth(text) / 2}
-          y={label.y - labelHeight / 2}
-          width={labelWidth(text)}
-          height={labelHeight}
-        >
+        <foreignObject {...label}>
           <div className="line-label truncate">{text}</div>
         </foreignObject>
       )}

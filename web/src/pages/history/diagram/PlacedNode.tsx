@@ -44,7 +44,18 @@ function StepCard({ definition: { id, type, title, body, branches } }: { definit
   const { name, Icon } = kindOf(type);
   const selector = index.selectorOn(id);
   const chosen = selector && index.chosenBy(selector);
-  const unchosen = body ? (step?.finishedAt ? "No items" : "For each item") : `To ${backTarget(definitions, id)}`;
+  const note = !step
+    ? "Not reached"
+    : step.carried
+      ? "Carried over"
+      : step.status === "skipped"
+        ? "Skipped"
+        : undefined;
+  const unchosen = body
+    ? step?.finishedAt
+      ? "No items"
+      : "For each item"
+    : `Goes back to ${backTarget(definitions, id)}`;
   return (
     <div
       className="node"
@@ -60,7 +71,7 @@ function StepCard({ definition: { id, type, title, body, branches } }: { definit
           <span className="node-title" title={title || id}>
             {title || id}
           </span>{" "}
-          <span className="node-kind">{step ? (step.carried ? "Carried over" : name) : "Not reached"}</span>
+          <span className="node-kind">{note ?? name}</span>
         </span>
         {step && <StatusIcon status={step.status} />}
       </Heading>
@@ -71,7 +82,6 @@ function StepCard({ definition: { id, type, title, body, branches } }: { definit
           ) : (
             <span className="truncate">{unchosen}</span>
           )}
-          {body && chosen && <StatusIcon status={chosen.status} />}
         </div>
       )}
     </div>

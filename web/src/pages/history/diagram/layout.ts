@@ -7,7 +7,7 @@ import {
   scopeKey,
   startKey,
 } from "../model";
-import { arrange, type Box, moved, movedRoute, type Point, type Route, rowGap, type Size } from "./arrange";
+import { arrange, type Box, type Link, moved, type Point, rowGap, type Size } from "./arrange";
 
 /** A box of the diagram. Its key is that of what it opens. One that holds others comes before them. */
 export type Placed = Box & { key: string } & (
@@ -18,11 +18,14 @@ export type Placed = Box & { key: string } & (
   );
 
 /** A line of the diagram: a way within the scope with this key, or from a branch to one that needs it. */
-export interface Line extends Route {
+export interface Line {
   source: string;
   target: string;
   way?: DiagramEdge & { scope: string };
+  points: Point[];
   text?: string;
+  /** Where its text goes. */
+  label?: Box;
 }
 
 export interface Layout extends Size {
@@ -30,7 +33,7 @@ export interface Layout extends Size {
   lines: Line[];
 }
 
-const card = { width: 224, height: 48 };
+const card = { width: 236, height: 48 };
 const selectorHeight = 36;
 const branchHeading = 32;
 const padding = 12;
@@ -87,32 +90,36 @@ function textOf(edge: DiagramEdge, scope: DiagramScope): string | undefined {
   return besideCases ? "otherwise" : edge.branch;
 }
 
-type Unrouted = Omit<Line, keyof Route>;
+type Unrouted = Omit<Line, "points" | "label">;
 
-export function labelWidth(text: string): number {
-  return Math.min(16 + text.length * 7, 160);
-}
-
-/** Arranges parts, each known by the key of its first node. */
+/** Arranges parts, each known by the key of its first node. A line's text is a box too, just below its source. */
 function join(parts: Layout[], lines: Unrouted[]): Layout {
   const places = new Map(parts.map((part, place) => [part.nodes[0]?.key, place]));
-  const { width, height, boxes, routes } = arrange(
-    parts.map(({ width, height }) => ({ width, height })),
-    lines.map(({ source, target, text }) => ({
-      from: places.get(source) as number,
-      to: places.get(target) as number,
-      labelWidth: text ? labelWidth(text) : undefined,
-    })),
-  );
+  const sizes: Size[] = [...parts];
+  const links: Link[] = [];
+  const plans = lines.map((line) => {
+    const [from, to] = [places.get(line.source), places.get(line.target)] as [number, number];
+    const first = links.length;
+    if (!line.text) {
+      links.push({ from, to, weight: 2 });
+      return { line, first };
+    }
+    const label = sizes.push({ width: Math.min(20 + line.text.length * 7, 160), height: 20 }) - 1;
+    links.push({ from, to: label, weight: 20 }, { from: label, to, weight: line.way?.kind === "case" ? 3 : 1 });
+    return { line, first, label };
+  });
+  const { width, height, boxes, routes } = arrange(sizes, links);
   const placed = parts.map((part, place) => shifted(part, boxes[place] as Box));
+  const routed = plans.map(({ line, first, label }) => ({
+    ...line,
+    points: routes.slice(first, first + (label === undefined ? 1 : 2)).flat(),
+    label: label === undefined ? undefined : boxes[label],
+  }));
   return {
     width,
     height,
     nodes: placed.flatMap((part) => part.nodes),
-    lines: [
-      ...lines.map((line, place) => ({ ...line, ...(routes[place] as Route) })),
-      ...placed.flatMap((part) => part.lines),
-    ],
+    lines: [...routed, ...placed.flatMap((part) => part.lines)],
   };
 }
 
@@ -120,7 +127,11 @@ function shifted(layout: Layout, by: Point): Layout {
   return {
     ...layout,
     nodes: layout.nodes.map((node) => moved(node, by)),
-    lines: layout.lines.map((line) => movedRoute(line, by)),
+    lines: layout.lines.map((line) => ({
+      ...line,
+      points: line.points.map((point) => moved(point, by)),
+      label: line.label && moved(line.label, by),
+    })),
   };
 }
 
@@ -138,6 +149,7 @@ function withBackLines(layout: Layout, boxes: Placed[], backs: Unrouted[]): Layo
       Math.min(
         ...boxes.filter((box) => beside(box.y)).map((box) => box.x),
         ...layout.lines.flatMap(({ points }) => points.filter(({ y }) => beside(y)).map((point) => point.x)),
+        ...layout.lines.flatMap(({ label }) => (label && beside(label.y) ? [label.x] : [])),
         ...lanes.filter((lane) => lane.top <= bottom && lane.bottom >= top).map((lane) => lane.x),
       ) - laneWidth;
     lanes.push({ x, top, bottom });

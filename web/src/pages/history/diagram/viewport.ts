@@ -6,14 +6,15 @@ export interface Viewport {
   zoom: number;
 }
 
-const margin = 20;
-const smallestReadable = 0.7;
+const margin = 16;
+const comfortable = 0.85;
+const smallestReadable = 0.65;
 
 /** The view of a diagram in a pane: all of it if that can be read, and else from its top, as wide as the pane. */
 export function openingView(diagram: Size, pane: Size): Viewport {
   const across = Math.min(1, (pane.width - 2 * margin) / diagram.width);
   const whole = Math.min(across, (pane.height - 2 * margin) / diagram.height);
-  const zoom = whole >= smallestReadable ? whole : Math.max(Math.min(across, 0.9), smallestReadable);
+  const zoom = Math.max(smallestReadable, Math.min(across, Math.max(whole, comfortable)));
   return {
     zoom,
     x: (pane.width - diagram.width * zoom) / 2,

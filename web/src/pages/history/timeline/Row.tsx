@@ -19,17 +19,17 @@ interface RowProps {
 
 /** A line of the timeline, which opens to its details. */
 export function Row({ rowKey, segment, icon, title, gist, quiet, track, duration, details, children }: RowProps) {
-  const { opened, spotlight, open } = useHistory();
+  const { opened, spotlight, search, open } = useHistory();
   const isOpen = opened === rowKey;
   const entry = useRef<HTMLDivElement>(null);
 
+  const untouched = search.flow === undefined;
   const revealed = useRef<string>(undefined);
   useEffect(() => {
     if (spotlight === undefined || spotlight === revealed.current) return;
-    const arriving = revealed.current === undefined;
     revealed.current = spotlight;
-    if (isOpen && entry.current) reveal(entry.current, arriving && spotlight.startsWith("0 "));
-  }, [isOpen, spotlight]);
+    if (isOpen && entry.current) reveal(entry.current, untouched);
+  }, [isOpen, spotlight, untouched]);
 
   return (
     <li>
@@ -60,10 +60,10 @@ export function Row({ rowKey, segment, icon, title, gist, quiet, track, duration
   );
 }
 
-/** Where the whole page scrolls, it stays at its top on arrival, since that says what failed. */
-function reveal(entry: HTMLElement, onArrival: boolean): void {
+/** Where the whole page scrolls, an untouched one stays at its top, since that says what failed. */
+function reveal(entry: HTMLElement, untouched: boolean): void {
   const pane = entry.closest(".timeline");
-  if (!pane || (onArrival && pane.scrollHeight <= pane.clientHeight)) return;
+  if (!pane || (untouched && pane.scrollHeight <= pane.clientHeight)) return;
   const tall = entry.offsetHeight > Math.min(pane.clientHeight, innerHeight);
   entry.scrollIntoView({ block: tall ? "start" : "nearest" });
 }

@@ -1,10 +1,11 @@
 import "./timeline.css";
-import { Flag, GitBranch, Hourglass, Play, Repeat, TriangleAlert } from "lucide-react";
-import { formatCount, formatDuration, formatMoment } from "../../../ui/format";
+import { Flag, GitBranch, Hourglass, Play } from "lucide-react";
+import { formatDuration, formatMoment } from "../../../ui/format";
 import { Empty } from "../../../ui/States";
 import { StatusIcon, statuses } from "../../../ui/Status";
 import { Duration, useNow } from "../../../ui/Time";
 import { useHistory } from "../context";
+import { isWithin } from "../flows";
 import { endKey, hasEnded, itemName, type Scope, type Step, scopeKey, startKey, titleOf } from "../model";
 import { SelectorControls } from "../selector/SelectorControls";
 import { Value } from "../Value";
@@ -63,9 +64,8 @@ function Pass({ scope, axis }: { scope: Scope; axis: Axis }) {
   const selector = index.selector(scope.segment);
   return (
     <>
-      {selector && (
+      {selector && scope.gateway && (
         <li className="timeline-selector">
-          <Repeat />
           <SelectorControls selector={selector} />
         </li>
       )}
@@ -116,8 +116,9 @@ function ScopeRow({ scope, axis }: { scope: Scope; axis: Axis }) {
   const { label } = statuses[scope.status];
   const started = index.path.steps.some((step) => step.segment === scope.segment);
   const blamesStep = index.path.steps.some((step) => step.error?.message === scope.error?.message);
-  const earlierFailure = scope.status !== "failed" && index.selector(scope.segment)?.hasFailure;
-  const what = scope.index === undefined ? "Branch" : `Item ${formatCount(scope.index + 1)}`;
+  const holdsFailure =
+    index.path.selectors.some((selector) => selector.hasFailure && isWithin(`${selector.segment}(`, scope.segment)) ||
+    index.path.steps.some((step) => step.status === "failed" && isWithin(step.flowID, scope.segment));
   return (
     <Row
       rowKey={scopeKey(scope)}
@@ -127,10 +128,10 @@ function ScopeRow({ scope, axis }: { scope: Scope; axis: Axis }) {
       quiet={scope.status === "skipped"}
       gist={
         <>
-          {scope.branch || scope.label ? `${what} · ` : ""}
+          {scope.branch && "Branch · "}
           {scope.status === "skipped" ? "Not taken" : label}
           {scope.error && !blamesStep && `: ${scope.error.message}`}
-          {earlierFailure && <TriangleAlert role="img" aria-label="Something failed in one of its passes" />}
+          {holdsFailure && scope.status !== "failed" && ", with a failure inside"}
         </>
       }
       details={<ScopeDetails scope={scope} />}
