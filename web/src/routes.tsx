@@ -16,13 +16,14 @@ const signIn = createRoute({
   getParentRoute: () => root,
   path: "/sign-in",
   validateSearch: textParams("next"),
-  component: NotFound,
+  component: lazyRouteComponent(() => import("./pages/entry/SignInPage"), "SignInPage"),
 });
 
 const welcome = createRoute({
   getParentRoute: () => root,
   path: "/welcome",
-  component: NotFound,
+  validateSearch: textParams("next"),
+  component: lazyRouteComponent(() => import("./pages/entry/WelcomePage"), "WelcomePage"),
 });
 
 /** The parent of every page that needs someone signed in. */
@@ -102,13 +103,14 @@ const people = createRoute({
   getParentRoute,
   path: "/people",
   beforeLoad: needs("admin"),
-  component: NotFound,
+  validateSearch: textParams("show", "group"),
+  component: lazyRouteComponent(() => import("./pages/people/PeoplePage"), "PeoplePage"),
 });
 
 const account = createRoute({
   getParentRoute,
   path: "/account",
-  component: NotFound,
+  component: lazyRouteComponent(() => import("./pages/account/AccountPage"), "AccountPage"),
 });
 
 const unknown = createRoute({ getParentRoute, path: "$", component: NotFound });

@@ -1,13 +1,12 @@
 import { queryOptions, useSuspenseQuery } from "@tanstack/react-query";
-import { fetchText } from "./client";
-import { parseJson } from "./json";
+import { api, type Schemas } from "./client";
 
-export type Role = "participant" | "operator" | "editor" | "admin";
-export type Me = { name: string; role: Role; groups: string[] };
+export type Me = Schemas["Me"];
+export type Role = Me["role"];
 
 export const meQuery = queryOptions({
   queryKey: ["me"],
-  queryFn: async ({ signal }) => parseJson(await fetchText("/api/v1/me", { signal })) as Me,
+  queryFn: ({ signal }) => api.get("/me", { signal }),
   staleTime: 60_000,
 });
 

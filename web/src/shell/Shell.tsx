@@ -42,8 +42,8 @@ export function Shell() {
               </Link>
             ))}
         </nav>
-        <Link to="/account" className="top-bar-account" aria-label={`Account: ${me.name}`}>
-          <CircleUserRound /> <span className="truncate">{me.name}</span>
+        <Link to="/account" className="top-bar-account" aria-label={`Account: ${me.displayName}`}>
+          <CircleUserRound /> <span className="truncate">{me.displayName}</span>
         </Link>
       </header>
       <main ref={main} tabIndex={-1}>
