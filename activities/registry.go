@@ -77,6 +77,12 @@ func (r *Registry) Mode(call outcome.Call) outcome.Mode {
 	return outcome.Change
 }
 
+// WritesRecord reports whether all that the call does is write the outcome's own record to the store.
+func (r *Registry) WritesRecord(call outcome.Call) bool {
+	d, ok := r.byType[call.Type]
+	return ok && d.withdraw != nil && d.mode(call) == outcome.Change
+}
+
 // Run makes the call. It returns an error only if the store is unavailable or ctx has ended, and the
 // call may then be repeated without counting a try. Any other failure, even a panic, is in the Result.
 func (r *Registry) Run(ctx context.Context, call outcome.Call) (result outcome.Result, err error) {

@@ -13,6 +13,10 @@ import (
 // flightLease is how long a flight that nobody watches is kept. It outlasts an outage of the store or of Temporal.
 const flightLease = 10 * time.Minute
 
+// recordWrites is the most tasks being opened or closed at once. It fills the store's bulk calls, while a loop may
+// ask for 100,000 together.
+const recordWrites = 1000
+
 // flights is the calls under way in this process.
 //
 // A flight outlives the activity that began it, and another can take it up. That is how quick calls share one
@@ -21,6 +25,7 @@ const flightLease = 10 * time.Minute
 type flights struct {
 	registry *activities.Registry
 	queue    string // the task queue that only this process polls
+	records  lane
 
 	mu       sync.Mutex
 	count    int
@@ -106,7 +111,11 @@ func (w *watch) start(id int, call outcome.Call) {
 	fs.count++
 	f := &flight{handle: fs.queue + "/" + strconv.Itoa(fs.count), cancel: cancel, watch: w}
 	fs.byHandle[f.handle], w.open[id] = f, f
-	go fs.fly(ctx, f, call)
+	if fs.registry.WritesRecord(call) {
+		fs.records.run(func() { fs.fly(ctx, f, call) })
+	} else {
+		go fs.fly(ctx, f, call)
+	}
 }
 
 // adopt takes up a flight, and reports whether this process has it.

@@ -16,8 +16,6 @@ import (
 const (
 	// linger is how long the first result of an order waits for the others.
 	linger = 25 * time.Millisecond
-	// heartbeatInterval also bounds how long a recall takes to arrive.
-	heartbeatInterval = time.Second
 	// stopGrace is how long calls may go on when the worker stops.
 	stopGrace = 2 * time.Second
 )
@@ -25,7 +23,7 @@ const (
 // perform carries out an order. It returns soon after the first result, or when it is recalled, and leaves the
 // other calls in flight.
 func (w *Worker) perform(ctx context.Context, o order) (performed, error) {
-	defer heartbeat(ctx)()
+	defer w.pulse.keep(ctx)()
 	for _, handle := range o.Abort {
 		w.flights.abort(handle)
 	}
@@ -113,22 +111,4 @@ func outcomeCall(ctx context.Context, execution *interp.Execution, call interp.C
 		Execution: execution.ID, Workflow: execution.Workflow, Attempt: execution.Attempt,
 		Runner: activity.GetInfo(ctx).WorkflowExecution.ID,
 	}, err
-}
-
-// heartbeat tells Temporal that the activity lives, until stop is called. A quick activity sends none.
-func heartbeat(ctx context.Context) (stop func()) {
-	beating, stop := context.WithCancel(ctx)
-	go func() {
-		ticker := time.NewTicker(heartbeatInterval)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ticker.C:
-				activity.RecordHeartbeat(ctx)
-			case <-beating.Done():
-				return
-			}
-		}
-	}()
-	return stop
 }

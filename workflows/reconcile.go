@@ -99,7 +99,7 @@ func (e *Engine) closeTerminatedRoot(ctx context.Context, rootID string) error {
 
 // closeTerminated is the activity by which a parent closes what its child left open.
 func (w *Worker) closeTerminated(ctx context.Context, t termination) (*flow.Error, error) {
-	defer heartbeat(ctx)()
+	defer w.pulse.keep(ctx)()
 	return w.engine.closeTerminated(ctx, t)
 }
 

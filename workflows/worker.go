@@ -60,6 +60,7 @@ type Worker struct {
 	flights  *flights
 	sessions *expirable.LRU[string, *session]
 	plans    *expirable.LRU[*graph.Workflow, *interp.Plan]
+	pulse    pulse
 	stops    []func()
 }
 
@@ -69,7 +70,9 @@ func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	registry := activities.NewRegistry(activities.Deps{Tasks: e.Tasks, Guard: config.Guard})
 	w := &Worker{
 		engine: e, config: config, registry: registry,
-		flights:  &flights{registry: registry, queue: e.queue + "-" + strings.ToLower(rand.Text()[:8]), byHandle: map[string]*flight{}},
+		flights: &flights{
+			registry: registry, queue: e.queue + "-" + strings.ToLower(rand.Text()[:8]), records: lane{width: recordWrites}, byHandle: map[string]*flight{},
+		},
 		sessions: expirable.NewLRU[string, *session](cachedMachines, nil, 30*time.Second),
 		plans:    expirable.NewLRU[*graph.Workflow, *interp.Plan](256, nil, time.Hour),
 	}
