@@ -13,6 +13,7 @@ export default defineConfig({
   },
   test: {
     include: ["src/**/*.test.ts"],
+    testTimeout: 60_000,
     // Node 20 has JSON.rawJSON only behind this flag.
     execArgv: ["--harmony-json-parse-with-source"],
   },

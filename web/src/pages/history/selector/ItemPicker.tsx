@@ -104,6 +104,11 @@ function SearchBox({ text, onSearch }: { text: string; onSearch: (text: string) 
       aria-label="Search the items"
       value={typed}
       onChange={(event) => setTyped(event.target.value)}
+      onKeyDown={(event) => {
+        if (event.key !== "ArrowDown") return;
+        event.preventDefault();
+        event.currentTarget.closest("dialog")?.querySelector<HTMLElement>(".picker-row")?.focus();
+      }}
     />
   );
 }

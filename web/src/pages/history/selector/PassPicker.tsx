@@ -21,11 +21,11 @@ export function PassPicker({ selector }: { selector: Selector }) {
     <Dialog title={owner ? `Passes of ${owner}` : "Passes"} className="picker picker-passes" onClose={close}>
       <div className="picker-tools">
         <div className="row">
-          <Chip pressed={!query.status} count={count} onClick={() => filter({ status: undefined })}>
+          <Chip autoFocus pressed={!query.status} count={count} onClick={() => filter({ status: undefined })}>
             All
           </Chip>
           {selector.hasFailure && (
-            <Chip pressed={query.status !== undefined} onClick={() => filter({ status: "has_failure" })}>
+            <Chip autoFocus pressed={query.status !== undefined} onClick={() => filter({ status: "has_failure" })}>
               <TriangleAlert className="status-icon" data-tone="danger" /> With a failure
             </Chip>
           )}

@@ -8,13 +8,15 @@ import { pageSize } from "./PagedList";
 interface ChipProps {
   pressed: boolean;
   count?: number;
+  /** Takes the focus when its dialog opens, if it is pressed. */
+  autoFocus?: boolean;
   onClick: () => void;
   children: ReactNode;
 }
 
-export function Chip({ pressed, count, onClick, children }: ChipProps) {
+export function Chip({ pressed, count, autoFocus, onClick, children }: ChipProps) {
   return (
-    <button type="button" className="chip" aria-pressed={pressed} onClick={onClick}>
+    <button type="button" className="chip" aria-pressed={pressed} data-autofocus={(autoFocus && pressed) || undefined} onClick={onClick}>
       {children} {count !== undefined && <span className="chip-count">{formatCount(count)}</span>}
     </button>
   );

@@ -47,8 +47,9 @@ export function StepDetails({ step }: { step: Step }) {
 export function ScopeDetails({ scope }: { scope: Scope }) {
   const { definitions, index } = useHistory();
   const gateway = index.step(scope.gateway ?? "");
-  const branch = definitions.get(scope.gateway ?? "")?.branches?.find(({ id }) => id === scope.branch);
-  const conditions = branch ? branchCondition(branch, scope) : [];
+  const split = definitions.get(scope.gateway ?? "");
+  const branch = split?.branches?.find(({ id }) => id === scope.branch);
+  const conditions = split && branch ? branchCondition(split, branch.id, index) : [];
   return (
     <>
       {scope.error && <Reason error={scope.error} />}

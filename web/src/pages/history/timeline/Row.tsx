@@ -45,8 +45,8 @@ export function Row({ rowKey, segment, icon, title, gist, quiet, track, duration
           <span className="entry-text">
             <span className="entry-title">{title}</span> <span className="entry-gist">{gist}</span>
           </span>
-          <span className="entry-track">{track}</span>
-          <span className="entry-duration">{duration}</span>
+          {track && <span className="entry-track">{track}</span>}
+          {duration && <span className="entry-duration">{duration}</span>}
           <ChevronRight className="entry-chevron" />
         </button>
         {isOpen && (

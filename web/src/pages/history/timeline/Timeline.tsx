@@ -10,6 +10,7 @@ import { endKey, hasEnded, itemName, type Scope, type Step, scopeKey, startKey, 
 import { SelectorControls } from "../selector/SelectorControls";
 import { Value } from "../Value";
 import { type Axis, axisOf, barOf } from "./axis";
+import { isHeldBack } from "./conditions";
 import { ScopeDetails, StepDetails } from "./Details";
 import { Gist } from "./Gist";
 import { Row } from "./Row";
@@ -112,7 +113,9 @@ function StepRow({ step, axis }: { step: Step; axis: Axis }) {
 }
 
 function ScopeRow({ scope, axis }: { scope: Scope; axis: Axis }) {
-  const { index } = useHistory();
+  const { index, definitions } = useHistory();
+  const split = definitions.get(scope.gateway ?? "");
+  const heldBack = split && scope.branch && isHeldBack(split, scope.branch, index);
   const { label } = statuses[scope.status];
   const started = index.path.steps.some((step) => step.segment === scope.segment);
   const blamesStep = index.path.steps.some((step) => step.error?.message === scope.error?.message);
@@ -129,7 +132,7 @@ function ScopeRow({ scope, axis }: { scope: Scope; axis: Axis }) {
       gist={
         <>
           {scope.branch && "Branch · "}
-          {scope.status === "skipped" ? "Not taken" : label}
+          {scope.status === "skipped" ? `Not taken${heldBack ? ": a branch that it needs failed" : ""}` : label}
           {scope.error && !blamesStep && `: ${scope.error.message}`}
           {holdsFailure && scope.status !== "failed" && ", with a failure inside"}
         </>

@@ -18,7 +18,10 @@ export function Assignees({ task }: { task: string }) {
     queryFn: ({ signal }) => api.get("/tasks/{id}", { path: { id: task }, signal }),
     refetchInterval: pace && 10_000,
   });
-  return data?.assignees.length ? either.format(data.assignees) : "a person";
+  if (!data) return "a person";
+  const { needed, given } = data.approvals;
+  const who = data.assignees.length > 0 ? either.format(data.assignees) : "an administrator";
+  return needed > 1 ? `${who} (${given.length} of ${needed} approvals)` : who;
 }
 
 export function TaskLink({ task }: { task: string }) {

@@ -1,5 +1,4 @@
-import type { Schemas } from "../../../api/client";
-import { type Definition, type PathIndex, type Scope, type Step, scopeKey, textMember } from "../model";
+import { type Definition, type PathIndex, type Step, scopeKey, textMember } from "../model";
 
 /** A condition's text and how it came out. One that may not have been evaluated to the end has no verdict. */
 export interface Condition {
@@ -31,17 +30,24 @@ export function conditionsOf(step: Step, definition: Definition | undefined, ind
       verdict: step.status === "succeeded" ? verdict : undefined,
     });
   });
-  for (const branch of definition.branches ?? []) {
-    conditions.push(...branchCondition(branch, index.scope(scopeKey({ gateway: step.step, branch: branch.id }))));
-  }
+  for (const { id } of definition.branches ?? []) conditions.push(...branchCondition(definition, id, index));
   return conditions;
 }
 
-export function branchCondition({ id, when }: Schemas["DiagramBranch"], scope: Scope | undefined): Condition[] {
+export function branchCondition(split: Definition, id: string, index: PathIndex): Condition[] {
+  const when = split.branches?.find((branch) => branch.id === id)?.when;
   if (!when) return [];
+  const scope = index.scope(scopeKey({ gateway: split.id, branch: id }));
   const condition: Condition = { lead: `${id} if`, text: when };
-  // A skipped branch has an error if a failure, and not its condition, kept it from starting.
-  if (scope?.status === "skipped") condition.verdict = scope.error ? "Not checked" : "No";
+  if (scope?.status === "skipped") condition.verdict = isHeldBack(split, id, index) ? "Not checked" : "No";
   else if (scope && scope.status !== "cancelled" && scope.error?.code !== "expression") condition.verdict = "Yes";
   return [condition];
+}
+
+/** Whether a branch needs one that failed, directly or not. That skips it, whatever its condition would say. */
+export function isHeldBack(split: Definition, id: string, index: PathIndex): boolean {
+  const needsOf = (id: string) => split.branches?.find((branch) => branch.id === id)?.needs ?? [];
+  const needed = new Set(needsOf(id));
+  for (const branch of needed) for (const further of needsOf(branch)) needed.add(further);
+  return [...needed].some((branch) => index.scope(scopeKey({ gateway: split.id, branch }))?.status === "failed");
 }
