@@ -110,7 +110,10 @@ test("two passes, and two items, are compared", async ({ page, api }) => {
   await button(timeline, "Compare passes").click();
   await expect(compare.getByRole("rowheader", { name: "Collect the documents" })).toContainText("Same");
   await expect(compare.getByRole("rowheader", { name: "Legal review" })).toContainText("Differs");
-  await expect(cells("Output comment")).toHaveText(["Clause 4 needs a cap on liability", "The price list could not be read"]);
+  await expect(cells("Output comment")).toHaveText([
+    "Clause 4 needs a cap on liability",
+    "The price list could not be read",
+  ]);
   await expectAccessible(page);
 
   await button(compare, "Pass 2 of 3").click();

@@ -70,7 +70,10 @@ test("it updates live, and keeps the selection, the scroll and the focus", async
   const id = await startReview(api, 0);
   await page.goto(`/executions/${id}`);
   await expect(details("Legal review")).toContainText(/Waiting for legal\s*Since/);
-  await expect(page.getByRole("link", { name: "Open the task" })).toHaveAttribute("href", `/inbox/${(await api.openTask(id)).id}`);
+  await expect(page.getByRole("link", { name: "Open the task" })).toHaveAttribute(
+    "href",
+    `/inbox/${(await api.openTask(id)).id}`,
+  );
 
   await api.answer(id, { decision: "rejected" });
   await expect(selector("Passes")).toHaveText("Pass 2 of 2");
@@ -112,7 +115,9 @@ test("it says when it is cut off, behind or incomplete", async ({ page, api, con
   // A healthy server is never behind for long, so its reply is altered on the way.
   await page.route("**/overview", async (route) => {
     const json = await (await route.fetch()).json();
-    await route.fulfill({ json: { ...json, lagSeconds: 42, execution: { ...json.execution, historyIncomplete: true } } });
+    await route.fulfill({
+      json: { ...json, lagSeconds: 42, execution: { ...json.execution, historyIncomplete: true } },
+    });
   });
   await expect(page.getByText("It is 42 s behind the execution.")).toBeVisible();
   await expect(page.getByText("Part of this history is missing.")).toBeVisible();
@@ -157,7 +162,9 @@ test("markup stays text, and long numbers keep their digits", async ({ page, api
   await expect(output).toContainText("long 123456789012345678901234567890");
 
   await button(timeline, "Compare items").click();
-  await expect(dialog("Compare").getByRole("row", { name: "Output value.id" })).toContainText("92233720368547758069223372036854775807");
+  await expect(dialog("Compare").getByRole("row", { name: "Output value.id" })).toContainText(
+    "92233720368547758069223372036854775807",
+  );
   await button(dialog("Compare"), "2 of 2").click();
   await expect(dialog("Items of").getByRole("listitem").last()).toContainText(markup);
   await expect(page.locator("main img, main b")).toHaveCount(0);
@@ -166,7 +173,10 @@ test("markup stays text, and long numbers keep their digits", async ({ page, api
 test("long values load when they are asked for", async ({ page, api }) => {
   const { details, row, timeline, dialog, button } = historyPage(page);
   const list = (last: string) => [...Array.from({ length: 2000 }, (_, n) => `line ${n}`), last];
-  const items = [list("old"), list("new"), `${"word ".repeat(400_000)}finis`].map((value, n) => ({ name: `v${n}`, value }));
+  const items = [list("old"), list("new"), `${"word ".repeat(400_000)}finis`].map((value, n) => ({
+    name: `v${n}`,
+    value,
+  }));
   const fetched: string[] = [];
   page.on("request", (request) => request.url().includes("/value?") && fetched.push(request.url()));
   await page.goto(`/executions/${await api.run(echo, { items })}`);

@@ -43,7 +43,9 @@ test("a branch is named only if it has passes, or is asked for", () => {
 });
 
 test("no more flows are named than the server takes, and the chosen one is among them", () => {
-  const many = path({ scopes: [scope("root(1)"), ...Array.from({ length: 150 }, (_, n) => scope(item(1, `l${n}`, 0)))] });
+  const many = path({
+    scopes: [scope("root(1)"), ...Array.from({ length: 150 }, (_, n) => scope(item(1, `l${n}`, 0)))],
+  });
   const flows = flowsFor(many, item(1, "l0", 7), "root(1)>for_each:l0");
   expect(flows).toHaveLength(100);
   expect(flows).toContain(item(1, "l0", 7));

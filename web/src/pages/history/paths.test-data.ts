@@ -5,7 +5,16 @@ const segmentOf = (flowID: string) => flowID.slice(0, flowID.lastIndexOf("("));
 export function step(id: string, rest: Partial<Step> = {}): Step {
   const flowID = rest.flowID ?? "root(1)";
   const startedAt = "2030-01-01T00:00:00Z";
-  return { step: id, type: "set", flowID, segment: segmentOf(flowID), status: "succeeded", startedAt, carried: false, ...rest };
+  return {
+    step: id,
+    type: "set",
+    flowID,
+    segment: segmentOf(flowID),
+    status: "succeeded",
+    startedAt,
+    carried: false,
+    ...rest,
+  };
 }
 
 export function scope(flowID: string, rest: Partial<Scope> = {}): Scope {

@@ -3,7 +3,9 @@ import { parseJson } from "../../../api/json";
 import { diff, excerpt } from "./diff";
 
 function lines(a: string, b: string, limit = 10) {
-  return diff(parseJson(a), parseJson(b), limit).map(({ path, a, b }) => `${path}: ${JSON.stringify(a)} ${JSON.stringify(b)}`);
+  return diff(parseJson(a), parseJson(b), limit).map(
+    ({ path, a, b }) => `${path}: ${JSON.stringify(a)} ${JSON.stringify(b)}`,
+  );
 }
 
 test.each([

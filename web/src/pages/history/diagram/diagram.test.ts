@@ -23,7 +23,14 @@ const split = {
 };
 const diagram = {
   root: {
-    steps: [set("ask"), { id: "route", type: "conditional_split" }, set("left"), { id: "redo", type: "loop_back" }, split, { id: "again", type: "loop_back" }],
+    steps: [
+      set("ask"),
+      { id: "route", type: "conditional_split" },
+      set("left"),
+      { id: "redo", type: "loop_back" },
+      split,
+      { id: "again", type: "loop_back" },
+    ],
     edges: [
       edge("", "ask"),
       edge("ask", "route"),
@@ -48,7 +55,12 @@ const meets = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y 
 
 describe("the layout", () => {
   test("puts a box over another only to hold it, and then before it", () => {
-    const held = layout.nodes.flatMap((a, at) => layout.nodes.slice(at + 1).filter((b) => meets(a, b)).map((b) => [a, b]));
+    const held = layout.nodes.flatMap((a, at) =>
+      layout.nodes
+        .slice(at + 1)
+        .filter((b) => meets(a, b))
+        .map((b) => [a, b]),
+    );
     expect(held.filter(([a, b]) => !holds(a, b))).toEqual([]);
     expect(held.filter(([, b]) => b.key === "inner").map(([a]) => a.key)).toEqual(["split", "split.y", "loop"]);
     expect(held.filter(([a]) => a.key === "split")).toHaveLength(7);
@@ -63,20 +75,32 @@ describe("the layout", () => {
   test("leads each line from its source to its target, within the whole, and through no other step", () => {
     for (const { source, target, points } of layout.lines) {
       const dots = points.map((point) => ({ ...point, width: 0, height: 0 }));
-      expect([holds(box(source), dots[0]), holds(box(target), dots.at(-1))], `${source} to ${target}`).toEqual([true, true]);
+      expect([holds(box(source), dots[0]), holds(box(target), dots.at(-1))], `${source} to ${target}`).toEqual([
+        true,
+        true,
+      ]);
       expect(dots.every((dot) => holds({ ...layout, x: 0, y: 0 }, dot))).toBe(true);
       const stretches = points.slice(1).map(({ x, y }, at) => {
         const from = points[at];
-        return { x: Math.min(x, from.x), y: Math.min(y, from.y), width: Math.abs(x - from.x), height: Math.abs(y - from.y) };
+        return {
+          x: Math.min(x, from.x),
+          y: Math.min(y, from.y),
+          width: Math.abs(x - from.x),
+          height: Math.abs(y - from.y),
+        };
       });
-      const crossed = layout.nodes.filter((node) => !holds(node, box(source)) && stretches.some((part) => meets(part, node)));
+      const crossed = layout.nodes.filter(
+        (node) => !holds(node, box(source)) && stretches.some((part) => meets(part, node)),
+      );
       expect(crossed, `${source} to ${target}`).toEqual([]);
     }
   });
 
   test("leads an outer Loop Back outside an inner one", () => {
     const lane = (source: string) =>
-      Math.min(...layout.lines.find((line) => line.source === source && line.way.kind === "back").points.map(({ x }) => x));
+      Math.min(
+        ...layout.lines.find((line) => line.source === source && line.way.kind === "back").points.map(({ x }) => x),
+      );
     expect(lane("again")).toBeLessThan(lane("redo"));
   });
 
@@ -87,7 +111,11 @@ describe("the layout", () => {
   test("takes the longest workflow there may be", () => {
     const steps = Array.from({ length: 1000 }, (_, n) => set(`s${n}`));
     const { nodes } = layoutOf({ root: chain(...steps) });
-    expect(nodes.toSorted((a, b) => a.y - b.y).map(({ key }) => key)).toEqual(["trigger", ...steps.map(({ id }) => id), "end"]);
+    expect(nodes.toSorted((a, b) => a.y - b.y).map(({ key }) => key)).toEqual([
+      "trigger",
+      ...steps.map(({ id }) => id),
+      "end",
+    ]);
   });
 });
 
@@ -100,15 +128,16 @@ describe("the lit lines", () => {
   }
 
   test("follow the chosen case, though another leads to the same step", () => {
-    expect(lit(step("ask"), step("route", { output: { branch: "three" } }), step("split", { status: "running" }))).toEqual([
-      "trigger>ask",
-      "ask>route",
-      "route>split three",
-    ]);
+    expect(
+      lit(step("ask"), step("route", { output: { branch: "three" } }), step("split", { status: "running" })),
+    ).toEqual(["trigger>ask", "ask>route", "route>split three"]);
   });
 
   test("follow on_error, and end at a failure that nothing handles", () => {
-    expect(lit(step("ask", { status: "failed" }), step("split", { status: "failed" }))).toEqual(["trigger>ask", "ask>split if it fails"]);
+    expect(lit(step("ask", { status: "failed" }), step("split", { status: "failed" }))).toEqual([
+      "trigger>ask",
+      "ask>split if it fails",
+    ]);
     expect(lit(step("again", { status: "failed" }))).toEqual(["trigger>ask"]);
   });
 

@@ -16,7 +16,13 @@ interface ChipProps {
 
 export function Chip({ pressed, count, autoFocus, onClick, children }: ChipProps) {
   return (
-    <button type="button" className="chip" aria-pressed={pressed} data-autofocus={(autoFocus && pressed) || undefined} onClick={onClick}>
+    <button
+      type="button"
+      className="chip"
+      aria-pressed={pressed}
+      data-autofocus={(autoFocus && pressed) || undefined}
+      onClick={onClick}
+    >
       {children} {count !== undefined && <span className="chip-count">{formatCount(count)}</span>}
     </button>
   );
