@@ -61,22 +61,23 @@ const workflows = createRoute({
   getParentRoute,
   path: "/workflows",
   beforeLoad: needs("operator"),
-  component: NotFound,
+  component: lazyRouteComponent(() => import("./pages/workflows/WorkflowsPage"), "WorkflowsPage"),
 });
 
 const workflow = createRoute({
   getParentRoute,
   path: "/workflows/$name",
   beforeLoad: needs("operator"),
-  component: NotFound,
+  validateSearch: textParams("source"),
+  component: lazyRouteComponent(() => import("./pages/workflows/WorkflowPage"), "WorkflowPage"),
 });
 
 const executions = createRoute({
   getParentRoute,
   path: "/executions",
   beforeLoad: needs("operator"),
-  validateSearch: textParams("workflow", "status"),
-  component: NotFound,
+  validateSearch: textParams("q", "workflow", "status", "started", "from", "to"),
+  component: lazyRouteComponent(() => import("./pages/executions/ExecutionsPage"), "ExecutionsPage"),
 });
 
 const history = createRoute({
@@ -90,13 +91,14 @@ const history = createRoute({
 const inbox = createRoute({
   getParentRoute,
   path: "/inbox",
-  component: NotFound,
+  validateSearch: textParams("view"),
+  component: lazyRouteComponent(() => import("./pages/inbox/InboxPage"), "InboxPage"),
 });
 
 const task = createRoute({
   getParentRoute,
   path: "/inbox/$task",
-  component: NotFound,
+  component: lazyRouteComponent(() => import("./pages/inbox/TaskPage"), "TaskPage"),
 });
 
 const people = createRoute({

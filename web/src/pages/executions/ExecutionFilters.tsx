@@ -1,0 +1,96 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ComponentProps, useEffect, useEffectEvent, useRef, useState } from "react";
+import { api } from "../../api/client";
+import { Field } from "../../ui/Field";
+import { statuses } from "../../ui/Status";
+import { betweenDates, executionStatuses, type Filters, periods } from "./filters";
+
+interface ExecutionFiltersProps {
+  filters: Filters;
+  onChange: (change: Filters) => void;
+}
+
+export function ExecutionFilters({ filters, onChange }: ExecutionFiltersProps) {
+  const { data } = useQuery({
+    queryKey: ["workflows", "choices"],
+    queryFn: ({ signal }) => api.get("/workflows", { query: { limit: 1000 }, signal }),
+    staleTime: 60_000,
+  });
+  const workflows = new Map(data?.items.map(({ name, title }) => [name, title ? `${title} (${name})` : name]));
+  if (filters.workflow && !workflows.has(filters.workflow)) workflows.set(filters.workflow, filters.workflow);
+
+  const choice = (name: keyof Filters, label: string, any: string, options: [value: string, label: string][]) => (
+    <Field label={label}>
+      {(control) => (
+        <select {...control} value={filters[name] ?? ""} onChange={(event) => onChange({ [name]: event.target.value })}>
+          <option value="">{any}</option>
+          {options.map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+  const typed = (name: keyof Filters, label: string, input: ComponentProps<"input">) => (
+    <Field label={label}>
+      {(control) => (
+        <SettlingInput
+          {...control}
+          {...input}
+          text={filters[name] ?? ""}
+          onSettle={(text) => onChange({ [name]: text })}
+        />
+      )}
+    </Field>
+  );
+  return (
+    <search className="execution-filters">
+      {typed("q", "Search", { type: "search", placeholder: "Title or id", maxLength: 256 })}
+      {choice("workflow", "Workflow", "All workflows", [...workflows])}
+      {choice(
+        "status",
+        "Status",
+        "Any status",
+        executionStatuses.map((status) => [status, statuses[status].label]),
+      )}
+      {choice("started", "Started", "At any time", [
+        ...periods.map(({ id, label }): [string, string] => [id, label]),
+        [betweenDates, "Between two dates"],
+      ])}
+      {filters.started === betweenDates && (
+        <div className="execution-dates">
+          {typed("from", "First day", { type: "date", max: "9999-12-31" })}
+          {typed("to", "Last day", { type: "date", max: "9999-12-31" })}
+        </div>
+      )}
+    </search>
+  );
+}
+
+interface SettlingInputProps extends ComponentProps<"input"> {
+  text: string;
+  onSettle: (text: string) => void;
+}
+
+/** Reports its text once the typing pauses. It follows a text that changes from outside, as by Back. */
+function SettlingInput({ text, onSettle, ...input }: SettlingInputProps) {
+  const [draft, setDraft] = useState(text);
+  const settled = useRef(text);
+  useEffect(() => {
+    if (text !== settled.current) setDraft(text);
+    settled.current = text;
+  }, [text]);
+
+  const settle = useEffectEvent((typed: string) => {
+    if (typed === settled.current) return;
+    settled.current = typed;
+    onSettle(typed);
+  });
+  useEffect(() => {
+    const timer = setTimeout(() => settle(draft), 250);
+    return () => clearTimeout(timer);
+  }, [draft]);
+  return <input {...input} value={draft} onChange={(event) => setDraft(event.target.value)} />;
+}

@@ -1,0 +1,53 @@
+import "./executions.css";
+import { Link } from "@tanstack/react-router";
+import type { Schemas } from "../../api/client";
+import { StatusBadge } from "../../ui/Status";
+import { Duration, Time } from "../../ui/Time";
+
+export function ExecutionTable({ executions }: { executions: Schemas["Execution"][] }) {
+  return (
+    <table className="table execution-table">
+      <thead>
+        <tr>
+          <th scope="col">Execution</th>
+          <th scope="col">Status</th>
+          <th scope="col" className="wide-only">
+            Started
+          </th>
+          <th scope="col" className="wide-only">
+            Duration
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {executions.map((execution) => (
+          <tr key={execution.id}>
+            <td>
+              <Link to="/executions/$id" params={{ id: execution.id }} className="row-link">
+                {execution.title || execution.workflow}
+              </Link>
+              <div className="muted small truncate">
+                <span className="execution-when">
+                  <Time value={execution.startedAt} /> ·{" "}
+                </span>
+                {execution.title ? `${execution.workflow}, version` : "Version"} {execution.version} ·{" "}
+                <code>{execution.id.slice(0, 8)}</code>
+              </div>
+              {execution.error && <div className="execution-error">{execution.error.message}</div>}
+            </td>
+            <td>
+              <StatusBadge status={execution.status} />
+            </td>
+            <td className="wide-only">
+              <Time value={execution.startedAt} />
+              {execution.startedBy && <div className="muted small truncate">by {execution.startedBy}</div>}
+            </td>
+            <td className="wide-only">
+              <Duration from={execution.startedAt} to={execution.finishedAt} />
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,156 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { ArrowRight } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { api, type Schemas } from "../../api/client";
+import { useMe } from "../../api/me";
+import { Button } from "../../ui/Button";
+import { Field } from "../../ui/Field";
+import { FormFields, Optional, useFormCheck } from "../../ui/form/FormFields";
+import { inWords, labelOf } from "../../ui/form/values";
+import { plural } from "../../ui/format";
+import { Notice } from "../../ui/States";
+import { useTaskChange } from "./queries";
+import { type Draft, useDraft } from "./useDraft";
+import { type Task, verbOf } from "./wording";
+
+/** The form that answers a task, or else what became of it. */
+export function Answer({ task }: { task: Task }) {
+  const { name } = useMe();
+  const { draft, change, forget } = useDraft(task.id);
+  const form = useFormCheck(task.fields, draft.typed);
+  const send = useTaskChange(task.id, async (body: Schemas["Answer"]) => {
+    const answered = await api.post("/tasks/{id}/complete", { path: { id: task.id }, body });
+    forget();
+    return answered;
+  });
+
+  const own = task.trail.find(({ kind, by }) => kind === "answered" && by === name);
+  if (own) return <Answered task={task} decision={own.decision ?? ""} justNow={!send.isIdle} />;
+  if (!task.mayAnswer.allowed) return <Unanswerable task={task} draft={draft} />;
+
+  function decide(decision: string) {
+    const values = form.check();
+    if (values) send.mutate({ decision, comment: draft.comment.trim(), values });
+  }
+  const { needed } = task.approvals;
+  const commentLabel = (
+    <>
+      Comment <Optional />
+    </>
+  );
+  return (
+    // Enter in a field must not decide anything.
+    <form
+      ref={form.ref}
+      className="card padded stack"
+      aria-labelledby="answer"
+      onSubmit={(event) => event.preventDefault()}
+    >
+      <h2 id="answer">Your answer</h2>
+      <FormFields
+        fields={task.fields}
+        typed={draft.typed}
+        errors={form.errors}
+        onChange={(typed) => change({ typed })}
+      />
+      <Field label={commentLabel}>
+        {(control) => (
+          <textarea
+            {...control}
+            rows={3}
+            value={draft.comment}
+            onChange={(event) => change({ comment: event.target.value })}
+          />
+        )}
+      </Field>
+      {needed > 1 && (
+        <p className="muted small">
+          {needed} different people must choose “{verbOf(task.decisions[0] ?? "")}”.{" "}
+          {task.decisions.length > 1 && "Any other answer ends the task at once."}
+        </p>
+      )}
+      {send.error && <Notice tone="danger">{send.error.message}</Notice>}
+      <div className="task-decisions">
+        {task.decisions.map((decision, index) => (
+          <Button
+            key={decision}
+            variant={decision === "rejected" ? "danger" : index === 0 ? "primary" : undefined}
+            busy={send.isPending && send.variables.decision === decision}
+            aria-disabled={send.isPending}
+            onClick={() => decide(decision)}
+          >
+            {verbOf(decision)}
+          </Button>
+        ))}
+      </div>
+    </form>
+  );
+}
+
+function endingOf(task: Task): string {
+  const last = task.trail.findLast(({ kind }) => kind === "answered");
+  if (task.status === "cancelled" || !last) return "This task was withdrawn, and needs no answer.";
+  return `This task is finished. ${inWords(last.decision ?? "")} by ${last.by}.`;
+}
+
+function Answered({ task, decision, justNow }: { task: Task; decision: string; justNow: boolean }) {
+  const { name } = useMe();
+  const { data } = useQuery({
+    queryKey: ["task after", task.id],
+    queryFn: ({ signal }) => api.get("/tasks", { query: { mine: true, status: "open", limit: 1 }, signal }),
+    gcTime: 0,
+  });
+  const next = data?.items[0];
+  // The button that had the focus is gone.
+  const ref = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (justNow) ref.current?.focus();
+  }, [justNow]);
+
+  const { needed, given } = task.approvals;
+  const endedByOthers = task.status === "cancelled" || task.trail.at(-1)?.by !== name;
+  return (
+    <div ref={ref} tabIndex={-1} className="stack task-answered">
+      <Notice tone="success">
+        <strong>You answered “{inWords(decision)}”.</strong>{" "}
+        {task.status === "open"
+          ? `It needs ${plural(needed - given.length, "more approval")}.`
+          : endedByOthers && endingOf(task)}
+      </Notice>
+      <div className="task-decisions">
+        {next && (
+          <Link to="/inbox/$task" params={{ task: next.id }} className="button primary">
+            Next task <ArrowRight />
+          </Link>
+        )}
+        <Link to="/inbox" activeOptions={{ exact: true }} className="button">
+          Back to the inbox
+        </Link>
+      </div>
+    </div>
+  );
+}
+
+function Unanswerable({ task, draft }: { task: Task; draft: Draft }) {
+  const written = [
+    ...task.fields
+      .filter(({ name }) => draft.typed.get(name))
+      .map((field) => `${labelOf(field)}: ${draft.typed.get(field.name)}`),
+    draft.comment,
+  ]
+    .join("\n")
+    .trim();
+  return (
+    <Notice tone={written ? "warning" : "neutral"}>
+      {task.status === "open" ? `You cannot answer: ${task.mayAnswer.reason}.` : endingOf(task)}
+      {written && (
+        <>
+          {" "}
+          What you wrote was not sent:
+          <blockquote className="prose task-unsent">{written}</blockquote>
+        </>
+      )}
+    </Notice>
+  );
+}

@@ -1,0 +1,51 @@
+import "./inbox.css";
+import { BellRing, ChevronsUp, CircleCheck, CircleDot, CircleX, type LucideIcon, Repeat, Users } from "lucide-react";
+import { inWords } from "../../ui/form/values";
+import type { Tone } from "../../ui/Status";
+import type { Task } from "./wording";
+
+function Mark({ icon: Icon, tone, children }: { icon: LucideIcon; tone: Tone; children: string }) {
+  return (
+    <span className="badge task-mark" data-tone={tone}>
+      <Icon /> <span className="truncate">{children}</span>
+    </span>
+  );
+}
+
+/** Only the usual two decisions are known to be good or bad. */
+export function lookOf(decision = ""): { icon: LucideIcon; tone: Tone } {
+  if (decision === "approved") return { icon: CircleCheck, tone: "success" };
+  return decision === "rejected" ? { icon: CircleX, tone: "danger" } : { icon: CircleDot, tone: "info" };
+}
+
+export function Decision({ decision = "" }: { decision?: string }) {
+  return <Mark {...lookOf(decision)}>{inWords(decision)}</Mark>;
+}
+
+/** What sets a task apart at a glance. */
+export function Marks({ task: { status, trail, approvals }, round }: { task: Task; round: string }) {
+  const open = status === "open";
+  const reminders = trail.filter(({ kind }) => kind === "reminded").length;
+  return (
+    <>
+      {round && (
+        <Mark icon={Repeat} tone="info">
+          {round}
+        </Mark>
+      )}
+      {open && approvals.needed > 1 && (
+        <Mark icon={Users} tone="neutral">{`${approvals.given.length} of ${approvals.needed} approvals`}</Mark>
+      )}
+      {open && reminders > 0 && (
+        <Mark icon={BellRing} tone="warning">
+          {reminders > 1 ? `${reminders} reminders` : "Reminder"}
+        </Mark>
+      )}
+      {open && trail.some(({ kind }) => kind === "escalated") && (
+        <Mark icon={ChevronsUp} tone="danger">
+          Escalated
+        </Mark>
+      )}
+    </>
+  );
+}

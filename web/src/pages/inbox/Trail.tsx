@@ -1,0 +1,108 @@
+import { Ban, BellRing, ChevronsUp, CircleDot, Forward, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Schemas } from "../../api/client";
+import { isJsonObject } from "../../api/json";
+import { type FormField, inWords, labelOf } from "../../ui/form/values";
+import { JsonView } from "../../ui/JsonView";
+import type { Tone } from "../../ui/Status";
+import { Time } from "../../ui/Time";
+import { lookOf } from "./Marks";
+import { type Entry, namesOf, roundOf, type Task } from "./wording";
+
+interface LineProps {
+  icon: LucideIcon;
+  tone?: Tone;
+  text: string;
+  at: string;
+  comment?: string;
+  children?: ReactNode;
+}
+
+function Line({ icon: Icon, tone = "neutral", text, at, comment, children }: LineProps) {
+  return (
+    <li>
+      <Icon className="status-icon" data-tone={tone} />
+      <div>
+        <p>
+          {text}{" "}
+          <span className="muted small trail-time">
+            <Time value={at} />
+          </span>
+        </p>
+        {comment && <blockquote className="prose">{comment}</blockquote>}
+        {children}
+      </div>
+    </li>
+  );
+}
+
+function describe({ kind, by, from, to, decision = "" }: Entry): Pick<LineProps, "icon" | "tone" | "text"> {
+  switch (kind) {
+    case "answered":
+      return { ...lookOf(decision), text: `${inWords(decision)} by ${by}` };
+    case "reminded":
+      return { icon: BellRing, tone: "warning", text: "Reminder: this is still waiting" };
+    case "escalated":
+      return { icon: ChevronsUp, tone: "danger", text: `Escalated to ${namesOf(to)}` };
+    case "reassigned":
+      return { icon: Forward, text: `Reassigned from ${namesOf(from)} to ${namesOf(to)} by ${by}` };
+  }
+}
+
+/** All that has happened to a task, oldest first. */
+export function Trail({ task }: { task: Task }) {
+  return (
+    <ol className="task-trail" aria-label="What has happened">
+      <Line icon={CircleDot} text="Opened" at={task.createdAt} />
+      {task.trail.map((entry, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a trail only grows at its end
+        <Line key={index} {...describe(entry)} at={entry.at} comment={entry.comment}>
+          <Values fields={task.fields} values={entry.values} />
+        </Line>
+      ))}
+      {task.status === "cancelled" && task.closedAt && <Line icon={Ban} text="Withdrawn" at={task.closedAt} />}
+    </ol>
+  );
+}
+
+function Values({ fields, values }: { fields: FormField[]; values: unknown }) {
+  if (!isJsonObject(values) || Object.keys(values).length === 0) return null;
+  if (fields.length === 0) return <JsonView value={values} />;
+  const given = fields.filter(({ name }) => Object.hasOwn(values, name));
+  const shown = (value: unknown) => (typeof value === "boolean" ? (value ? "Yes" : "No") : String(value));
+  return (
+    <dl className="facts small">
+      {given.flatMap((field) => [
+        <dt key={`name ${field.name}`}>{labelOf(field)}</dt>,
+        <dd key={`value ${field.name}`}>{shown(values[field.name])}</dd>,
+      ])}
+    </dl>
+  );
+}
+
+/** What was said in earlier passes. All but the latest are folded away. */
+export function EarlierRounds({ earlier, rounds }: { earlier: Schemas["EarlierPass"][]; rounds: number[][] }) {
+  const [latest, ...older] = earlier.map(({ passes, answers }) => (
+    <div key={`${passes} ${answers[0]?.at}`} className="task-round">
+      <h3>{roundOf(passes, rounds)}</h3>
+      <ol className="task-trail">
+        {answers.map((answer) => (
+          <Line key={answer.by} {...describe(answer)} at={answer.at} comment={answer.comment} />
+        ))}
+      </ol>
+    </div>
+  ));
+  if (!latest) return null;
+  return (
+    <section className="card padded stack" aria-labelledby="earlier">
+      <h2 id="earlier">Earlier rounds</h2>
+      {latest}
+      {older.length > 0 && (
+        <details className="task-older">
+          <summary>{older.length} before that</summary>
+          <div className="stack">{older}</div>
+        </details>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,28 @@
+import { queryOptions, useMutation, useQueryClient } from "@tanstack/react-query";
+import { api, type Schemas } from "../../api/client";
+import type { Task } from "./wording";
+
+export function taskQuery(id: string) {
+  return queryOptions({
+    queryKey: ["task", id],
+    queryFn: ({ signal }) => api.get("/tasks/{id}", { path: { id }, signal }),
+    refetchInterval: ({ state }) => state.data?.status === "open" && 3000,
+  });
+}
+
+/** Changes a task, and shows it as the server then gives it. */
+export function useTaskChange<Change>(id: string, send: (change: Change) => Promise<Task>) {
+  const client = useQueryClient();
+  const { queryKey } = taskQuery(id);
+  return useMutation({
+    mutationFn: send,
+    onSuccess: async (task) => {
+      // A reply that is on its way may be older.
+      await client.cancelQueries({ queryKey });
+      client.setQueryData(queryKey, (before): Schemas["TaskDetail"] => ({ ...task, earlier: before?.earlier ?? [] }));
+      client.removeQueries({ queryKey: ["tasks"] });
+    },
+    // A refusal often means that someone else came first.
+    onError: () => void client.invalidateQueries({ queryKey }),
+  });
+}

@@ -1,0 +1,174 @@
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { Link, useParams } from "@tanstack/react-router";
+import { Activity, ArrowLeft, Play, SearchX, Upload } from "lucide-react";
+import { useState } from "react";
+import { api, hasStatus, type Schemas } from "../../api/client";
+import { covers, useMe } from "../../api/me";
+import { useLiveList } from "../../api/pages";
+import { Button } from "../../ui/Button";
+import { Dialog } from "../../ui/Dialog";
+import { plural } from "../../ui/format";
+import { ListCard, Stale } from "../../ui/ListCard";
+import { PageHeader } from "../../ui/PageHeader";
+import { Empty, Failed, Loading, Notice } from "../../ui/States";
+import { ExecutionTable } from "../executions/ExecutionTable";
+import { Standing } from "./Standing";
+import { StartDialog } from "./StartDialog";
+import { Versions } from "./Versions";
+
+type Workflow = Schemas["WorkflowDetail"];
+
+const back = (
+  <Link to="/workflows" activeOptions={{ exact: true }}>
+    <ArrowLeft /> Workflows
+  </Link>
+);
+
+export function WorkflowPage() {
+  const { name } = useParams({ from: "/shell/workflows/$name" });
+  const { data, error, refetch } = useQuery({
+    queryKey: ["workflows", "one", name],
+    queryFn: ({ signal }) => api.get("/workflows/{name}", { path: { name }, signal }),
+    refetchInterval: ({ state }) => state.data && 10_000,
+  });
+  if (data) return <WorkflowView key={name} workflow={data} staleFor={error} />;
+  return (
+    <div className="page">
+      <PageHeader title={name} back={back} />
+      <div className="card">
+        {hasStatus(error, 404) ? (
+          <Empty icon={SearchX} title="There is no such workflow">
+            Check the address for a slip.
+          </Empty>
+        ) : error ? (
+          <Failed title="The workflow could not be loaded" error={error} onRetry={refetch} />
+        ) : (
+          <Loading label="Loading the workflow" />
+        )}
+      </div>
+    </div>
+  );
+}
+
+/** Publishes or unpublishes, and is pending until the page shows the result. */
+function usePublishing(name: string, verb: "publish" | "unpublish") {
+  const client = useQueryClient();
+  return useMutation({
+    mutationFn: () => api.post(`/workflows/{name}/${verb}`, { path: { name } }),
+    onSettled: () => client.invalidateQueries({ queryKey: ["workflows"] }),
+  });
+}
+
+function WorkflowView({ workflow, staleFor }: { workflow: Workflow; staleFor: Error | null }) {
+  const { name, title, version, published, changed, faults } = workflow;
+  const edits = covers(useMe().role, "editor");
+  const [dialog, setDialog] = useState<"start" | "unpublish">();
+  const close = () => setDialog(undefined);
+  const publish = usePublishing(name, "publish");
+
+  const actions = (
+    <>
+      {edits && published && <Button onClick={() => setDialog("unpublish")}>Unpublish</Button>}
+      {edits && (changed || !published) && faults.length === 0 && (
+        <Button
+          variant={published ? undefined : "primary"}
+          icon={Upload}
+          busy={publish.isPending}
+          onClick={() => publish.mutate()}
+        >
+          {changed ? "Publish the draft" : "Publish again"}
+        </Button>
+      )}
+      {published && (
+        <Button variant="primary" icon={Play} onClick={() => setDialog("start")}>
+          Start
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <div className="page">
+      <PageHeader title={title || name} back={back} badge={<Standing workflow={workflow} />} actions={actions}>
+        {title && `${name} · `}
+        {version ? `Version ${version}` : "Never published"}
+      </PageHeader>
+      {workflow.description && <p className="prose workflow-description">{workflow.description}</p>}
+      <Stale error={staleFor} />
+      {publish.error && <Notice tone="danger">{publish.error.message}</Notice>}
+      {!published && !edits && <Notice>It cannot be started until an editor publishes it.</Notice>}
+      {faults.length > 0 && <Faults workflow={workflow} />}
+      <div className="workflow-columns">
+        <RecentExecutions name={name} />
+        <Versions workflow={workflow} />
+      </div>
+      {dialog === "start" && <StartDialog workflow={workflow} onClose={close} />}
+      {dialog === "unpublish" && <UnpublishDialog name={name} onClose={close} />}
+    </div>
+  );
+}
+
+function Faults({ workflow: { faults, published, version } }: { workflow: Workflow }) {
+  return (
+    <Notice tone="warning">
+      <strong>The draft has {plural(faults.length, "fault")}, so it cannot be published.</strong>{" "}
+      {published && `Version ${version} is not affected.`}
+      <ul className="workflow-faults">
+        {[...new Set(faults.map((f) => `Line ${f.line}${f.step ? `, step ${f.step}` : ""}: ${f.message}`))].map(
+          (text) => (
+            <li key={text}>{text}</li>
+          ),
+        )}
+      </ul>
+    </Notice>
+  );
+}
+
+function RecentExecutions({ name }: { name: string }) {
+  const list = useLiveList(
+    ["executions", "recent", name],
+    (page, signal) => api.get("/executions", { query: { workflow: name, ...page }, signal }),
+    10,
+  );
+  const empty = (
+    <Empty icon={Activity} title="It has not run yet">
+      Each time it is started, the result appears here.
+    </Empty>
+  );
+  return (
+    <section className="stack" aria-labelledby="recent">
+      <div className="section-title">
+        <h2 id="recent">Recent executions</h2>
+        {!!list.items?.length && (
+          <Link to="/executions" search={{ workflow: name }}>
+            Search and filter
+          </Link>
+        )}
+      </div>
+      <ListCard list={list} of="executions" empty={empty}>
+        {(executions) => <ExecutionTable executions={executions} />}
+      </ListCard>
+    </section>
+  );
+}
+
+function UnpublishDialog({ name, onClose }: { name: string; onClose: () => void }) {
+  const unpublish = usePublishing(name, "unpublish");
+  return (
+    <Dialog title="Unpublish this workflow?" onClose={onClose}>
+      <p>Nobody can start it until it is published again. Executions that are under way go on.</p>
+      {unpublish.error && <Notice tone="danger">{unpublish.error.message}</Notice>}
+      <div className="actions">
+        <Button data-autofocus onClick={onClose}>
+          Keep it published
+        </Button>
+        <Button
+          variant="danger"
+          busy={unpublish.isPending}
+          onClick={() => unpublish.mutate(undefined, { onSuccess: onClose })}
+        >
+          Unpublish
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,89 @@
+import "./form.css";
+import { useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { type ControlProps, Field } from "../Field";
+import { type FormField, labelOf, readForm, shownIn, type Typed } from "./values";
+
+/** Checks a form made from a definition's fields. Its faults show from the first try to send it. */
+export function useFormCheck(fields: FormField[], typed: Typed) {
+  const ref = useRef<HTMLFormElement>(null);
+  const [tried, setTried] = useState(false);
+  const { values, errors } = readForm(fields, typed);
+
+  /** Gives the values, or else leads to the first fault. */
+  function check(): Record<string, unknown> | undefined {
+    flushSync(() => setTried(true));
+    ref.current?.querySelector<HTMLElement>("[aria-invalid]")?.focus();
+    // A date that is half typed reads as empty, and only the browser can tell.
+    return errors.size === 0 && ref.current?.reportValidity() ? values : undefined;
+  }
+  return { ref, check, errors: tried ? errors : undefined };
+}
+
+interface FormFieldsProps {
+  fields: FormField[];
+  typed: Typed;
+  errors?: ReadonlyMap<string, string>;
+  onChange: (typed: Typed) => void;
+}
+
+export function FormFields({ fields, typed, errors, onChange }: FormFieldsProps) {
+  return fields.map((field) => {
+    const value = shownIn(field, typed);
+    const set = (value: string | boolean) => onChange(new Map(typed).set(field.name, value));
+    if (typeof value === "boolean") {
+      return (
+        <label key={field.name} className="tick">
+          <input type="checkbox" checked={value} onChange={(event) => set(event.target.checked)} />
+          <span>
+            {labelOf(field)}
+            {field.description && <span className="tick-hint">{field.description}</span>}
+          </span>
+        </label>
+      );
+    }
+    const label = (
+      <>
+        {labelOf(field)} {!field.required && field.default === undefined && <Optional />}
+      </>
+    );
+    return (
+      <Field key={field.name} label={label} hint={field.description} error={errors?.get(field.name)}>
+        {(control) => <Control {...control} field={field} value={value} set={set} />}
+      </Field>
+    );
+  });
+}
+
+export function Optional() {
+  return <span className="optional">(optional)</span>;
+}
+
+interface ControlOfField extends ControlProps {
+  field: FormField;
+  value: string;
+  set: (value: string) => void;
+}
+
+function Control({ field, set, ...control }: ControlOfField) {
+  const shared = {
+    ...control,
+    "aria-required": field.required,
+    onChange: (event: { target: { value: string } }) => set(event.target.value),
+  };
+  if (field.type === "date") return <input {...shared} type="date" max="9999-12-31" />;
+  if (field.type === "choice") {
+    return (
+      <select {...shared}>
+        {field.default === undefined && <option value="">Choose…</option>}
+        {field.options?.map((option) => (
+          <option key={option} value={option}>
+            {option}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  // A number is text too: type="number" drops what it cannot read, and an iPhone's keypad has no minus.
+  return <input {...shared} autoComplete="off" placeholder={String(field.default ?? "")} />;
+}
