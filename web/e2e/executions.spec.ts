@@ -29,12 +29,12 @@ test("filters and the search are in the URL, and the list is live", async ({ pag
   await expect(page.getByLabel("Search")).toBeEmpty();
 
   await page.getByLabel("Status").selectOption("Failed");
-  await page.getByLabel("Started").selectOption("In the last hour");
+  await page.getByLabel("Started").selectOption("Last hour");
   await expect(titles).toHaveText(["Order 8"]);
   const { startedAt } = await api.ended(await run("Order 9", true));
   await expect(titles).toHaveText(["Order 9", "Order 8"]);
 
-  await page.getByLabel("Started").selectOption("Between two dates");
+  await page.getByLabel("Started").selectOption("Choose dates");
   await page.getByLabel("Last day").fill("2001-01-01");
   await expect(page.getByText("No execution matches")).toBeVisible();
   await expectAccessible(page);

@@ -23,6 +23,7 @@ test("a contract review goes from its form, through legal's inbox, to its histor
   await page.goto("/");
   const task = page.getByRole("listitem").filter({ hasText: `Approve the contract with ${customer}` });
   await expect(task).toContainText(`Contract review › Contract with ${customer}`);
+  await expect(page.getByRole("navigation", { name: "Which tasks" }).locator("[aria-current]")).toHaveText("To do");
   await expectAccessible(page);
   await task.getByRole("link").click();
   await expect(page.getByRole("link", { name: "Open the execution" })).toBeHidden();
@@ -31,9 +32,9 @@ test("a contract review goes from its form, through legal's inbox, to its histor
   await expect(page.getByText("You answered “Rejected”.")).toBeVisible();
 
   await page.getByRole("link", { name: "Back to the inbox" }).click();
-  await task.filter({ hasText: "Round 2" }).getByRole("link").click();
-  const earlier = page.getByRole("region", { name: "Earlier rounds" });
-  await expect(earlier).toContainText(`Round 1Rejected by ${lawyer}`);
+  await task.filter({ hasText: "Pass 2" }).getByRole("link").click();
+  const earlier = page.getByRole("region", { name: "Earlier passes" });
+  await expect(earlier).toContainText(`Pass 1Rejected by ${lawyer}`);
   await expect(earlier).toContainText("Clause 7 needs a cap.");
   await expect(page.getByLabel("Comment")).toBeEmpty();
   await expectAccessible(page);
@@ -147,6 +148,15 @@ test("reassigning hands a task on, but not to someone excluded", async ({ page, 
   await expect(page.getByText(`Reassigned from ${me} to ${colleague} by ${me}`)).toBeVisible();
   await expect(page.getByText("On leave")).toBeVisible();
   await expect(page.getByText("You cannot answer: this task is not assigned to you")).toBeVisible();
+
+  await signIn({ role: "admin" });
+  await page.reload();
+  await button(page, "Reassign").click();
+  await dialog.getByRole("searchbox").fill(interns.slice(2));
+  await expect(dialog.getByRole("checkbox", { name: interns })).toBeDisabled();
+  await choose(me);
+  await expect(page.getByText(`Reassigned from ${colleague} to ${me}`)).toBeVisible();
+  await expect(dialog).toBeHidden();
 });
 
 test("markup in a task stays text", async ({ page, api, signIn }) => {

@@ -55,9 +55,9 @@ export function ExecutionFilters({ filters, onChange }: ExecutionFiltersProps) {
         "Any status",
         executionStatuses.map((status) => [status, statuses[status].label]),
       )}
-      {choice("started", "Started", "At any time", [
+      {choice("started", "Started", "Any time", [
         ...periods.map(({ id, label }): [string, string] => [id, label]),
-        [betweenDates, "Between two dates"],
+        [betweenDates, "Choose dates"],
       ])}
       {filters.started === betweenDates && (
         <div className="execution-dates">

@@ -28,10 +28,13 @@ export function ExecutionTable({ executions }: { executions: Schemas["Execution"
               </Link>
               <div className="muted small truncate">
                 <span className="execution-when">
-                  <Time value={execution.startedAt} /> ·{" "}
+                  <Time value={execution.startedAt} />
+                  {execution.title && ` · ${execution.workflow}`}
                 </span>
-                {execution.title ? `${execution.workflow}, version` : "Version"} {execution.version} ·{" "}
-                <code>{execution.id.slice(0, 8)}</code>
+                <span className="wide-only">
+                  {execution.title && `${execution.workflow} · `}Version {execution.version} ·{" "}
+                  <code>{execution.id.slice(0, 8)}</code>
+                </span>
               </div>
               {execution.error && <div className="execution-error">{execution.error.message}</div>}
             </td>

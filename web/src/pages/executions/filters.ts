@@ -19,10 +19,10 @@ export const executionStatuses = [
 ] as const satisfies Schemas["Execution"]["status"][];
 
 export const periods = [
-  { id: "1h", label: "In the last hour", hours: 1 },
-  { id: "24h", label: "In the last 24 hours", hours: 24 },
-  { id: "7d", label: "In the last 7 days", hours: 7 * 24 },
-  { id: "30d", label: "In the last 30 days", hours: 30 * 24 },
+  { id: "1h", label: "Last hour", hours: 1 },
+  { id: "24h", label: "Last 24 hours", hours: 24 },
+  { id: "7d", label: "Last 7 days", hours: 7 * 24 },
+  { id: "30d", label: "Last 30 days", hours: 30 * 24 },
 ];
 
 export const betweenDates = "dates";

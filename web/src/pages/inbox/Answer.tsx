@@ -109,7 +109,8 @@ function Answered({ task, decision, justNow }: { task: Task; decision: string; j
   }, [justNow]);
 
   const { needed, given } = task.approvals;
-  const endedByOthers = task.status === "cancelled" || task.trail.at(-1)?.by !== name;
+  const endedByOthers =
+    task.status === "cancelled" || task.trail.findLast(({ kind }) => kind === "answered")?.by !== name;
   return (
     <div ref={ref} tabIndex={-1} className="stack task-answered">
       <Notice tone="success">

@@ -9,7 +9,7 @@ import { Empty, Notice } from "../../ui/States";
 import { StatusBadge } from "../../ui/Status";
 import { Time } from "../../ui/Time";
 import { Decision, Marks } from "./Marks";
-import { namesOf, roundOf, type Task, whereaboutsOf } from "./wording";
+import { namesOf, passName, type Task, whereaboutsOf } from "./wording";
 
 declare module "@tanstack/react-router" {
   interface HistoryState {
@@ -39,7 +39,7 @@ const views = [
   },
   {
     id: "all",
-    label: "Everyone’s",
+    label: "All open",
     needs: "operator",
     filter: { status: "open" },
     empty: { icon: CheckCheck, tone: "success", title: "No task is open" },
@@ -56,18 +56,31 @@ export function InboxPage() {
   const list = useLiveList(["tasks", view.filter], (page, signal) =>
     api.get("/tasks", { query: { ...view.filter, ...page }, signal }),
   );
+  const toAll = view === mine && covers(me.role, "operator") && (
+    <Link to="/inbox" search={{ view: "all" }} className="button">
+      See what waits for others
+    </Link>
+  );
   return (
     <div className="page narrow">
       <PageHeader title="Inbox" />
       {handedOn && <Notice tone="success">{handedOn}</Notice>}
       <nav className="inbox-views" aria-label="Which tasks">
         {offered.map(({ id, label }) => (
-          <Link key={label} to="/inbox" search={{ view: id }} activeOptions={{ exact: true, explicitUndefined: true }}>
+          <Link key={label} to="/inbox" search={{ view: id }} activeOptions={{ exact: true }}>
             {label}
           </Link>
         ))}
       </nav>
-      <ListCard list={list} of="tasks" empty={<Empty {...view.empty}>{view.advice}</Empty>}>
+      <ListCard
+        list={list}
+        of="tasks"
+        empty={
+          <Empty {...view.empty} action={toAll}>
+            {view.advice}
+          </Empty>
+        }
+      >
         {(tasks) => (
           <ul className="list">
             {tasks.map((task) => (
@@ -93,7 +106,7 @@ function TaskRow({ task }: { task: Task }) {
         <div className="row">
           {answer && <Decision decision={answer.decision} />}
           {task.status === "cancelled" && <StatusBadge status="cancelled" />}
-          <Marks task={task} round={roundOf(task.context.passes)} />
+          <Marks task={task} pass={passName(task.context.passes)} />
           <span className="muted small">
             {answer ? "You answered " : `For ${namesOf(task.assignees, "or")}, opened `}
             <Time value={answer?.at ?? task.createdAt} />

@@ -23,14 +23,14 @@ export function Decision({ decision = "" }: { decision?: string }) {
 }
 
 /** What sets a task apart at a glance. */
-export function Marks({ task: { status, trail, approvals }, round }: { task: Task; round: string }) {
+export function Marks({ task: { status, trail, approvals }, pass }: { task: Task; pass: string }) {
   const open = status === "open";
   const reminders = trail.filter(({ kind }) => kind === "reminded").length;
   return (
     <>
-      {round && (
+      {pass && (
         <Mark icon={Repeat} tone="info">
-          {round}
+          {pass}
         </Mark>
       )}
       {open && approvals.needed > 1 && (

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery, useQueryClient } from "@tanstack/react-quer
 import { useNavigate } from "@tanstack/react-router";
 import { X } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
-import { api, type Schemas } from "../../api/client";
+import { api, hasStatus, type Schemas } from "../../api/client";
 import { covers, useMe } from "../../api/me";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
@@ -96,14 +96,28 @@ interface CandidatesProps {
   onToggle: (name: string) => void;
 }
 
+/** Operators may search the directory. A participant may only look up a whole name. */
+async function findCandidates(text: string, searches: boolean, signal: AbortSignal) {
+  if (searches) return api.get("/directory", { query: { q: text, limit: 30 }, signal });
+  try {
+    // Without a letter or a digit it is no name, and a browser would read dots as part of the path.
+    const found = /[\p{L}\d]/u.test(text) && (await api.get("/directory/{name}", { path: { name: text }, signal }));
+    return { items: found && !found.disabled ? [found] : [], next: "" };
+  } catch (error) {
+    if (hasStatus(error, 404)) return { items: [], next: "" };
+    throw error;
+  }
+}
+
 function Candidates({ search, excluded, chosen, onToggle }: CandidatesProps) {
+  const searches = covers(useMe().role, "operator");
   const { data, error, refetch } = useQuery({
     queryKey: ["directory", "assignees", search],
-    queryFn: ({ signal }) => api.get("/directory", { query: { q: search, limit: 30 }, signal }),
+    queryFn: ({ signal }) => findCandidates(search.trim(), searches, signal),
     placeholderData: keepPreviousData,
   });
   return (
-    <fieldset className="task-candidates" aria-label="People and groups">
+    <fieldset className={`task-candidates ${searches ? "many" : ""}`} aria-label="People and groups">
       {!data && (error ? <Failed error={error} onRetry={refetch} /> : <Loading />)}
       {data?.items.map(({ name, displayName, kind }) => {
         const barred = excluded.includes(name);
@@ -117,7 +131,11 @@ function Candidates({ search, excluded, chosen, onToggle }: CandidatesProps) {
           </label>
         );
       })}
-      {data?.items.length === 0 && <p className="muted">No person or group matches.</p>}
+      {data?.items.length === 0 && (
+        <p className="muted">
+          {searches ? "No person or group matches." : "Type the whole name that they sign in with, or a group’s."}
+        </p>
+      )}
       {data?.next && <p className="muted small">Type a name to find others.</p>}
     </fieldset>
   );

@@ -13,8 +13,8 @@ import { Answer } from "./Answer";
 import { Marks } from "./Marks";
 import { taskQuery } from "./queries";
 import { ReassignDialog } from "./ReassignDialog";
-import { EarlierRounds, Trail } from "./Trail";
-import { namesOf, roundOf, type Task, whereaboutsOf } from "./wording";
+import { ApprovalsSoFar, EarlierPasses, Trail } from "./Trail";
+import { namesOf, passName, type Task, whereaboutsOf } from "./wording";
 
 const back = (
   <Link to="/inbox" activeOptions={{ exact: true }}>
@@ -52,18 +52,19 @@ function TaskView({ task: known, staleFor }: { task: Schemas["TaskDetail"]; stal
   // A task that was handed to someone else while it was shown can no longer be read.
   const lost = hasStatus(staleFor, 403) && { allowed: false, reason: staleFor.problem?.detail };
   const task = lost ? { ...known, mayAnswer: lost, mayReassign: lost } : known;
-  const rounds = [task.context.passes, ...task.earlier.map(({ passes }) => passes)];
+  const among = [task.context.passes, ...task.earlier.map(({ passes }) => passes)];
   return (
     <div className="page narrow">
       <PageHeader title={task.title} back={back}>
         {whereaboutsOf(task)}
       </PageHeader>
       <div className="row task-marks">
-        <Marks task={task} round={roundOf(task.context.passes, rounds)} />
+        <Marks task={task} pass={passName(task.context.passes, among)} />
       </div>
       {!lost && <Stale error={staleFor} />}
       {task.description && <p className="prose task-description">{task.description}</p>}
-      <EarlierRounds earlier={task.earlier} rounds={rounds} />
+      <EarlierPasses earlier={task.earlier} among={among} />
+      {task.mayAnswer.allowed && <ApprovalsSoFar task={task} />}
       <Answer task={task} />
       <About task={task} />
     </div>
@@ -98,7 +99,7 @@ function About({ task }: { task: Task }) {
           <>
             <dt>If unanswered</dt>
             <dd>
-              Also goes to {namesOf(task.escalation.to)} on <Time value={task.escalation.at} exact />
+              Also goes to {namesOf(task.escalation.to)} (<Time value={task.escalation.at} />)
             </dd>
           </>
         )}

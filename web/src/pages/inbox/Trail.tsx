@@ -7,7 +7,7 @@ import { JsonView } from "../../ui/JsonView";
 import type { Tone } from "../../ui/Status";
 import { Time } from "../../ui/Time";
 import { lookOf } from "./Marks";
-import { type Entry, namesOf, roundOf, type Task } from "./wording";
+import { type Entry, namesOf, passName, type Task } from "./wording";
 
 interface LineProps {
   icon: LucideIcon;
@@ -80,22 +80,40 @@ function Values({ fields, values }: { fields: FormField[]; values: unknown }) {
   );
 }
 
+function Answers({ answers }: { answers: Entry[] }) {
+  return (
+    <ol className="task-trail">
+      {answers.map((answer) => (
+        <Line key={answer.by} {...describe(answer)} at={answer.at} comment={answer.comment} />
+      ))}
+    </ol>
+  );
+}
+
+/** What the other approvers said, to be read before answering. */
+export function ApprovalsSoFar({ task }: { task: Task }) {
+  const answers = task.trail.filter(({ kind }) => kind === "answered");
+  if (answers.length === 0) return null;
+  return (
+    <section className="card padded stack" aria-labelledby="so-far">
+      <h2 id="so-far">Answers so far</h2>
+      <Answers answers={answers} />
+    </section>
+  );
+}
+
 /** What was said in earlier passes. All but the latest are folded away. */
-export function EarlierRounds({ earlier, rounds }: { earlier: Schemas["EarlierPass"][]; rounds: number[][] }) {
+export function EarlierPasses({ earlier, among }: { earlier: Schemas["EarlierPass"][]; among: number[][] }) {
   const [latest, ...older] = earlier.map(({ passes, answers }) => (
-    <div key={`${passes} ${answers[0]?.at}`} className="task-round">
-      <h3>{roundOf(passes, rounds)}</h3>
-      <ol className="task-trail">
-        {answers.map((answer) => (
-          <Line key={answer.by} {...describe(answer)} at={answer.at} comment={answer.comment} />
-        ))}
-      </ol>
+    <div key={`${passes} ${answers[0]?.at}`} className="task-pass">
+      <h3>{passName(passes, among)}</h3>
+      <Answers answers={answers} />
     </div>
   ));
   if (!latest) return null;
   return (
     <section className="card padded stack" aria-labelledby="earlier">
-      <h2 id="earlier">Earlier rounds</h2>
+      <h2 id="earlier">Earlier passes</h2>
       {latest}
       {older.length > 0 && (
         <details className="task-older">

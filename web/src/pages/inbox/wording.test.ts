@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
-import { roundOf } from "./wording";
+import { passName } from "./wording";
 
-test("a round names only the scopes that repeat", () => {
-  expect(roundOf([1, 1])).toBe("");
-  expect(roundOf([1, 3])).toBe("Round 3");
+test("a pass is named by only the scopes that repeat", () => {
+  expect(passName([1, 1])).toBe("");
+  expect(passName([1, 3])).toBe("Pass 3");
   const all = [
     [2, 1, 1],
     [1, 1, 2],
     [1, 1, 1],
   ];
-  expect(all.map((passes) => roundOf(passes, all))).toEqual(["Round 2.1", "Round 1.2", "Round 1.1"]);
+  expect(all.map((passes) => passName(passes, all))).toEqual(["Pass 2.1", "Pass 1.2", "Pass 1.1"]);
 });

@@ -26,10 +26,10 @@ export function whereaboutsOf({ context, workflow }: Task): string {
 }
 
 /**
- * Names a pass among others of the same step: "Round 2", or "Round 2.1" where two scopes repeat. A scope that is
+ * Names a pass among others of the same step: "Pass 2", or "Pass 2.1" where two scopes repeat. A scope that is
  * in its first pass in all of them is left out. It gives "" if that leaves none.
  */
-export function roundOf(passes: number[], among: number[][] = [passes]): string {
+export function passName(passes: number[], among: number[][] = [passes]): string {
   const telling = passes.filter((_, depth) => among.some((other) => other[depth] !== 1));
-  return telling.length > 0 ? `Round ${telling.join(".")}` : "";
+  return telling.length > 0 ? `Pass ${telling.join(".")}` : "";
 }
