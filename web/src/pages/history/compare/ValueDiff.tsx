@@ -40,12 +40,8 @@ export function ValueDiff({ name, a, b }: { name: string; a: Side; b: Side }) {
   const right = useWhole(b, wanted);
   const sizes = [a.preview?.size ?? 0, b.preview?.size ?? 0] as const;
   if (Math.max(...sizes) > maxParsedBytes) {
-    return (
-      <>
-        <WideLine about={name}>They differ, and are too large to compare line by line.</WideLine>
-        <DiffLine about={name} a={<Value name={name} {...a} />} b={<Value name={name} {...b} />} />
-      </>
-    );
+    const about = `${name}: too large to compare line by line`;
+    return <DiffLine about={about} a={<Value name={name} {...a} />} b={<Value name={name} {...b} />} />;
   }
   if (left.ready && right.ready) return <Changes name={name} a={left.value} b={right.value} />;
   const failed = [left.query, right.query].filter((query) => query.error);

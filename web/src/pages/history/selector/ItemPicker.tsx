@@ -24,6 +24,10 @@ export function ItemPicker({ selector }: { selector: Selector }) {
   const status = filters.find((name) => name === search.status);
   const query = { segment, status, group: search.group, search: search.q };
 
+  // A search lifts the filter that the list opened with, but not one that the reader has chosen since.
+  const [preset] = useState(status);
+  const presetOnly = status === preset && !search.group && !search.q;
+
   async function find(number: number): Promise<string> {
     const item = await itemsOf(id, segment).from(number - 1);
     if (item?.index !== number - 1) throw new Error(`Item ${formatCount(number)} has not started.`);
@@ -34,11 +38,7 @@ export function ItemPicker({ selector }: { selector: Selector }) {
   return (
     <Dialog title={title} className="picker" onClose={close}>
       <div className="picker-tools">
-        {/* A search looks through all items, whichever filter the list opened with. */}
-        <SearchBox
-          text={search.q ?? ""}
-          onSearch={(q) => filter(search.q ? { q } : { q, status: undefined, group: undefined })}
-        />
+        <SearchBox text={search.q ?? ""} onSearch={(q) => filter(presetOnly ? { q, status: undefined } : { q })} />
         <GoTo kind="item" total={total} find={find} onPick={pick} />
       </div>
       <div className="row">
