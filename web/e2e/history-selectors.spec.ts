@@ -59,7 +59,11 @@ test("failures are grouped by their error", async ({ page, api }) => {
     "Check the signature 3 Such as: Invoice 2 is not signed",
     "Check the budget 2 The budget is spent",
   ]);
+  await dialog("Items").getByRole("searchbox").fill("invoice-20");
+  await expect(dialog("Items").getByRole("listitem")).toHaveText([/Succeeded.*invoice-20\.pdf/]);
   await button(groups, "Check the budget").click();
+  await expect(dialog("Items").getByText("No items match")).toBeVisible();
+  await dialog("Items").getByRole("searchbox").clear();
   await expect(dialog("Items").getByRole("listitem")).toHaveText([/invoice-8\.pdf/, /invoice-13\.pdf/]);
   await expectAccessible(page);
   await button(dialog("Items"), "invoice-13.pdf").click();

@@ -218,7 +218,7 @@ test("the keyboard reaches a pass, an item and a step", async ({ page, api }) =>
   await page.keyboard.press("Enter");
   await expect(dialog("Items").getByRole("listitem")).toHaveCount(3);
   await page.keyboard.press("Escape");
-  await expect(page).not.toHaveURL(/pick=/);
+  await expect(page.locator("dialog")).toHaveCount(0);
   await page.keyboard.press("Enter");
   await expect(dialog("Items").getByRole("listitem")).toHaveCount(3);
   for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await page.keyboard.press(key);

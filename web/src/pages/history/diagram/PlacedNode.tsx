@@ -52,7 +52,7 @@ function StepCard({ definition: { id, type, title, body, branches } }: { definit
         ? "Skipped"
         : undefined;
   const unchosen = body
-    ? step?.finishedAt
+    ? step?.status === "succeeded"
       ? "No items"
       : "For each item"
     : `Goes back to ${backTarget(definitions, id)}`;
