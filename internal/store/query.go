@@ -28,14 +28,14 @@ type Query struct {
 // key is the value of an indexed field.
 type key struct {
 	typ    keyType
-	text   string // of a list, its JSON
+	text   string
 	number int64
 }
 
 // value is the key as the databases' libraries take it: nil if the field is absent.
 func (k key) value() any {
 	switch k.typ {
-	case stringKey, listKey:
+	case stringKey:
 		return k.text
 	case integerKey:
 		return k.number
@@ -51,11 +51,6 @@ func keyOf(doc bson.Raw, field string) key {
 	}
 	if number, ok := v.AsInt64OK(); ok {
 		return key{typ: integerKey, number: number}
-	}
-	var list []string
-	if v.Type == bson.TypeArray && v.Unmarshal(&list) == nil {
-		text, _ := json.Marshal(list) // strings always encode
-		return key{typ: listKey, text: string(text)}
 	}
 	return key{}
 }

@@ -71,6 +71,10 @@ func TestAListIndexFollowsEveryWrite(t *testing.T) {
 			docs[i].Tags, docs[i+1].Status, docs[i+2].Rank = docs[(i+3)%len(docs)].Tags, "9", i
 		}
 		require.NoError(t, tasks.Save(ctx, docs...))
+		stale := *docs[40]
+		stale.Version, stale.Tags, stale.Status = 1, []string{"none"}, "9"
+		require.ErrorIs(t, tasks.Save(ctx, &stale), store.ErrConflict)
+		require.NoError(t, tasks.Insert(ctx, &stale))
 		for _, doc := range docs[:30] {
 			require.NoError(t, tasks.Delete(ctx, doc.ID))
 		}

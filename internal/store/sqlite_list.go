@@ -2,39 +2,103 @@ package store
 
 import (
 	"context"
-	"fmt"
+	"database/sql"
+	"errors"
+	"slices"
 	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
-// addListIndex makes the index of a list, which SQLite lacks, as a table with a row for each string. The list's
-// column holds JSON. Triggers keep the table, so it changes in the document's own transaction, whoever writes.
+// listIndex is the index of a list, which SQLite lacks: a table with a row for each string, written in the
+// document's own transaction. Triggers could keep it, but their statement journals double the cost of a write.
+type listIndex struct {
+	fields       []string
+	enter, leave string // both take a string of the list, the other fields, and the id
+}
+
+func listIndexOf(collection string, ix Index) listIndex {
+	name, keys := sqliteIndex(collection, ix), append(columns(ix.Fields), "id")
+	return listIndex{
+		fields: ix.Fields,
+		enter:  `INSERT OR IGNORE INTO ` + name + ` VALUES (` + placeholders(len(keys)) + `)`,
+		leave:  `DELETE FROM ` + name + ` WHERE ` + strings.Join(keys, " = ? AND ") + ` = ?`,
+	}
+}
+
+// rows gives a document's rows. A nil document has none.
+func (l listIndex) rows(doc bson.Raw) (rows [][]any) {
+	list, isList := doc.Lookup(l.fields[0]).ArrayOK()
+	if !isList {
+		return nil
+	}
+	values, _ := list.Values() // the store encoded it
+	for _, value := range values {
+		row := []any{value.StringValue()}
+		for _, field := range l.fields[1:] {
+			row = append(row, keyOf(doc, field).value())
+		}
+		rows = append(rows, append(row, keyOf(doc, idField).value()))
+	}
+	return rows
+}
+
+// listIndexes finds those that the file has for a collection, by the names of their tables.
+func (w *sqliteWriter) listIndexes(collection string) (lists []listIndex, _ error) {
+	var names string
+	const query = `SELECT coalesce(group_concat(name, ' '), '') FROM sqlite_schema WHERE type = 'table' AND name GLOB ?`
+	err := w.conn.QueryRowContext(context.Background(), query, collection+"(*)").Scan(&names)
+	for name := range strings.FieldsSeq(names) {
+		fields := strings.Split(strings.Trim(name[len(collection):], "()"), ",")
+		lists = append(lists, listIndexOf(collection, Index{Fields: fields}))
+	}
+	return lists, err
+}
+
+// addListIndex makes the index if the file lacks it, and takes in the documents that exist.
 func (w *sqliteWriter) addListIndex(collection string, ix Index) error {
-	entries, keys := sqliteIndex(collection, ix), append(columns(ix.Fields), "id")
-	name := strings.Trim(entries, `"`)
-	var exists bool
-	const query = `SELECT count(*) FROM sqlite_schema WHERE name = ?`
-	if err := w.conn.QueryRowContext(context.Background(), query, name).Scan(&exists); err != nil || exists {
+	t, err := w.table(collection)
+	if err != nil || slices.ContainsFunc(t.lists, func(l listIndex) bool { return slices.Equal(l.fields, ix.Fields) }) {
 		return err
 	}
-
-	list, all := keys[0], strings.Join(keys, ", ")
-	rest := func(row string) string { return row + "." + strings.Join(keys[1:], ", "+row+".") }
-	enter := fmt.Sprintf(`INSERT OR IGNORE INTO %s SELECT value, %s FROM json_each(new.%s);`, entries, rest("new"), list)
-	leave := fmt.Sprintf(`DELETE FROM %s WHERE %s IN (SELECT value FROM json_each(old.%[2]s)) AND (%s) = (%s);`,
-		entries, list, strings.Join(keys[1:], ", "), rest("old"))
-	changed := fmt.Sprintf(`(old.%s, %s) IS NOT (new.%[1]s, %[3]s)`, list, rest("old"), rest("new"))
-	trigger := func(event, when, body string) string {
-		return fmt.Sprintf(`CREATE TRIGGER "%s %s" AFTER %[2]s ON "%s" WHEN %s BEGIN %s END`, name, event, collection, when, body)
+	keys := strings.Join(append(columns(ix.Fields), "id"), ", ")
+	if err := w.define(`CREATE TABLE ` + sqliteIndex(collection, ix) + ` (` + keys + ` TEXT, PRIMARY KEY (` + keys + `)) WITHOUT ROWID`); err != nil {
+		return err
 	}
-	for _, statement := range []string{
-		fmt.Sprintf(`CREATE TABLE %s (%s TEXT, PRIMARY KEY (%[2]s)) WITHOUT ROWID`, entries, all),
-		fmt.Sprintf(`INSERT OR IGNORE INTO %s SELECT value, %s FROM "%s" AS stored, json_each(stored.%s)`, entries, rest("stored"), collection, list),
-		trigger("INSERT", "new."+list+" IS NOT NULL", enter),
-		trigger("UPDATE", fmt.Sprintf("coalesce(old.%s, new.%[1]s) IS NOT NULL AND %s", list, changed), leave+enter),
-		trigger("DELETE", "old."+list+" IS NOT NULL", leave),
-	} {
-		if err := w.define(statement); err != nil {
-			return err
+	added := []listIndex{listIndexOf(collection, ix)}
+	return w.eachDocument(collection, func(_ int64, doc bson.Raw) error { return w.relist(added, nil, doc) })
+}
+
+// listed returns the stored document whose rows a write must take out of the table's lists, or nil.
+func (w *sqliteWriter) listed(t *table, id string) (doc []byte, _ error) {
+	if len(t.lists) == 0 {
+		return nil, nil
+	}
+	statement, err := w.statement(t.get)
+	if err == nil {
+		err = statement.QueryRowContext(context.Background(), id).Scan(&doc)
+	}
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return doc, err
+}
+
+// relist makes the lists follow a document's change. before is nil for a new one, and after for a deleted one.
+func (w *sqliteWriter) relist(lists []listIndex, before, after bson.Raw) error {
+	for _, l := range lists {
+		leaving, entering := l.rows(before), l.rows(after)
+		if slices.EqualFunc(leaving, entering, slices.Equal) {
+			continue
+		}
+		for i, row := range slices.Concat(leaving, entering) {
+			statement := l.enter
+			if i < len(leaving) {
+				statement = l.leave
+			}
+			if _, err := w.exec(statement, row...); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -36,6 +36,8 @@ func sqliteIndex(collection string, ix Index) string {
 type table struct {
 	fields         []string
 	insert, update string // both take row's values; update then the old version
+	get, remove    string // both take the id
+	lists          []listIndex
 }
 
 func (t *table) row(r record) []any {
@@ -55,7 +57,11 @@ func (w *sqliteWriter) table(collection string) (*table, error) {
 	if err := w.conn.QueryRowContext(context.Background(), query, collection).Scan(&list); err != nil {
 		return nil, err
 	}
-	t := &table{}
+	lists, err := w.listIndexes(collection)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{lists: lists, get: `SELECT doc FROM "` + collection + `" WHERE id = ?`, remove: `DELETE FROM "` + collection + `" WHERE id = ?`}
 	for name := range strings.FieldsSeq(list) {
 		if field, ok := strings.CutPrefix(name, keyPrefix); ok {
 			t.fields = append(t.fields, field)
@@ -74,11 +80,6 @@ func (w *sqliteWriter) prepare(ctx context.Context, collection string, indexes [
 			return err
 		}
 		for _, ix := range indexes {
-			for _, field := range ix.Fields {
-				if err := w.addColumn(collection, field); err != nil {
-					return err
-				}
-			}
 			if err := w.addIndex(collection, ix); err != nil {
 				return err
 			}
@@ -90,6 +91,11 @@ func (w *sqliteWriter) prepare(ctx context.Context, collection string, indexes [
 func (w *sqliteWriter) addIndex(collection string, ix Index) error {
 	if ix.listed {
 		return w.addListIndex(collection, ix)
+	}
+	for _, field := range ix.Fields {
+		if err := w.addColumn(collection, field); err != nil {
+			return err
+		}
 	}
 	keys := columns(ix.Fields)
 	return w.define(`CREATE INDEX IF NOT EXISTS ` + sqliteIndex(collection, ix) + ` ON "` + collection + `" (` + strings.Join(keys, ", ") + `, id) WHERE ` + keys[0] + ` IS NOT NULL`)
@@ -111,17 +117,24 @@ func (w *sqliteWriter) addColumn(collection, field string) error {
 	if err := w.define(`ALTER TABLE "` + collection + `" ADD COLUMN ` + column(field)); err != nil {
 		return err
 	}
+	// SQLite allows a scan to update the row that it is on.
+	update := `UPDATE "` + collection + `" SET ` + column(field) + ` = ? WHERE rowid = ?`
+	return w.eachDocument(collection, func(row int64, doc bson.Raw) error {
+		_, err := w.exec(update, keyOf(doc, field).value(), row)
+		return err
+	})
+}
+
+func (w *sqliteWriter) eachDocument(collection string, visit func(row int64, doc bson.Raw) error) error {
 	rows, err := w.conn.QueryContext(context.Background(), `SELECT rowid, doc FROM "`+collection+`"`)
 	if err != nil {
 		return err
 	}
-	// SQLite allows a scan to update the row that it is on.
-	update := `UPDATE "` + collection + `" SET ` + column(field) + ` = ? WHERE rowid = ?`
 	for err == nil && rows.Next() {
 		var row int64
 		var doc []byte
 		if err = rows.Scan(&row, &doc); err == nil {
-			_, err = w.exec(update, keyOf(bson.Raw(doc), field).value(), row)
+			err = visit(row, doc)
 		}
 	}
 	return errors.Join(err, rows.Err(), rows.Close())
@@ -132,7 +145,9 @@ func (w *sqliteWriter) insert(ctx context.Context, collection string, records []
 	err := w.do(ctx, func() error {
 		t, err := w.table(collection)
 		for i := 0; err == nil && i < len(records); i++ {
-			inserted[i], err = w.exec(t.insert, t.row(records[i])...)
+			if inserted[i], err = w.exec(t.insert, t.row(records[i])...); inserted[i] {
+				err = w.relist(t.lists, nil, records[i].doc)
+			}
 		}
 		return err
 	})
@@ -150,12 +165,17 @@ func (w *sqliteWriter) replace(ctx context.Context, collection string, records [
 			return err
 		}
 		for _, r := range records {
-			matched, err := w.exec(t.update, append(t.row(r), r.version-1)...)
+			before, err := w.listed(t, r.id)
 			if err != nil {
 				return err
 			}
+			matched, err := w.exec(t.update, append(t.row(r), r.version-1)...)
 			if matched {
 				replaced++
+				err = w.relist(t.lists, before, r.doc)
+			}
+			if err != nil {
+				return err
 			}
 		}
 		return nil
@@ -168,10 +188,20 @@ func (w *sqliteWriter) replace(ctx context.Context, collection string, records [
 
 func (w *sqliteWriter) remove(ctx context.Context, collection string, ids []string) error {
 	ids = slices.Clone(ids) // the write may outlive the call
-	statement := `DELETE FROM "` + collection + `" WHERE id = ?`
 	return w.do(ctx, func() error {
+		t, err := w.table(collection)
+		if err != nil {
+			return err
+		}
 		for _, id := range ids {
-			if _, err := w.exec(statement, id); err != nil {
+			before, err := w.listed(t, id)
+			if err != nil {
+				return err
+			}
+			if _, err := w.exec(t.remove, id); err != nil {
+				return err
+			}
+			if err := w.relist(t.lists, before, nil); err != nil {
 				return err
 			}
 		}

@@ -121,14 +121,23 @@ func (w *sqliteWriter) commit(first write) (group []write, err error) {
 	return group, err
 }
 
-// exec runs a statement, which it prepares only once, and reports whether it changed a row.
-func (w *sqliteWriter) exec(query string, args ...any) (changed bool, err error) {
-	statement, ok := w.statements[query]
-	if !ok {
-		if statement, err = w.conn.PrepareContext(context.Background(), query); err != nil {
-			return false, err
-		}
+// statement prepares a query only once.
+func (w *sqliteWriter) statement(query string) (*sql.Stmt, error) {
+	if statement, ok := w.statements[query]; ok {
+		return statement, nil
+	}
+	statement, err := w.conn.PrepareContext(context.Background(), query)
+	if err == nil {
 		w.statements[query] = statement
+	}
+	return statement, err
+}
+
+// exec runs a statement, and reports whether it changed a row.
+func (w *sqliteWriter) exec(query string, args ...any) (changed bool, err error) {
+	statement, err := w.statement(query)
+	if err != nil {
+		return false, err
 	}
 	result, err := statement.ExecContext(context.Background(), args...)
 	if err != nil {
