@@ -118,6 +118,7 @@ test("two passes, and two items, are compared", async ({ page, api }) => {
     "Clause 4 needs a cap on liability",
     "The price list could not be read",
   ]);
+  await expect(cells("Scan for viruses")).toHaveText([/for item \d/, /for item \d/]);
   await expectAccessible(page);
 
   await button(compare, "Pass 2 of 3").click();

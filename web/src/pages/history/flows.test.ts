@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { flowsFor, isWithin } from "./flows";
+import { flowsFor, innerItems, isWithin } from "./flows";
 import { path, scope, selector } from "./paths.test-data";
 
 const item = (pass: number, loop: string, index: number, inner = 1) =>
@@ -9,6 +9,11 @@ test("a flow is within its own segment, and not one whose name it merely begins 
   expect(isWithin(item(1, "a", 1), "root(1)>for_each:a>iteration_1")).toBe(true);
   expect(isWithin(item(1, "a", 10), "root(1)>for_each:a>iteration_1")).toBe(false);
   expect(isWithin(item(1, "ab", 1), "root(1)>for_each:a")).toBe(false);
+});
+
+test("only the items inside the compared scope are named", () => {
+  const flow = `${item(1, "a", 4)}>for_each:b>iteration_7(2)>parallel_gateway:s>iteration_9(1)`;
+  expect([0, 1, 2, 3].map((levels) => innerItems(flow, levels))).toEqual([[], [], [7], [4, 7]]);
 });
 
 const twoLoops = path({

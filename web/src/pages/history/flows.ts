@@ -7,6 +7,12 @@ export function isWithin(flow: string, segment: string): boolean {
   return flow.startsWith(`${segment}(`) || flow.startsWith(`${segment}>`);
 }
 
+/** The indexes of the items on a flow's last so many levels, from the outside in. */
+export function innerItems(flow: string, levels: number): number[] {
+  const names = levels > 0 ? flow.split(">").slice(-2 * levels) : [];
+  return [...names.join(">").matchAll(/for_each:[^>]+>iteration_(\d+)/g)].map((match) => Number(match[1]));
+}
+
 export function passFlow(segment: string, pass: number): string {
   return `${segment}(${pass})`;
 }

@@ -8,6 +8,7 @@ import { Failed, Loading } from "../../../ui/States";
 import { StatusBadge } from "../../../ui/Status";
 import { Duration } from "../../../ui/Time";
 import { useHistory } from "../context";
+import { innerItems } from "../flows";
 import { type Scope, type Selector, type Step, titleOf } from "../model";
 import { historyKey } from "../queries";
 import { Stepper } from "../selector/Stepper";
@@ -91,8 +92,8 @@ function Table({ selector, comparison: { a, b, differs, steps }, stale }: TableP
             title={titleOf(a ?? b ?? { step })}
             depth={depth}
             differs={differs}
-            a={<Outcome step={a} />}
-            b={<Outcome step={b} />}
+            a={<Outcome step={a} depth={depth} />}
+            b={<Outcome step={b} depth={depth} />}
           >
             {a && b ? (
               <Differences key={a.flowID + b.flowID} a={a} b={b} differs={differs} names={["Input", "Output"]} />
@@ -133,11 +134,13 @@ function Group({ title, depth, differs, a, b, children }: GroupProps) {
   );
 }
 
-function Outcome({ step }: { step?: Step }) {
+function Outcome({ step, depth }: { step?: Step; depth: number }) {
   if (!step) return <span className="muted small">Not reached</span>;
+  const items = innerItems(step.flowID, depth).map((index) => `item ${formatCount(index + 1)}`);
   return (
     <span className="row muted small">
       <StatusBadge status={step.status} />
+      {items.length > 0 && <span>for {items.join(" › ")}</span>}
       {step.carried
         ? "Carried over"
         : step.finishedAt && step.status !== "skipped" && <Duration from={step.startedAt} to={step.finishedAt} />}
