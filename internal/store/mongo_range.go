@@ -26,7 +26,7 @@ func indexRangeOf(s span) indexRange {
 	}
 	if s.index.listed {
 		// The order of a multikey index serves a sort only if a filter fixes the list's value.
-		r.sort, r.filter = r.sort[len(equal):], append(equal, lastFieldFilter(s)...)
+		r.sort, r.filter = r.sort[len(equal):], slices.Concat(equal, lastFieldFilter(s))
 		return r
 	}
 	r.min, r.max = equal, slices.Clone(equal)

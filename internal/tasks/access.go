@@ -39,10 +39,11 @@ func Names(typed []string) (names []string) {
 	return names
 }
 
-// address sets Audience. Whoever has answered stays in it, though the task be reassigned.
+// address sets Audience. Whoever has answered stays in it, though the task be reassigned. So do the administrators
+// when an escalation brings the first assignees.
 func (t *Task) address() {
-	t.Audience = slices.Concat(t.Assignees, t.Answerers)
-	if len(t.Assignees) == 0 {
+	unassigned := len(t.Assignees) == 0 || slices.Contains(t.Audience, administrators) && len(t.Entries(Reassigned)) == 0
+	if t.Audience = slices.Concat(t.Assignees, t.Answerers); unassigned {
 		t.Audience = append(t.Audience, administrators)
 	}
 }

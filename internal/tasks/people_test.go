@@ -210,3 +210,18 @@ func TestRemindersAndEscalationComeOnceWhoeverSweeps(t *testing.T) {
 		assert.Equal(t, []string{"legal", "boss"}, decide(t, s, "open", "approved", boss).Assignees)
 	})
 }
+
+func TestAnUnassignedTaskLeavesTheAdministratorsOnlyWhenReassigned(t *testing.T) {
+	eachStore(t, func(t *testing.T, s *tasks.Store) {
+		task := review("a")
+		task.Escalation = &tasks.Escalation{At: task.CreatedAt, To: []string{"boss"}}
+		create(t, s, task)
+		require.NoError(t, s.Sweep(t.Context(), task.CreatedAt))
+		for _, p := range []tasks.Person{admin, {Name: "boss"}} {
+			assert.Equal(t, "a", listFor(t, s.Inbox, p, tasks.Filter{}), p.Name)
+		}
+		_, err := s.Reassign(t.Context(), "a", tasks.Reassignment{To: []tasks.Person{{Name: "ann"}}, By: admin})
+		require.NoError(t, err)
+		assert.Empty(t, listFor(t, s.Inbox, admin, tasks.Filter{}))
+	})
+}
