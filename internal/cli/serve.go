@@ -9,6 +9,7 @@ import (
 	"github.com/looptrail/looptrail/internal/console"
 	"github.com/looptrail/looptrail/internal/demo"
 	"github.com/looptrail/looptrail/internal/embedded"
+	"github.com/looptrail/looptrail/internal/people"
 	"github.com/looptrail/looptrail/internal/stack"
 )
 
@@ -31,6 +32,10 @@ func (c *serve) Run(ctx context.Context, env *commands.Env) error {
 	}
 	if c.NoWorker && (c.Engine.MongoURI == "" || c.Demo) {
 		return errors.New("--no-worker needs --mongo-uri, the store that workers can share, and does not go with --demo")
+	}
+	// Clients read the same variable, so a shell may well hold one.
+	if people.IsPersonalToken(env.Getenv(commands.TokenVariable)) {
+		return errors.New(commands.TokenVariable + " holds a person's API token, which the server would take for an administrator's; unset it")
 	}
 	config, err := c.Engine.config()
 	if err != nil {

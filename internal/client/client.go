@@ -176,7 +176,7 @@ func (c *Client) problem(reply *http.Response, body []byte) *api.Problem {
 	case reply.StatusCode == http.StatusUnauthorized && c.token == "":
 		problem.Detail = fmt.Sprintf("the server at %s needs a token, and none was given", c.base)
 	case reply.StatusCode == http.StatusUnauthorized:
-		problem.Detail = fmt.Sprintf("the server at %s refused the token; use the one that it was started with", c.base)
+		problem.Detail = fmt.Sprintf("the server at %s refused the token; use the one that it was started with, or a current API token", c.base)
 	}
 	problem.Status = reply.StatusCode
 	return &problem

@@ -27,6 +27,9 @@ type token struct {
 	LastUsedAt *time.Time `json:"lastUsedAt,omitempty"`
 }
 
+// IsPersonalToken reports whether a token has the form of a person's.
+func IsPersonalToken(secret string) bool { return strings.HasPrefix(secret, tokenPrefix) }
+
 func (t *token) described() api.Token {
 	return api.Token{ID: t.Handle, Name: t.Name, CreatedAt: t.CreatedAt, LastUsedAt: t.LastUsedAt}
 }
@@ -81,7 +84,7 @@ func (s *Store) RevokeToken(ctx context.Context, owner, id string) error {
 
 // ByToken returns an API token's owner, as they stand now, or ErrUnknownToken.
 func (s *Store) ByToken(ctx context.Context, secret string) (api.Me, error) {
-	if !strings.HasPrefix(secret, tokenPrefix) {
+	if !IsPersonalToken(secret) {
 		return api.Me{}, ErrUnknownToken
 	}
 	t, err := s.tokens.Get(ctx, digest(secret))

@@ -21,7 +21,7 @@ export function AccountPage() {
   const signOut = useMutation({
     mutationFn: () => api.delete("/session"),
     // Loading the page afresh drops all that was fetched.
-    onSuccess: () => location.assign("/sign-in"),
+    onSuccess: () => location.replace("/sign-in"),
   });
   return (
     <div className="page narrow">
@@ -40,9 +40,7 @@ export function AccountPage() {
           <dt>User name</dt>
           <dd>{me.name}</dd>
           <dt>Role</dt>
-          <dd>
-            {roles[me.role].label} <p className="muted small">{roles[me.role].about}</p>
-          </dd>
+          <dd>{roles[me.role].label}</dd>
           <dt>Groups</dt>
           <dd>{me.groups.join(", ") || "None"}</dd>
         </dl>

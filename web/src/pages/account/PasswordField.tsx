@@ -14,7 +14,7 @@ interface PasswordFieldProps {
 export function PasswordField({ label, name, choosing }: PasswordFieldProps) {
   const [shown, setShown] = useState(false);
   return (
-    <Field label={label} hint={choosing && "At least 12 characters. A few unrelated words make a good one."}>
+    <Field label={label} hint={choosing && "At least 12 characters, such as a few words."}>
       {(control) => (
         <div className="password">
           <input

@@ -21,9 +21,7 @@ export function SecretDialog({ title, kind, secret, onClose, children }: SecretD
       <p className="muted small">Copy it now. It will not be shown again.</p>
       <div className="actions">
         <CopyButton text={secret} label={`Copy the ${kind}`} labelled />
-        <Button variant="primary" onClick={onClose}>
-          Done
-        </Button>
+        <Button onClick={onClose}>Done</Button>
       </div>
     </Dialog>
   );

@@ -92,7 +92,7 @@ export function GroupDialog({ group, onClose }: { group?: Group; onClose: () => 
     onClose();
   }
   return (
-    <Dialog title={group?.name ?? "Add a group"} onClose={onClose}>
+    <Dialog title={group ? `Edit ${group.name}` : "Add a group"} onClose={onClose}>
       <Form submitLabel={group ? "Save" : "Add the group"} onSubmit={save} onCancel={onClose}>
         {!group && (
           <Field label="Short name" hint="What workflows assign tasks to, such as legal. It cannot be changed.">

@@ -88,7 +88,7 @@ export function PersonDialog({ person, linkError, onClose }: PersonDialogProps) 
   const refusal = link.isIdle ? linkError : link.error;
   const verb = person.disabled ? "Enable" : "Disable";
   return (
-    <Dialog title={person.name} onClose={onClose}>
+    <Dialog title={`Edit ${person.name}`} onClose={onClose}>
       <Form submitLabel="Save" onSubmit={save} onCancel={onClose}>
         <Field label="Full name">
           {(control) => <input {...control} name="displayName" defaultValue={person.displayName} autoComplete="off" />}

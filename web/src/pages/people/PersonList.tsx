@@ -81,7 +81,7 @@ function Nobody({ q, group }: { q?: string; group?: string }) {
     <Empty icon={Users} title={group ? "Nobody is in this group" : "Nobody has an account yet"}>
       {group
         ? "Open a person and tick the group, or add someone new."
-        : "Add a person, and send them the link with which they choose their password."}
+        : "Add a person, and you get a link to send them."}
     </Empty>
   );
 }

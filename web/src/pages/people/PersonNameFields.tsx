@@ -8,7 +8,7 @@ export function PersonNameFields({ own }: { own?: boolean }) {
       <Field label="Full name">
         {(control) => <input {...control} name="displayName" autoComplete={own ? "name" : "off"} />}
       </Field>
-      <Field label="User name or e-mail address" hint="For signing in and assigning tasks. It cannot be changed.">
+      <Field label="User name or e-mail address" hint="For signing in. It cannot be changed later.">
         {(control) => <input {...control} {...asTyped} name="name" autoComplete={own ? "username" : "off"} required />}
       </Field>
     </>

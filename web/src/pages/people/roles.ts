@@ -2,8 +2,8 @@ import type { Role } from "../../api/me";
 
 /** The roles, from the least to the most. */
 export const roles = {
-  participant: { label: "Participant", about: "Answers their own tasks, and sees nothing else." },
-  operator: { label: "Operator", about: "Answers tasks, and reads, starts and cancels executions." },
-  editor: { label: "Editor", about: "Does what an operator does, and publishes workflows." },
-  admin: { label: "Administrator", about: "Does everything, manages people, and may answer any task." },
+  participant: { label: "Participant", about: "Sees and answers only their own tasks." },
+  operator: { label: "Operator", about: "Also reads, starts and cancels executions." },
+  editor: { label: "Editor", about: "Also changes and publishes workflows." },
+  admin: { label: "Administrator", about: "Also manages people, and answers any task." },
 } satisfies Record<Role, { label: string; about: string }>;
