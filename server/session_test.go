@@ -168,9 +168,9 @@ func TestAFormThatDoesNotFitIsRefused(t *testing.T) {
 
 func TestAPublicURLIsAnOrigin(t *testing.T) {
 	for typed, want := range map[string]string{
-		" HTTPS://Flows.Example.com:443/ ": "https://flows.example.com", "http://[::1]:8080": "http://[::1]:8080", "http://a:443": "http://a:443",
+		"HTTPS://Flows.Example.com:443/": "https://flows.example.com", "http://[::1]:8080": "http://[::1]:8080", "http://a:443": "http://a:443",
 	} {
-		got, err := server.ParsePublicURL(typed)
+		got, err := server.ParsePublicURL(typed + " ")
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}

@@ -26,8 +26,8 @@ func TestNamesAreTakenAsPeopleTypeThem(t *testing.T) {
 		}, made)
 		assert.NoError(t, f.try("ADA.o'neil+x@example.com ", "caf\u00e9 au lait, merci", home))
 
-		for name, kind := range map[string]api.NameKind{" LEGAL": api.GroupName, made.Name: api.PersonName, "Admin": api.PersonName} {
-			found, err := f.Lookup(t.Context(), name)
+		for name, kind := range map[string]api.NameKind{"LEGAL": api.GroupName, made.Name: api.PersonName, "Admin": api.PersonName} {
+			found, err := f.Lookup(t.Context(), " "+name)
 			require.NoError(t, err)
 			assert.Equal(t, kind, found.Kind, name)
 		}

@@ -9,7 +9,7 @@ import { Form, type FormValues } from "../../ui/Form";
 import { plural } from "../../ui/format";
 import { Empty, Failed, Loading } from "../../ui/States";
 import { asTyped } from "../account/PasswordField";
-import { DisabledBadge } from "./PersonList";
+import { NameCell } from "./NameCell";
 import { type Group, groupsQuery, useRefresh } from "./queries";
 
 export function GroupList({ q = "" }: { q?: string }) {
@@ -48,15 +48,7 @@ export function GroupList({ q = "" }: { q?: string }) {
         <tbody>
           {found.map((group) => (
             <tr key={group.name}>
-              <td>
-                <div className="row">
-                  <button type="button" className="row-link" onClick={() => setOpened(group)}>
-                    {group.displayName}
-                  </button>
-                  {group.disabled && <DisabledBadge />}
-                </div>
-                {group.displayName !== group.name && <div className="muted small">{group.name}</div>}
-              </td>
+              <NameCell of={group} onOpen={() => setOpened(group)} />
               <td>
                 <Link to="/people" search={{ group: group.name }}>
                   {plural(group.members, "person", "people")}

@@ -1,9 +1,10 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { Ban, Clock, SearchX, Users } from "lucide-react";
+import { Clock, SearchX, Users } from "lucide-react";
 import { useState } from "react";
 import { useMe } from "../../api/me";
 import { Button } from "../../ui/Button";
 import { Empty, Failed, Loading } from "../../ui/States";
+import { NameCell } from "./NameCell";
 import { PersonDialog } from "./PersonDialogs";
 import { groupsQuery, type Person, peopleQuery } from "./queries";
 import { roles } from "./roles";
@@ -33,16 +34,10 @@ export function PersonList({ q, group }: { q?: string; group?: string }) {
         <tbody>
           {people.data.map((person) => (
             <tr key={person.name}>
-              <td>
-                <div className="row">
-                  <button type="button" className="row-link" onClick={() => setOpened(person)}>
-                    {person.displayName}
-                  </button>
-                  {person.name === me.name && <span className="badge">You</span>}
-                  {person.disabled ? <DisabledBadge /> : !person.hasPassword && <InvitedBadge />}
-                </div>
-                {person.displayName !== person.name && <div className="muted small">{person.name}</div>}
-              </td>
+              <NameCell of={person} onOpen={() => setOpened(person)}>
+                {person.name === me.name && <span className="badge">You</span>}
+                {!person.hasPassword && !person.disabled && <InvitedBadge />}
+              </NameCell>
               <td>{roles[person.role].label}</td>
               <td className="wide-only">
                 {person.groups.map((name) => groups.get(name) ?? name).join(", ") || (
@@ -83,14 +78,6 @@ function Nobody({ q, group }: { q?: string; group?: string }) {
         ? "Open a person and tick the group, or add someone new."
         : "Add a person, and you get a link to send them."}
     </Empty>
-  );
-}
-
-export function DisabledBadge() {
-  return (
-    <span className="badge">
-      <Ban /> Disabled
-    </span>
   );
 }
 
