@@ -2,10 +2,12 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/blob"
@@ -38,23 +40,18 @@ type ComparedStep struct {
 	Differs []Aspect
 }
 
-// Compare walks two flows that run the same steps. An inner loop shows the item that a's path would, on both
-// sides if b has it too. It fails with ErrNoSuchFlow or ErrUnlike.
-func (s *Store) Compare(ctx context.Context, execution, a, b string) (*Comparison, error) {
-	r := s.readerOf(execution)
-	left, err := r.pathFrom(ctx, a, nil)
-	if err != nil {
-		return nil, err
-	}
-	items := map[string]int{}
-	for _, selector := range left.Selectors {
-		if selector.Kind == ItemSelector {
-			items[selector.Step] = selector.Selected
+// Compare walks two flows that run the same steps. An inner loop shows the same item on both sides, if both have it:
+// one with a failure on either side, or else the one that a's path would. It fails with ErrNoSuchFlow or ErrUnlike.
+func (s *Store) Compare(ctx context.Context, execution, a, b string) (_ *Comparison, err error) {
+	r, items := s.readerOf(execution), map[string]int{}
+	var left, right *Path
+	for settled := false; !settled; settled = !chooseItems(items, left, right) {
+		if left, err = r.pathFrom(ctx, a, items); err != nil {
+			return nil, err
 		}
-	}
-	right, err := r.pathFrom(ctx, b, items)
-	if err != nil {
-		return nil, err
+		if right, err = r.pathFrom(ctx, b, items); err != nil {
+			return nil, err
+		}
 	}
 	c := &Comparison{A: left.Scopes[0], B: right.Scopes[0], Steps: align(left.Steps, right.Steps)}
 	if x, y := c.A.Flow.Last(), c.B.Flow.Last(); x.Step != y.Step || x.Branch != y.Branch {
@@ -68,6 +65,27 @@ func (s *Store) Compare(ctx context.Context, execution, a, b string) (*Compariso
 		}
 	}
 	return c, nil
+}
+
+// chooseItems picks an item for the outermost loops that have none yet, and reports whether there were any.
+// The loops inside them depend on that choice.
+func chooseItems(items map[string]int, left, right *Path) bool {
+	open := slices.DeleteFunc(slices.Concat(left.Selectors, right.Selectors), func(s Selector) bool {
+		_, chosen := items[s.Step]
+		return chosen || s.Kind != ItemSelector
+	})
+	depth := func(s Selector) int { return strings.Count(s.Segment, ">") }
+	slices.SortStableFunc(open, func(a, b Selector) int {
+		return cmp.Or(cmp.Compare(depth(a), depth(b)), cmp.Compare(min(b.Items.HasFailure, 1), min(a.Items.HasFailure, 1)))
+	})
+	for _, s := range open {
+		if _, chosen := items[s.Step]; !chosen && depth(s) == depth(open[0]) {
+			if items[s.Step] = s.Selected; s.HasFailure {
+				items[s.Step] = s.Items.worst()
+			}
+		}
+	}
+	return len(open) > 0
 }
 
 // pathFrom walks one flow and what lies inside it.

@@ -76,3 +76,25 @@ func TestPassesAndItemsAreComparedStepByStep(t *testing.T) {
 		assert.ErrorIs(t, err, history.ErrNoSuchFlow)
 	}
 }
+
+func TestAComparisonShowsAFailureThatOnlyItsSecondSideHas(t *testing.T) {
+	f := open(t, storetest.SQLite(t))
+	execution := f.run(`steps:
+  - {id: mark, type: set, with: {round: "${{ pass }}"}}
+  - id: orders
+    type: loop_over
+    items: 0..2
+    as: order
+    steps:
+      - id: lines
+        type: loop_over
+        items: 0..2
+        tolerate: 1
+        steps: [{id: check, type: fail, if: "[vars.round, order, item] == [2, 1, 0]", with: {message: no}}]
+  - {id: again, type: loop_back, if: pass == 1, to: mark, max: 1}`)
+
+	assert.Subset(t, f.comparison(execution, "root(1)", "root(2)"), []string{
+		"lines iteration_1(1) iteration_1(1) [output]",
+		"check iteration_0(1) iteration_0(1) [status input error]",
+	})
+}

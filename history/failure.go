@@ -78,9 +78,7 @@ func (r *reader) failureUnder(ctx context.Context, id flow.ID, step *PathStep, t
 			return branch.Status == flow.Failed || tally.Failed == 0 && branch.LastFailure > 0
 		})
 		return r.failureIn(ctx, id.Branch(step.Step, top.Rows[at].Branch), trail)
-	case tally.Failed > 0:
-		return r.failureIn(ctx, id.Iteration(step.Step, tally.FirstFailed), trail)
 	default:
-		return r.failureIn(ctx, id.Iteration(step.Step, tally.FirstWithFailure), trail)
+		return r.failureIn(ctx, id.Iteration(step.Step, tally.worst()), trail)
 	}
 }

@@ -93,3 +93,11 @@ func (t *Tally) mostTelling() int {
 		return t.Last
 	}
 }
+
+// worst is the first item that failed, or else the first in which something did. There must be one.
+func (t *Tally) worst() int {
+	if t.Failed > 0 {
+		return t.FirstFailed
+	}
+	return t.FirstWithFailure
+}
