@@ -10,10 +10,12 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/netguard"
@@ -127,4 +129,17 @@ func TestTheDiagramHasEveryWayThatTheTokenCanGo(t *testing.T) {
 	y := root.Steps[4].Branches[1]
 	assert.Equal(t, []any{"true", []string{"x"}, "c"}, []any{y.When, y.Needs, y.Scope.Steps[0].Body.Steps[0].ID})
 	s.call("GET", "/workflows/w/versions/2/diagram", "").refused(t, http.StatusNotFound, "version 2")
+}
+
+func TestTheOverviewSaysHowFarTheHistoryLags(t *testing.T) {
+	s, ctx := storeOnly(t), t.Context()
+	stored := s.config.Engine.History
+	require.NoError(t, stored.Record(ctx, "e", history.Opening{Workflow: "w", WorkflowVersion: 1}))
+	chunk := history.Chunk{Order: time.Now().Add(-time.Hour).UnixMicro(), Lines: `{"flowID":"root(1)","kind":"flow_started","seq":1}` + "\n"}
+	require.NoError(t, stored.Append(ctx, history.NewBatch("e", "test", 1, chunk)))
+	assert.InDelta(t, 3600, fetched[api.Overview](s, "/executions/e/overview", "Overview").LagSeconds, 300)
+
+	_, err := stored.Fold(ctx, history.PartitionOf("e"))
+	require.NoError(t, err)
+	assert.Zero(t, fetched[api.Overview](s, "/executions/e/overview", "Overview").LagSeconds)
 }

@@ -28,7 +28,7 @@ export const test = base.extend<Fixtures, { server: Server }>({
   server: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads what a fixture needs from this pattern
     async ({}, use) => {
-      const server = await startServer("--temporal-web");
+      const server = await startServer("--temporal-web", "--allow-net", "127.0.0.1/32");
       await use(server);
       await server.stop();
     },
