@@ -1,0 +1,1 @@
+import{F as e,L as t}from"./index-DyJqhaDu.js";function n(n,r){return e(n,t,r)}export{n as t};
