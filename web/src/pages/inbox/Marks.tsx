@@ -1,6 +1,6 @@
 import "./inbox.css";
 import { BellRing, ChevronsUp, CircleCheck, CircleDot, CircleX, type LucideIcon, Repeat, Users } from "lucide-react";
-import { inWords } from "../../ui/form/values";
+import { inWords } from "../../ui/fields/values";
 import type { Tone } from "../../ui/Status";
 import type { Task } from "./wording";
 

@@ -7,7 +7,7 @@ import { covers, useMe } from "../../api/me";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
-import { Optional } from "../../ui/form/FormFields";
+import { Optional } from "../../ui/fields/FormFields";
 import { Failed, Loading, Notice } from "../../ui/States";
 import { taskQuery, useTaskChange } from "./queries";
 import { namesOf, type Task } from "./wording";

@@ -2,7 +2,7 @@ import { Ban, BellRing, ChevronsUp, CircleDot, Forward, type LucideIcon } from "
 import type { ReactNode } from "react";
 import type { Schemas } from "../../api/client";
 import { isJsonObject } from "../../api/json";
-import { type FormField, inWords, labelOf } from "../../ui/form/values";
+import { type FormField, inWords, labelOf } from "../../ui/fields/values";
 import { JsonView } from "../../ui/JsonView";
 import type { Tone } from "../../ui/Status";
 import { Time } from "../../ui/Time";

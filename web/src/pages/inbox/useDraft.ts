@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useMe } from "../../api/me";
-import type { Typed } from "../../ui/form/values";
+import type { Typed } from "../../ui/fields/values";
 
 export interface Draft {
   comment: string;

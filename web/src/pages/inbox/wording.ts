@@ -1,5 +1,5 @@
 import type { Schemas } from "../../api/client";
-import { inWords } from "../../ui/form/values";
+import { inWords } from "../../ui/fields/values";
 
 export type Task = Schemas["Task"];
 export type Entry = Schemas["TaskEntry"];

@@ -6,8 +6,8 @@ import { api, type Schemas } from "../../api/client";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
-import { FormFields, Optional, useFormCheck } from "../../ui/form/FormFields";
-import type { Typed } from "../../ui/form/values";
+import { FormFields, Optional, useFormCheck } from "../../ui/fields/FormFields";
+import type { Typed } from "../../ui/fields/values";
 import { Notice } from "../../ui/States";
 
 export function StartDialog({ workflow, onClose }: { workflow: Schemas["WorkflowDetail"]; onClose: () => void }) {

@@ -7,6 +7,7 @@ import { covers, useMe } from "../../api/me";
 import { useLiveList } from "../../api/pages";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
+import { Form } from "../../ui/Form";
 import { plural } from "../../ui/format";
 import { ListCard, Stale } from "../../ui/ListCard";
 import { PageHeader } from "../../ui/PageHeader";
@@ -155,20 +156,9 @@ function UnpublishDialog({ name, onClose }: { name: string; onClose: () => void 
   const unpublish = usePublishing(name, "unpublish");
   return (
     <Dialog title="Unpublish this workflow?" onClose={onClose}>
-      <p>Nobody can start it until it is published again. Executions that are under way go on.</p>
-      {unpublish.error && <Notice tone="danger">{unpublish.error.message}</Notice>}
-      <div className="actions">
-        <Button data-autofocus onClick={onClose}>
-          Keep it published
-        </Button>
-        <Button
-          variant="danger"
-          busy={unpublish.isPending}
-          onClick={() => unpublish.mutate(undefined, { onSuccess: onClose })}
-        >
-          Unpublish
-        </Button>
-      </div>
+      <Form submitLabel="Unpublish" danger onSubmit={() => unpublish.mutateAsync().then(onClose)} onCancel={onClose}>
+        <p>Nobody can start it until it is published again. Executions that are under way go on.</p>
+      </Form>
     </Dialog>
   );
 }

@@ -1,4 +1,4 @@
-import "./form.css";
+import "./fields.css";
 import { useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { type ControlProps, Field } from "../Field";
