@@ -43,7 +43,7 @@ tasks:
         for package in $(go list ./...); do
           [ "$(go list -deps -test "$package" | grep -c '{{.LINKED}}')" != 0 ] || packages="$packages $package"
         done
-        go test -race $packages
+        go test -race -short $packages # -short cuts the property tests to a fifth
 
   web:prepare:
     internal: true

@@ -18,7 +18,7 @@ type Item struct {
 	HasFailure bool        `json:"hasFailure" doc:"Something failed in it, in any pass and at any depth, even if that was handled or tolerated."`
 }
 
-// HasFailure, as an ItemFilter's Status, matches the items whose HasFailure is set.
+// HasFailure is the Status of an ItemFilter that matches the items whose HasFailure is set.
 const HasFailure = "has_failure"
 
 // ItemFilter selects a page of one loop's items. An empty Status, Group or Search matches all.
