@@ -32,7 +32,11 @@ func (r *reader) failureIn(ctx context.Context, id flow.ID, trail []Turn) (*Fail
 	if scope == nil || scope.LastFailure == 0 {
 		return nil, err
 	}
-	id, trail = id.InPass(scope.LastFailure), append(trail, Turn{Label: scope.Label, Passes: scope.LastPass})
+	input, err := r.input(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	id, trail = id.InPass(scope.LastFailure), append(trail, Turn{Label: nameOf(id, scope, input), Passes: scope.LastPass})
 	events, err := r.events(ctx, id)
 	if len(events) == 0 {
 		return nil, err
@@ -43,7 +47,7 @@ func (r *reader) failureIn(ctx context.Context, id flow.ID, trail []Turn) (*Fail
 	}
 	for _, step := range slices.Backward(steps) {
 		failed := step.Status == flow.Failed
-		if !failed || step.Error.Code == flow.CodeItemsFailed || step.Error.Code == flow.CodeBranchFailed {
+		if !failed || blamesInside(step.Error.Code) {
 			if inner, err := r.failureUnder(ctx, id, step, trail); inner != nil || err != nil {
 				return inner, err
 			}
@@ -61,24 +65,18 @@ func endsWith(steps []*PathStep, fault *flow.Error) bool {
 
 // failureUnder looks into a gateway's first scope that failed, or else its first that holds a failure.
 func (r *reader) failureUnder(ctx context.Context, id flow.ID, step *PathStep, trail []Turn) (*Failure, error) {
-	visit := id.VisitBy(step.Type, step.Step)
-	if visit == "" {
+	var member flow.ID
+	switch step.Type {
+	case flow.TypeLoopOver:
+		member = id.Iteration(step.Step, 0)
+	case flow.TypeSplit:
+		member = id.Branch(step.Step, "")
+	default:
 		return nil, nil
 	}
-	top, err := r.page(ctx, pageKey{visit, 0})
-	if err != nil {
+	top, err := r.page(ctx, pageKey{member.Visit(), 0})
+	if err != nil || top.tally().HasFailure == 0 {
 		return nil, err
 	}
-	tally := top.tally()
-	switch {
-	case tally.HasFailure == 0:
-		return nil, nil
-	case step.Type == flow.TypeSplit:
-		at := slices.IndexFunc(top.Rows, func(branch *row) bool {
-			return branch.Status == flow.Failed || tally.Failed == 0 && branch.LastFailure > 0
-		})
-		return r.failureIn(ctx, id.Branch(step.Step, top.Rows[at].Branch), trail)
-	default:
-		return r.failureIn(ctx, id.Iteration(step.Step, tally.worst()), trail)
-	}
+	return r.failureIn(ctx, top.worst(member), trail)
 }

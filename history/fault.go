@@ -3,17 +3,14 @@ package history
 import (
 	"cmp"
 	"context"
-	"maps"
 	"regexp"
 	"slices"
 
 	"github.com/looptrail/looptrail/history/flow"
 )
 
-const (
-	faultRunes = 200 // of a message that a row keeps
-	maxGroups  = 100
-)
+// faultRunes is how much of a message a row keeps.
+const faultRunes = 200
 
 // fault is as much of a failed event as a list of items needs.
 type fault struct {
@@ -46,55 +43,65 @@ func cut(text string, runes int) string {
 	return text
 }
 
-// cause is why an item failed, with the step at fault if there is one. It is nil if the item did not fail.
-func (r *row) cause() *fault {
-	if end, step := r.Fault, r.StepFault; end != nil && step != nil && step.Seq == end.Seq-1 && step.Message == end.Message {
-		return step
+type gatewayCause struct {
+	Gateway string `json:"gateway"`
+	Fault   *fault `json:"fault"`
+}
+
+func (p *pass) findCause(gateway string) (int, bool) {
+	return slices.BinarySearchFunc(p.Causes, gateway, func(c gatewayCause, gateway string) int { return cmp.Compare(c.Gateway, gateway) })
+}
+
+// blamesInside reports whether a gateway with this code failed only because a scope inside it did.
+func blamesInside(code string) bool {
+	return code == flow.CodeItemsFailed || code == flow.CodeBranchFailed
+}
+
+// cause is why the scope of id and r failed, with the innermost step at fault if there is one, or nil.
+func (ps *pageSet) cause(ctx context.Context, id flow.ID, r *row) (*fault, error) {
+	end, step := r.Fault, r.StepFault
+	if end == nil || step == nil || step.Seq != end.Seq-1 || step.Message != end.Message {
+		return end, nil
 	}
-	return r.Fault
+	if !blamesInside(step.Code) {
+		return step, nil
+	}
+	passes, err := ps.passList(ctx, r, id.InPass(r.LastPass))
+	if err != nil {
+		return nil, err
+	}
+	if at, found := findPass(*passes, r.LastPass); found {
+		last := (*passes)[at]
+		if at, found = last.findCause(step.Step); found {
+			return last.Causes[at].Fault, nil
+		}
+	}
+	return step, nil
+}
+
+// raiseCause tells the pass that made member's visit why the first of its failed scopes did.
+func (ix *indexer) raiseCause(ctx context.Context, member flow.ID, parent *pass) error {
+	top, err := ix.page(ctx, pageKey{member.Visit(), 0})
+	if err != nil {
+		return err
+	}
+	first := top.worst(member)
+	r, err := ix.row(ctx, first)
+	if r == nil {
+		return err
+	}
+	cause := gatewayCause{Gateway: first.Last().Step}
+	if cause.Fault, err = ix.cause(ctx, first, r); cause.Fault == nil {
+		return err
+	}
+	if at, found := parent.findCause(cause.Gateway); found {
+		parent.Causes[at] = cause
+	} else {
+		parent.Causes = slices.Insert(parent.Causes, at, cause)
+	}
+	return nil
 }
 
 func (f *fault) group() string { return f.Step + ":" + f.Answer + ":" + f.Code }
 
 func (f *fault) error() *flow.Error { return &flow.Error{Code: f.Code, Message: f.Message} }
-
-// FailureGroup is the items that failed at one step with one code and, for http_status, one status.
-type FailureGroup struct {
-	Key    string
-	Step   string
-	Error  flow.Error // of the first
-	Varies bool       // their messages differ
-	Count  int
-	First  flow.ID
-}
-
-// FailureGroups sorts the failed items of one visit to a loop, the largest group first. others counts those in
-// the groups past the hundredth. It reads only the pages that hold a failed item, and those above them.
-func (s *Store) FailureGroups(ctx context.Context, execution, visit string) (groups []*FailureGroup, others int, err error) {
-	loop, err := s.readerOf(execution).loopAt(ctx, visit)
-	if err != nil {
-		return nil, 0, err
-	}
-	byKey := map[string]*FailureGroup{}
-	for r, err := range loop.rows(ctx, 0, hasStatus(flow.Failed)) {
-		if err != nil {
-			return nil, 0, err
-		}
-		cause := r.cause()
-		group := byKey[cause.group()]
-		if group == nil {
-			group = &FailureGroup{Key: cause.group(), Step: cause.Step, Error: *cause.error(), First: loop.lastPassOf(r)}
-			byKey[group.Key] = group
-		}
-		group.Count++
-		group.Varies = group.Varies || cause.Message != group.Error.Message
-	}
-	groups = slices.SortedFunc(maps.Values(byKey), func(a, b *FailureGroup) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.First.Last().Index, b.First.Last().Index))
-	})
-	shown := min(len(groups), maxGroups)
-	for _, group := range groups[shown:] {
-		others += group.Count
-	}
-	return groups[:shown], others, nil
-}

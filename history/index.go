@@ -82,7 +82,7 @@ func (ix *indexer) addBatch(ctx context.Context, batch *Batch) error {
 		scope.add(&e, id)
 		if e.Status == flow.Failed {
 			scope.noteFailure(p)
-			if id.Last().Gateway == flow.ForEach {
+			if len(id) > 1 {
 				scope.addFault(&e)
 			}
 		}
@@ -181,7 +181,10 @@ func (ix *indexer) reportToParent(ctx context.Context, visit string, touched *to
 	if tally.waits() {
 		r.Waiting = withMember(r.Waiting, visit)
 	}
-	return nil
+	if tally.Failed == 0 || len(touched.member) == 2 { // no list shows the root's cause
+		return nil
+	}
+	return ix.raiseCause(ctx, touched.member, p)
 }
 
 // raiseTally carries a page's tally up the heap to page 0.

@@ -41,7 +41,7 @@ type ItemFilter struct {
 	Status     flow.Status
 	HasFailure bool
 	Group      string // a FailureGroup's Key
-	Search     string // in the label or the value, in any letter case
+	Search     string // in the label, the error or the value, in any letter case
 	From       int    // an index
 	Limit      int
 }
@@ -66,22 +66,23 @@ func (s *Store) Items(ctx context.Context, execution string, filter ItemFilter) 
 			return items, r.Index, nil
 		}
 		scanned++
-		cause := r.cause()
-		if filter.Group != "" && cause.group() != filter.Group {
-			continue
-		}
-		value, found, err := search.look(ctx, r)
+		item := &Item{Flow: loop.lastPassOf(r), Status: r.status(), HasFailure: r.LastFailure > 0}
+		cause, err := loop.cause(ctx, item.Flow, r)
 		if err != nil {
 			return nil, 0, err
 		}
-		if !found {
+		if filter.Group != "" && cause.group() != filter.Group {
 			continue
 		}
-		item := &Item{Flow: loop.lastPassOf(r), Label: r.Label, Value: value, Status: r.status(), HasFailure: r.LastFailure > 0}
 		if cause != nil {
 			item.Error = cause.error()
 		}
-		items = append(items, item)
+		switch found, err := search.look(ctx, r, item); {
+		case err != nil:
+			return nil, 0, err
+		case found:
+			items = append(items, item)
+		}
 	}
 	return items, 0, nil
 }
@@ -104,28 +105,34 @@ func newItemSearch(loop *loopVisit, text string) *itemSearch {
 	}
 }
 
-// look reports whether an item matches, and gives the stretch of its value to show.
-func (s *itemSearch) look(ctx context.Context, r *row) (shown string, found bool, err error) {
+// look reports whether an item matches and, if so, gives it its Label and Value.
+func (s *itemSearch) look(ctx context.Context, r *row, item *Item) (bool, error) {
 	value, err := s.valueOf(ctx, r)
 	if err != nil {
-		return "", false, err
+		return false, err
 	}
-	if strings.Contains(strings.ToLower(r.Label), s.needles[0]) {
-		return cut(string(value.JSON)+value.Preview, valueRunes), true, nil
+	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), s.needles[0]) }
+	if holds(r.Label) || item.Error != nil && holds(item.Error.Message) {
+		item.Value = cut(string(value.JSON)+value.Preview, valueRunes)
+	} else if item.Value, err = s.within(ctx, value); item.Value == "" {
+		return false, err
 	}
+	item.Label = nameOf(item.Flow, r, value)
+	return true, nil
+}
+
+// within gives the stretch of a value that matches, or "".
+func (s *itemSearch) within(ctx context.Context, value *flow.Value) (string, error) {
 	whole, err := s.loop.store.Resolve(ctx, value)
-	if err != nil {
-		return "", false, err
-	}
 	s.bytesRead += value.Size
 	text := string(whole)
 	lower := strings.ToLower(text)
 	for _, needle := range s.needles {
 		if at := strings.Index(lower, needle); at >= 0 {
-			return around(text, utf8.RuneCountInString(lower[:at])), true, nil
+			return around(text, utf8.RuneCountInString(lower[:at])), err
 		}
 	}
-	return "", false, nil
+	return "", err
 }
 
 // around gives the stretch of text that shows its nth rune.

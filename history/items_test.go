@@ -131,3 +131,48 @@ steps:
 	_, _, err = f.Passes(f.ctx, execution, history.PassFilter{Segment: each, Limit: 1})
 	assert.ErrorIs(t, err, history.ErrNoSuchFlow)
 }
+
+func TestAGroupNamesTheInnermostStepAndItsFrequentReasons(t *testing.T) {
+	f := open(t, storetest.SQLite(t))
+	execution := f.run(`steps:
+  - id: each
+    type: loop_over
+    items: 0..9
+    as: n
+    steps:
+      - {id: warm, type: set, with: {x: 1}}
+      - {id: again, type: loop_back, if: n == 0 && pass < 12, to: warm, max: 20}
+      - id: both
+        type: split
+        branches:
+          - {id: x, steps: [{id: scan, type: fail, if: n < 6, with: {message: '${{ n < 3 ? "Virus" : n < 5 ? "Worm" : "Odd" }}'}}]}
+          - id: y
+            steps: [{id: pages, type: loop_over, items: 1..2, steps: [{id: sign, type: fail, if: n == 8 && item == 2, with: {message: Unsigned}}]}]`)
+
+	groups, _, err := f.FailureGroups(f.ctx, execution, each)
+	require.NoError(t, err)
+	var told []string
+	for _, g := range groups {
+		told = append(told, fmt.Sprint(g.Step, " ", g.Error.Message, " ", g.Reasons(), " ", f.indexes(execution, history.ItemFilter{Group: g.Key})))
+	}
+	assert.Equal(t, []string{"scan Virus [{Virus 3} {Worm 2}] [0 1 2 3 4 5]", "sign Unsigned [] [8]"}, told)
+	assert.Equal(t, []int{3, 4}, f.indexes(execution, history.ItemFilter{Search: "worm"}))
+}
+
+func TestAnItemWithoutALabelGoesByItsTextOrName(t *testing.T) {
+	f := open(t, storetest.SQLite(t))
+	execution := f.run(`steps:
+  - {id: each, type: loop_over, items: [{name: a.pdf}, b.pdf, {name: 1, title: Terms}, 7], label: " ", steps: [{id: a, type: fail, with: {message: no}}]}`)
+
+	var labels []string
+	items, _ := f.items(execution, history.ItemFilter{Limit: 10})
+	for _, item := range items {
+		labels = append(labels, item.Label)
+	}
+	assert.Equal(t, []string{"a.pdf", "b.pdf", "Terms", ""}, labels)
+	path, err := f.Path(f.ctx, execution)
+	require.NoError(t, err)
+	failure, err := f.Failure(f.ctx, execution)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a.pdf", "a.pdf"}, []string{path.Scopes[1].Label, failure.Trail[1].Label})
+}

@@ -49,7 +49,7 @@ type row struct {
 	Passes   []*pass     `json:"passes,omitempty"`
 
 	LastFailure int `json:"lastFailure,omitempty"` // the last pass that has one
-	// Only an item keeps these.
+	// The root keeps neither of these.
 	Fault     *fault `json:"fault,omitempty"`     // its own end, if it failed
 	StepFault *fault `json:"stepFault,omitempty"` // the last of its steps to fail
 }
@@ -61,6 +61,8 @@ type pass struct {
 	Origins []string `json:"origins,omitempty"` // of the gateways that it visited
 	// HasFailure says that a step or a scope failed in it, at any depth.
 	HasFailure bool `json:"hasFailure,omitempty"`
+	// Causes says, for each of its gateways in which a scope failed, why the first did. It is sorted by gateway.
+	Causes []gatewayCause `json:"causes,omitempty"`
 }
 
 type below struct {
@@ -187,4 +189,17 @@ func (ps *pageSet) tally(ctx context.Context, visit string) (Tally, error) {
 		return Tally{}, err
 	}
 	return p.tally(), nil
+}
+
+// worst is, for page 0 of member's visit, the first scope that failed, or else the first in which something did.
+// There must be one.
+func (p *page) worst(member flow.ID) flow.ID {
+	tally, frame := p.tally(), member.Last()
+	if frame.Gateway == flow.ForEach {
+		return member.Parent().Iteration(frame.Step, tally.worst())
+	}
+	at := slices.IndexFunc(p.Rows, func(branch *row) bool {
+		return branch.Status == flow.Failed || tally.Failed == 0 && branch.LastFailure > 0
+	})
+	return member.Parent().Branch(frame.Step, p.Rows[at].Branch)
 }

@@ -139,16 +139,13 @@ func (w *pathWalk) scope(ctx context.Context, id flow.ID, carried bool) error {
 	if err != nil {
 		return err
 	}
-	opening := events
+	input := inputIn(events)
 	if number > 1 {
-		if opening, err = w.events(ctx, id.InPass(1)); err != nil {
+		if input, err = w.input(ctx, id); err != nil {
 			return err
 		}
 	}
-	scope := PathScope{Result: Result{Status: r.status()}, Flow: id, Label: r.Label}
-	if len(opening) > 0 && opening[0].Kind == flow.FlowStarted {
-		scope.Input = opening[0].Input
-	}
+	scope := PathScope{Result: Result{Status: r.status(), Input: input}, Flow: id, Label: nameOf(id, r, input)}
 	if last := len(events) - 1; last >= 0 && events[last].Kind == flow.FlowFinished {
 		scope.Output, scope.Error = events[last].Output, events[last].Error
 	}

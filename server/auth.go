@@ -137,6 +137,9 @@ func (g *gate) identify(c *gin.Context) (who identity, err error) {
 	case session != "":
 		who.bySession = true
 		who.Me, err = g.people.BySession(ctx, session)
+		if shown := c.GetHeader(api.SignedInAs); err == nil && shown != "" && shown != who.Name {
+			err = refuse(http.StatusUnauthorized, "someone else has signed in on this browser; sign in again")
+		}
 	default:
 		err = refuse(http.StatusUnauthorized, "sign in, or send a token in the header Authorization: Bearer <token>")
 	}

@@ -67,6 +67,7 @@ func (s *service) groupFailures(ctx context.Context, in *failuresInput) (api.Fai
 	return api.FailureGroups{Others: others, Groups: mapped(groups, func(g *history.FailureGroup) api.FailureGroup {
 		return api.FailureGroup{
 			Key: g.Key, Step: g.Step, Title: defined.of(g.Step), Error: g.Error, Varies: g.Varies, Count: g.Count, FlowID: g.First.String(),
+			Reasons: mapped(g.Reasons(), func(reason history.Reason) api.Reason { return api.Reason(reason) }),
 		}
 	})}, err
 }

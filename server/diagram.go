@@ -43,6 +43,12 @@ func drawScope(scope *graph.Scope) api.DiagramScope {
 			edges = append(edges, api.DiagramEdge{From: step.ID, To: idAt(step.OnError), Kind: api.ErrorEdge})
 		}
 	}
+	// What only a step that never leads on comes before is still drawn after it.
+	for _, step := range scope.Steps {
+		if next := idAt(step.Next); !slices.ContainsFunc(edges, func(e api.DiagramEdge) bool { return e.To == next }) {
+			edges = append(edges, api.DiagramEdge{From: step.ID, To: next, Kind: api.NextEdge})
+		}
+	}
 	return api.DiagramScope{Steps: mapped(scope.Steps, drawStep), Edges: edges}
 }
 

@@ -129,6 +129,10 @@ func TestTheDiagramHasEveryWayThatTheTokenCanGo(t *testing.T) {
 	y := root.Steps[4].Branches[1]
 	assert.Equal(t, []any{"true", []string{"x"}, "c"}, []any{y.When, y.Needs, y.Scope.Steps[0].Body.Steps[0].ID})
 	s.call("GET", "/workflows/w/versions/2/diagram", "").refused(t, http.StatusNotFound, "version 2")
+
+	s.publish("steps: [{id: no, type: fail, with: {message: no}}]")
+	assert.Equal(t, []api.DiagramEdge{{To: "no", Kind: "next"}, {From: "no", Kind: "next"}},
+		fetched[api.Diagram](s, "/workflows/w/versions/2/diagram", "Diagram").Root.Edges)
 }
 
 func TestTheOverviewSaysHowFarTheHistoryLags(t *testing.T) {

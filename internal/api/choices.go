@@ -26,7 +26,7 @@ type ItemFilter struct {
 	Segment string `query:"segment" required:"true" maxLength:"4096" doc:"An item selector's segment."`
 	Status  string `query:"status" enum:"running,waiting,succeeded,failed,cancelled,has_failure"`
 	Group   string `query:"group" maxLength:"1024" doc:"The key of a group of failures."`
-	Search  string `query:"search" maxLength:"256" doc:"Text in the label or anywhere in the item's value, in any letter case."`
+	Search  string `query:"search" maxLength:"256" doc:"Text in the label, the error, or anywhere in the item's value, in any letter case."`
 	Cursor  string `query:"cursor" maxLength:"16" doc:"The next of the page before, or the index to begin at."`
 	Limit   int    `query:"limit" minimum:"1" maximum:"1000" default:"100" doc:"A page may hold fewer, even none, and still have a next."`
 }
@@ -39,13 +39,20 @@ type FailureGroups struct {
 
 // FailureGroup is the items that failed at one step with one code and, for http_status, one status.
 type FailureGroup struct {
-	Key    string     `json:"key" doc:"Lists them, as the group of a list of items."`
-	Step   string     `json:"step,omitempty" doc:"Absent if no step is at fault, as when the loop's output failed."`
-	Title  string     `json:"title,omitempty" doc:"That step's."`
-	Error  flow.Error `json:"error" doc:"That of the first."`
-	Varies bool       `json:"varies" doc:"Their messages differ."`
-	Count  int        `json:"count"`
-	FlowID string     `json:"flowID" doc:"That of the first."`
+	Key     string     `json:"key" doc:"Lists them, as the group of a list of items."`
+	Step    string     `json:"step,omitempty" doc:"Absent if no step is at fault, as when the loop's output failed."`
+	Title   string     `json:"title,omitempty" doc:"That step's."`
+	Error   flow.Error `json:"error" doc:"That of the first."`
+	Varies  bool       `json:"varies" doc:"Their messages differ."`
+	Reasons []Reason   `json:"reasons" doc:"If they do, the most frequent of those that repeat; at most 5."`
+	Count   int        `json:"count"`
+	FlowID  string     `json:"flowID" doc:"That of the first."`
+}
+
+// Reason is a message that several items of a FailureGroup share.
+type Reason struct {
+	Message string `json:"message"`
+	Count   int    `json:"count"`
 }
 
 // Pass is one pass of a scope, as its selector lists it.

@@ -5,6 +5,10 @@ import "time"
 // RequestedWith is the header that a browser's calls carry, with any value. Another site's page cannot send it.
 const RequestedWith = "X-Requested-With"
 
+// SignedInAs is the header by which a page names the person it shows. Tabs share a session, so that may have become
+// someone else's.
+const SignedInAs = "X-Signed-In-As"
+
 // NameKind tells what a name stands for. People and groups share one namespace.
 type NameKind string
 

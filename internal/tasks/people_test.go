@@ -120,6 +120,8 @@ func TestAnotherDecisionEndsApprovalsAtOnce(t *testing.T) {
 		require.ErrorContains(t, err, "shared equally by 3")
 		assert.Equal(t, tasks.StatusOpen, decide(t, s, "a", "approved", lawyer("ann")).Status)
 		assert.Empty(t, undelivered(t, s))
+		_, err = s.Reassign(t.Context(), "a", tasks.Reassignment{To: []tasks.Person{lawyer("ann")}, By: admin})
+		require.ErrorContains(t, err, "answered already")
 
 		ended := decide(t, s, "a", "rejected", lawyer("bob"))
 		type said struct {

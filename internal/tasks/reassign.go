@@ -41,6 +41,9 @@ func (s *Store) Reassign(ctx context.Context, id string, r Reassignment) (*Task,
 			}
 			names = append(names, assignee.Name)
 		}
+		if !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(task.Answerers, name) }) {
+			return unfit("all of them have answered already; name someone who has not")
+		}
 		if !slices.Equal(names, task.Assignees) {
 			task.Trail = append(task.Trail, Entry{Kind: Reassigned, At: storedNow(), By: r.By.Name, From: task.Assignees, To: names, Comment: r.Comment})
 			task.Assignees = names

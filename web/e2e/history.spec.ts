@@ -243,6 +243,9 @@ test("a phone shows the timeline or the diagram, and never scrolls sideways", as
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   await expectAccessible(page);
 
+  await button(failure, "Show the failure").click();
+  await expect(details("Stop if short")).toBeInViewport();
+
   await page.getByRole("button", { name: "Diagram", exact: true }).click();
   await button(diagram, "Pick each line").click();
   await expect(details("Pick each line")).toBeInViewport();

@@ -117,6 +117,32 @@ test("a task that someone else ends keeps what was written in sight", async ({ p
   await expect(button(page, "Approve")).toBeHidden();
 });
 
+test("an answer typed by one person is never sent as another, and goes at sign-out", async ({ page, api, signIn }) => {
+  const groups = [unique("legal")];
+  await signIn({ role: "participant", groups });
+  const task = await api.openTask(await api.start(await api.publish(asking({ assignees: groups }))));
+  await page.goto(`/inbox/${task.id}`);
+  await page.getByLabel("Comment").fill("Private doubts");
+
+  // Someone else signs in from another tab, between this one's last refresh and its answer.
+  await page.route("**/complete", async (route) => {
+    await signIn({ role: "participant", groups });
+    const request = route.request();
+    const { cookie: _, ...headers } = request.headers();
+    await route.fulfill({ response: await page.request.post(request.url(), { headers, data: request.postData() }) });
+  });
+  await button(page, "Approve").click();
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  expect((await api.call("GET", `/tasks/${task.id}`)).status).toBe("open");
+
+  const kept = () => page.evaluate(() => JSON.stringify(sessionStorage));
+  expect(await kept()).toContain("Private doubts");
+  await page.goto("/account");
+  await button(page, "Sign out").click();
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  expect(await kept()).not.toContain("Private doubts");
+});
+
 test("reassigning hands a task on, but not to someone excluded", async ({ page, api, signIn }) => {
   const [colleague, intern, interns] = [unique("colleague"), unique("intern"), unique("interns")];
   await api.call("POST", "/people", { name: colleague });

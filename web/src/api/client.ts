@@ -55,12 +55,19 @@ export function apiUrl(route: keyof Routes, { path = {}, query = {} }: Parameter
   return prefix + filled + stringifySearch(query);
 }
 
+const sentAlways: Record<string, string> = { "X-Requested-With": "looptrail" };
+
+/** From now on the server refuses this page's calls if another tab signs someone else in. */
+export function actOnlyAs(name: string): void {
+  sentAlways["X-Signed-In-As"] = name;
+}
+
 /** Calls the server, and gives the body of a success as text. Anything else throws an ApiError. */
 export async function fetchText(url: string, init: RequestInit = {}): Promise<string> {
   let response: Response;
   let text: string;
   try {
-    response = await fetch(url, { ...init, headers: { "X-Requested-With": "looptrail", ...init.headers } });
+    response = await fetch(url, { ...init, headers: { ...sentAlways, ...init.headers } });
     text = await response.text();
   } catch (error) {
     if (init.signal?.aborted) throw error;

@@ -1,12 +1,16 @@
 import { queryOptions, useSuspenseQuery } from "@tanstack/react-query";
-import { api, type Schemas } from "./client";
+import { actOnlyAs, api, type Schemas } from "./client";
 
 export type Me = Schemas["Me"];
 export type Role = Me["role"];
 
 export const meQuery = queryOptions({
   queryKey: ["me"],
-  queryFn: ({ signal }) => api.get("/me", { signal }),
+  async queryFn({ signal }) {
+    const me = await api.get("/me", { signal });
+    actOnlyAs(me.name);
+    return me;
+  },
   staleTime: 60_000,
 });
 

@@ -20,8 +20,10 @@ export function AccountPage() {
   const me = useMe();
   const signOut = useMutation({
     mutationFn: () => api.delete("/session"),
-    // Loading the page afresh drops all that was fetched.
-    onSuccess: () => location.replace("/sign-in"),
+    onSuccess() {
+      sessionStorage.clear(); // unsent answers
+      location.replace("/sign-in"); // loading the page afresh drops all that was fetched
+    },
   });
   return (
     <div className="page narrow">

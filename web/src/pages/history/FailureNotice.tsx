@@ -29,13 +29,14 @@ function Located({ failure, fatal }: { failure: Failure; fatal: boolean }) {
   const loop = index.path.selectors.find(
     (selector) => (selector.items?.failed ?? 0) > 1 && isWithin(failure.flowID, selector.segment),
   );
+  const culprit = failure.code === "expression" ? "An expression" : "The workflow";
   const Icon = fatal ? CircleX : TriangleAlert;
   return (
     <section className="failure" data-tone={fatal ? "danger" : "warning"} aria-label="What failed">
       <Icon />
       <div className="failure-text">
         <p className="failure-sentence">
-          {failure.step ? <strong>{failure.title || failure.step}</strong> : "The workflow"} failed
+          {failure.step ? <strong>{failure.title || failure.step}</strong> : culprit} failed
           {whereabouts(failure.trail).map(([lead, name], place) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: a sentence's words have only their place
             <Fragment key={place}>

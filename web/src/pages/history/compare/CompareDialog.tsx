@@ -66,7 +66,7 @@ function Table({ selector, comparison: { a, b, differs, steps }, stale }: TableP
             <th scope="col">
               <span role="status">
                 {differing === 0
-                  ? "No step differs"
+                  ? "No step shown differs"
                   : `${formatCount(differing)} of ${plural(steps.length, "step")} ${differing === 1 ? "differs" : "differ"}`}
               </span>
             </th>
@@ -92,6 +92,7 @@ function Table({ selector, comparison: { a, b, differs, steps }, stale }: TableP
             title={titleOf(a ?? b ?? { step })}
             depth={depth}
             differs={differs}
+            sameWords={sameWordsFor(a, depth)}
             a={<Outcome step={a} depth={depth} />}
             b={<Outcome step={b} depth={depth} />}
           >
@@ -107,7 +108,14 @@ function Table({ selector, comparison: { a, b, differs, steps }, stale }: TableP
   );
 }
 
+/** A loop is compared by its result and by one of its items, so its other items may still differ. */
+function sameWordsFor(step: Step | undefined, depth: number): string | undefined {
+  if (step && innerItems(step.flowID, depth).length > 0) return "Same for this item";
+  return step?.type === "loop_over" ? "Same result" : undefined;
+}
+
 interface GroupProps {
+  sameWords?: string;
   title: string;
   depth: number;
   differs: Aspects;
@@ -116,14 +124,14 @@ interface GroupProps {
   children: ReactNode;
 }
 
-function Group({ title, depth, differs, a, b, children }: GroupProps) {
+function Group({ title, depth, differs, sameWords = "Same", a, b, children }: GroupProps) {
   const same = differs.length === 0;
   return (
     <tbody data-same={same || undefined}>
       <tr className="compare-step">
         <th scope="row">
           <span style={{ marginLeft: depth * 14 }}>
-            {title} <span className="compare-verdict">{same ? "Same" : "Differs"}</span>
+            {title} <span className="compare-verdict">{same ? sameWords : "Differs"}</span>
           </span>
         </th>
         <td>{a}</td>

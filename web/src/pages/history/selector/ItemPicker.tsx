@@ -79,7 +79,7 @@ export function ItemPicker({ selector }: { selector: Selector }) {
             isChosen={isChosen}
             onPick={pick}
           >
-            {(item) => <ItemRow item={item} searching={search.q !== undefined} />}
+            {(item) => <ItemRow item={item} sought={search.q ?? ""} />}
           </PagedList>
         </div>
       </div>
@@ -100,7 +100,7 @@ function SearchBox({ text, onSearch }: { text: string; onSearch: (text: string) 
     <input
       type="search"
       maxLength={256}
-      placeholder="Search by name or value"
+      placeholder="Search by name, value or error"
       aria-label="Search the items"
       value={typed}
       onChange={(event) => setTyped(event.target.value)}
@@ -113,14 +113,14 @@ function SearchBox({ text, onSearch }: { text: string; onSearch: (text: string) 
   );
 }
 
-function ItemRow({ item, searching }: { item: Item; searching: boolean }) {
+function ItemRow({ item, sought }: { item: Item; sought: string }) {
   const value = item.label && item.value !== JSON.stringify(item.label) ? item.value : undefined;
   return (
     <>
       <StatusIcon status={item.status} />
       <span className="picker-text">
         <strong>{item.label || item.value}</strong>{" "}
-        {item.error && !(searching && value) ? (
+        {item.error && (!value || item.error.message.toLowerCase().includes(sought.toLowerCase())) ? (
           <span className="entry-error">{item.error.message}</span>
         ) : (
           value && <code className="muted">{value}</code>
@@ -148,7 +148,7 @@ function FailureGroups({ segment, onChange }: { segment: string; onChange: (grou
     <section className="failure-groups" aria-labelledby="failure-groups">
       <h3 id="failure-groups">Why they failed</h3>
       {!data && (error ? <Failed error={error} onRetry={refetch} /> : <Loading />)}
-      {data?.groups.map(({ key, step, title, error, varies, count }) => (
+      {data?.groups.map(({ key, step, title, error, varies, reasons, count }) => (
         <button
           key={key}
           type="button"
@@ -160,10 +160,18 @@ function FailureGroups({ segment, onChange }: { segment: string; onChange: (grou
           <span className="badge" data-tone="danger">
             {formatCount(count)}
           </span>{" "}
-          <span className="failure-groups-reason">
-            {varies && "Such as: "}
-            {error.message}
-          </span>
+          {reasons.map((reason) => (
+            <span key={reason.message} className="failure-groups-reason">
+              {formatCount(reason.count)} × <bdi>{reason.message}</bdi>{" "}
+            </span>
+          ))}
+          {reasons.length === 0 && (
+            <span className="failure-groups-reason">
+              {varies && "Such as: "}
+              <bdi>{error.message}</bdi>{" "}
+            </span>
+          )}
+          {error.code !== "failed" && <code className="failure-groups-reason">{error.code}</code>}
         </button>
       ))}
       {data && data.others > 0 && <p className="muted small">And {formatCount(data.others)} for other reasons.</p>}

@@ -26,8 +26,9 @@ export function Row({ rowKey, segment, icon, title, gist, quiet, track, duration
   const untouched = search.flow === undefined;
   const revealed = useRef<string>(undefined);
   useEffect(() => {
-    if (spotlight === undefined || spotlight === revealed.current) return;
-    revealed.current = spotlight;
+    const cue = `${spotlight} ${untouched}`;
+    if (spotlight === undefined || cue === revealed.current) return;
+    revealed.current = cue;
     if (isOpen && entry.current) reveal(entry.current, untouched);
   }, [isOpen, spotlight, untouched]);
 
