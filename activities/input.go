@@ -34,6 +34,8 @@ var kinds = map[reflect.Type]outcome.Kind{
 	reflect.TypeFor[[]string]():        outcome.TextList,
 	reflect.TypeFor[[]time.Duration](): outcome.DurationList,
 	reflect.TypeFor[names]():           outcome.Names,
+	reflect.TypeFor[bool]():            outcome.Bool,
+	reflect.TypeFor[[]any]():           outcome.List,
 	reflect.TypeFor[int]():             outcome.Count,
 	reflect.TypeFor[map[string]any]():  outcome.Object,
 	reflect.TypeFor[[]field.Field]():   outcome.Fields,
@@ -134,6 +136,14 @@ func convert(p outcome.Param, v any) (any, error) {
 		return v, checkRecord(v, p.Params)
 	case outcome.Fields:
 		return toFields(v)
+	case outcome.Bool:
+		if _, ok := v.(bool); !ok {
+			return nil, fmt.Errorf("is %s; give true or false", jsonval.Describe(v))
+		}
+	case outcome.List:
+		if _, ok := v.([]any); !ok {
+			return nil, fmt.Errorf("is %s; give a list, in [ ]", jsonval.Describe(v))
+		}
 	case outcome.Object:
 		if _, ok := v.(map[string]any); !ok {
 			return nil, fmt.Errorf("is %s; give an object of names and values", jsonval.Describe(v))

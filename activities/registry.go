@@ -9,8 +9,11 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/netguard"
 	"github.com/looptrail/looptrail/internal/outcome"
 	"github.com/looptrail/looptrail/internal/store"
@@ -18,7 +21,9 @@ import (
 )
 
 // definitions lists every outcome, in the order in which the reference shows them.
-var definitions = []definition{setOutcome, failOutcome, httpOutcome, waitOutcome, taskOutcome}
+var definitions = slices.Concat(
+	[]definition{setOutcome, failOutcome, httpOutcome, waitOutcome, taskOutcome}, linkOutcomes, fileOutcomes, serviceOutcomes,
+)
 
 // codeInternal is the code of a failure that is a defect of the product.
 const codeInternal = "internal"
@@ -44,7 +49,10 @@ func Catalogue() []outcome.Spec {
 
 // Deps is what the outcomes need from the rest of the product.
 type Deps struct {
-	Tasks *tasks.Store
+	Tasks       *tasks.Store
+	Files       *files.Store
+	Connections *connections.Store
+	Links       Links
 	// Guard decides which addresses may be called. Nil allows public ones only.
 	Guard *netguard.Guard
 }
@@ -52,9 +60,12 @@ type Deps struct {
 // Registry runs outcomes. It is safe for concurrent use. A worker keeps one, since it holds the
 // pool of connections and with it the cap on calls to each host.
 type Registry struct {
-	byType map[string]*definition
-	tasks  *tasks.Store
-	client *httpClient
+	byType      map[string]*definition
+	tasks       *tasks.Store
+	files       *files.Store
+	connections *connections.Store
+	links       Links
+	client      *httpClient
 }
 
 // NewRegistry returns a Registry of every outcome in the Catalogue.
@@ -62,7 +73,10 @@ func NewRegistry(deps Deps) *Registry {
 	if deps.Guard == nil {
 		deps.Guard = netguard.New(nil)
 	}
-	r := &Registry{byType: map[string]*definition{}, tasks: deps.Tasks, client: newHTTPClient(deps.Guard)}
+	r := &Registry{
+		byType: map[string]*definition{}, tasks: deps.Tasks, files: deps.Files, connections: deps.Connections, links: deps.Links,
+		client: newHTTPClient(deps.Guard),
+	}
 	for i := range definitions {
 		r.byType[definitions[i].spec.Type] = &definitions[i]
 	}

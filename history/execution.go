@@ -34,10 +34,11 @@ type Execution struct {
 
 // Opening is what is known of an execution when it starts.
 type Opening struct {
-	Workflow        string    `json:"workflow"`
-	WorkflowVersion int       `json:"version"`
-	StartedAt       time.Time `json:"startedAt"`
-	StartedBy       string    `json:"startedBy,omitempty"`
+	Workflow        string      `json:"workflow"`
+	WorkflowVersion int         `json:"version"`
+	StartedAt       time.Time   `json:"startedAt"`
+	StartedBy       string      `json:"startedBy,omitempty"`
+	Cause           *flow.Cause `json:"cause,omitempty"`
 }
 
 // Closing is how an execution ended.

@@ -86,6 +86,11 @@ func (s *Store) foldShare(ctx context.Context, execution string, share []*Batch)
 	if err := s.updateExecution(ctx, execution, foldResult{share, pages, len(faults) > 0, closing}); err != nil {
 		return err
 	}
+	if closing != nil {
+		if err := s.tellEnded(ctx, execution); err != nil {
+			return err
+		}
+	}
 
 	var done []*Batch
 	for _, batch := range share {
@@ -101,6 +106,20 @@ func (s *Store) foldShare(ctx context.Context, execution string, share []*Batch)
 		done = append(done, batch)
 	}
 	return s.batches.Save(ctx, done...)
+}
+
+func (s *Store) tellEnded(ctx context.Context, id string) error {
+	if s.OnEnded == nil {
+		return nil
+	}
+	execution, err := s.Execution(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return s.OnEnded(ctx, execution)
 }
 
 // indexOrIsolate indexes a share. If that fails for the batches' own sake, it indexes them one by one, and

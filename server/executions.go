@@ -52,7 +52,7 @@ func (s *service) startExecution(ctx context.Context, in *startInput) (api.Accep
 		return api.Accepted{}, err
 	}
 	id, err := s.engine.Start(ctx, workflows.Start{
-		Workflow: in.Name, Trigger: trigger, Key: in.Key, By: callerOf(ctx).Name, URLPrefix: s.config.link("/executions/"),
+		Workflow: in.Name, Trigger: trigger, Key: in.Key, By: callerOf(ctx).Name,
 	})
 	return api.Accepted{ID: id}, about("workflow", in.Name, err)
 }

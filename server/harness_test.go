@@ -44,6 +44,7 @@ func serve(t *testing.T, db *store.DB, cluster temporal.Client, web http.Handler
 	require.NoError(t, err)
 	listener := httptest.NewUnstartedServer(nil)
 	config := server.Config{Engine: engine, People: accounts, Token: token, PublicURL: "http://" + listener.Listener.Addr().String(), TemporalWeb: web}
+	require.NoError(t, engine.SetPublicURL(t.Context(), config.PublicURL))
 	listener.Config.Handler, err = server.New(config)
 	require.NoError(t, err)
 	listener.Start()

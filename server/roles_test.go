@@ -96,9 +96,12 @@ func TestEveryRouteWithEachRoleAndWithNone(t *testing.T) {
 			assert.Subset(t, op.Responses, map[string]described{"401": op.Responses["500"], "403": op.Responses["500"]}, call)
 		}
 	}
-	require.Equal(t, leastRoles, published)
-
 	expected := maps.Clone(leastRoles)
+	for _, more := range []map[string]string{deliveriesRoles, formsRoles, filesRoles, connectionsRoles} {
+		maps.Copy(expected, more)
+	}
+	require.Equal(t, expected, published)
+
 	maps.Copy(expected, undocumented)
 	// Signing out comes last.
 	calls := slices.DeleteFunc(slices.Sorted(maps.Keys(expected)), func(call string) bool { return call == "DELETE /api/v1/session" })
@@ -120,7 +123,7 @@ func TestEveryRouteWithEachRoleAndWithNone(t *testing.T) {
 				case call == "POST /api/v1/session":
 					assert.Regexp(t, "the password is wrong|too many wrong passwords", reply.body)
 				default:
-					assert.Contains(t, []int{200, 400, 404, 409, 410, 422}, reply.status, reply.body)
+					assert.Contains(t, []int{200, 202, 204, 400, 404, 409, 410, 415, 422}, reply.status, reply.body)
 				}
 			})
 		}

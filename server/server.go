@@ -117,6 +117,10 @@ func New(config Config) (http.Handler, error) {
 	s.addHistory(routes)
 	s.addMending(routes)
 	s.addTasks(routes)
+	s.addDeliveries(routes)
+	s.addForms(routes)
+	s.addFiles(routes)
+	s.addConnections(routes)
 	if err := s.addAbout(routes); err != nil {
 		return nil, err
 	}

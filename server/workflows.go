@@ -139,12 +139,12 @@ func (s *service) saveDraft(ctx context.Context, in *draftInput) (none api.Check
 }
 
 func (s *service) publish(ctx context.Context, in *workflowInput) (api.Published, error) {
-	version, err := s.engine.Library.Publish(ctx, in.Name)
+	version, err := s.engine.Publish(ctx, in.Name)
 	return api.Published{Name: in.Name, Version: version}, about("workflow", in.Name, err)
 }
 
 func (s *service) unpublish(ctx context.Context, in *workflowInput) (api.Workflow, error) {
-	if err := s.engine.Library.Unpublish(ctx, in.Name); err != nil {
+	if err := s.engine.Unpublish(ctx, in.Name); err != nil {
 		return api.Workflow{}, about("workflow", in.Name, err)
 	}
 	return s.standing(ctx, in.Name)

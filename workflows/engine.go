@@ -25,7 +25,10 @@ import (
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/blob"
 	"github.com/looptrail/looptrail/internal/cluster"
+	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/events"
 	"github.com/looptrail/looptrail/internal/field"
+	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/interp"
 	"github.com/looptrail/looptrail/internal/jsonval"
@@ -36,11 +39,18 @@ import (
 
 // Engine starts and steers executions, and holds the stores that they use.
 type Engine struct {
-	Library *library.Library
-	History *history.Store
-	Folder  *history.Folder
-	Tasks   *tasks.Store
+	Library     *library.Library
+	History     *history.Store
+	Folder      *history.Folder
+	Tasks       *tasks.Store
+	Files       *files.Store
+	Events      *events.Store
+	Connections *connections.Store
+	Triggers    *Triggers
+	Schedules   *Schedules
 
+	links    *links
+	site     *site
 	db       *store.DB
 	blobs    *blob.Store
 	temporal client.Client
@@ -62,7 +72,31 @@ func Open(ctx context.Context, db *store.DB, temporal client.Client) (_ *Engine,
 	if e.Tasks, err = tasks.Open(ctx, db); err != nil {
 		return nil, err
 	}
+	if e.Files, err = files.Open(ctx, db); err != nil {
+		return nil, err
+	}
+	if e.Events, err = events.Open(ctx, db); err != nil {
+		return nil, err
+	}
+	if e.Connections, err = connections.Open(ctx, db); err != nil {
+		return nil, err
+	}
+	if e.site, err = openSite(ctx, db); err != nil {
+		return nil, err
+	}
+	if e.Triggers, err = openTriggers(ctx, e); err != nil {
+		return nil, err
+	}
+	if e.Schedules, err = openSchedules(ctx, e); err != nil {
+		return nil, err
+	}
+	if e.links, err = openLinks(ctx, e); err != nil {
+		return nil, err
+	}
 	e.Folder = history.NewFolder(e.History, temporal, e.queue)
+	e.History.OnEnded = func(ctx context.Context, execution *history.Execution) error {
+		return errors.Join(e.links.ended(ctx, execution), e.Triggers.ended(ctx, execution))
+	}
 	return e, nil
 }
 
@@ -83,8 +117,8 @@ type Start struct {
 	Trigger  any    // a jsonval value
 	Key      string // if set, all starts of the workflow with this key give one execution
 	By       string
-	// URLPrefix, followed by the execution's id, is where people can look at it.
-	URLPrefix string
+	Version  int // 0 for the published one. Any other starts even if the workflow has since been unpublished.
+	Cause    *flow.Cause
 }
 
 // TriggerError says why a trigger's value does not fit the workflow.
@@ -97,20 +131,24 @@ func (e *TriggerError) Error() string { return strings.Join(e.Reasons, "; ") }
 // Start starts the published version of a workflow, and returns the execution's id once that is durable.
 // It fails with store.ErrNotFound, library.ErrNotPublished or a *TriggerError, and has then changed nothing.
 func (e *Engine) Start(ctx context.Context, start Start) (string, error) {
-	id := executionID(start)
+	id := ExecutionID(start)
 	if start.Key != "" {
 		// Temporal forgets a workflow ID after its retention. The record does not.
 		if _, err := e.History.Execution(ctx, id); !errors.Is(err, store.ErrNotFound) {
 			return id, err
 		}
 	}
-	definition, version, err := e.Library.Current(ctx, start.Workflow)
+	definition, version, err := e.definitionFor(ctx, start)
+	if err != nil {
+		return "", err
+	}
+	url, err := e.Link(ctx, "/executions/"+id)
 	if err != nil {
 		return "", err
 	}
 	execution := interp.Execution{
 		ID: id, Workflow: start.Workflow, Version: version, Attempt: 1,
-		URL: start.URLPrefix + id, StartedAt: time.Now().UTC(), StartedBy: start.By,
+		URL: url, StartedAt: time.Now().UTC(), StartedBy: start.By, Cause: start.Cause,
 	}
 	if execution.LastSuccess, err = e.lastSuccess(ctx, start.Workflow); err != nil {
 		return "", err
@@ -136,7 +174,16 @@ func (e *Engine) Start(ctx context.Context, start Start) (string, error) {
 	return id, nil
 }
 
-func executionID(start Start) string {
+func (e *Engine) definitionFor(ctx context.Context, start Start) (*graph.Workflow, int, error) {
+	if start.Version == 0 {
+		return e.Library.Current(ctx, start.Workflow)
+	}
+	definition, err := e.Library.Version(ctx, start.Workflow, start.Version)
+	return definition, start.Version, err
+}
+
+// ExecutionID is the id that a start with a Key gives. Without a Key it is random.
+func ExecutionID(start Start) string {
 	seed := rand.Text()
 	if start.Key != "" {
 		seed = start.Workflow + " " + start.Key
@@ -193,7 +240,7 @@ func (e *Engine) launch(ctx context.Context, root launch) error {
 func openingOf(execution interp.Execution) history.Opening {
 	return history.Opening{
 		Workflow: execution.Workflow, WorkflowVersion: execution.Version,
-		StartedAt: execution.StartedAt, StartedBy: execution.StartedBy,
+		StartedAt: execution.StartedAt, StartedBy: execution.StartedBy, Cause: execution.Cause,
 	}
 }
 

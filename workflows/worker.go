@@ -67,7 +67,9 @@ type Worker struct {
 // StartWorker starts a worker, which runs until Stop.
 func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	config.ContinueAfter = cmp.Or(config.ContinueAfter, DefaultContinueAfter)
-	registry := activities.NewRegistry(activities.Deps{Tasks: e.Tasks, Guard: config.Guard})
+	registry := activities.NewRegistry(activities.Deps{
+		Tasks: e.Tasks, Files: e.Files, Connections: e.Connections, Links: e.links, Guard: config.Guard,
+	})
 	w := &Worker{
 		engine: e, config: config, registry: registry,
 		flights: &flights{
@@ -88,6 +90,8 @@ func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	shared := worker.New(e.temporal, e.queue, options)
 	RegisterWorkflows(shared)
 	e.Folder.Register(shared)
+	e.Triggers.register(shared)
+	e.Schedules.register(shared)
 	shared.RegisterActivityWithOptions(w.takeTurn, activity.RegisterOptions{Name: turnActivity})
 	shared.RegisterActivityWithOptions(w.checkpoint, activity.RegisterOptions{Name: checkpointActivity})
 	shared.RegisterActivityWithOptions(e.db.Ping, activity.RegisterOptions{Name: awaitStoreActivity})
@@ -107,6 +111,11 @@ func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var reconciling sync.WaitGroup
 	reconciling.Go(func() { e.reconcile(ctx) })
+	reconciling.Go(func() { e.Triggers.run(ctx) })
+	reconciling.Go(func() { e.Schedules.run(ctx) })
+	reconciling.Go(func() { e.links.run(ctx) })
+	reconciling.Go(func() { e.tendFiles(ctx) })
+	reconciling.Go(func() { w.mailAssignees(ctx) })
 	w.stops = append(w.stops, func() { cancel(); reconciling.Wait() })
 	return w, nil
 }

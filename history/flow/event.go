@@ -117,9 +117,13 @@ type WaitReason string
 
 // What an outcome may wait for.
 const (
-	ForPerson  WaitReason = "person"
-	ForClock   WaitReason = "clock"
-	ForNextTry WaitReason = "retry"
+	ForPerson     WaitReason = "person"
+	ForClock      WaitReason = "clock"
+	ForNextTry    WaitReason = "retry"
+	ForEvent      WaitReason = "event"
+	ForExecution  WaitReason = "execution"
+	ForActivity   WaitReason = "activity"
+	ForConnection WaitReason = "connection"
 )
 
 // Wait describes an outcome that waits.

@@ -105,6 +105,10 @@ func (c *compiler) param(step string, p outcome.Param, n *node, line int) bool {
 		fits, want = (&key{form: formDuration}).fits(n)
 	case outcome.Object:
 		fits, want = (&key{form: formMapping}).fits(n)
+	case outcome.Bool:
+		fits, want = (&key{form: formBool}).fits(n)
+	case outcome.List:
+		fits, want = n.kind == list, "a list"
 	case outcome.Count:
 		count, whole := n.whole()
 		fits, want = whole && count >= 1, "a whole number from 1"

@@ -221,6 +221,10 @@ func paramSchema(p outcome.Param) *schema {
 		return orTemplate(paramsSchema(p.Params))
 	case outcome.Object:
 		return orTemplate(ofType("object"))
+	case outcome.Bool:
+		return orTemplate(ofType("boolean"))
+	case outcome.List:
+		return orTemplate(ofType("array"))
 	case outcome.Fields:
 		return orTemplate(listOf(fieldSchema(orTemplate), 0))
 	default:

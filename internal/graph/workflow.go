@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/looptrail/looptrail/internal/expr"
-	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
 
@@ -33,12 +32,6 @@ type Workflow struct {
 	Output      *expr.Program
 	Root        *Scope
 	Steps       map[string]*Step // of all scopes, by id
-}
-
-// Trigger is what starts a workflow.
-type Trigger struct {
-	Type   string
-	Fields []field.Field
 }
 
 // Scope is the steps that one token walks, in document order. The steps of a Conditional Split's branches

@@ -8,14 +8,15 @@ import (
 
 // Execution is what all jobs of an execution know of it.
 type Execution struct {
-	ID          string    `json:"id"`
-	Workflow    string    `json:"workflow"`
-	Version     int       `json:"version"`
-	Attempt     int       `json:"attempt"`
-	URL         string    `json:"url,omitempty"`
-	StartedAt   time.Time `json:"startedAt"`
-	StartedBy   string    `json:"startedBy,omitempty"`
-	LastSuccess time.Time `json:"lastSuccess,omitzero"`
+	ID          string      `json:"id"`
+	Workflow    string      `json:"workflow"`
+	Version     int         `json:"version"`
+	Attempt     int         `json:"attempt"`
+	URL         string      `json:"url,omitempty"`
+	StartedAt   time.Time   `json:"startedAt"`
+	StartedBy   string      `json:"startedBy,omitempty"`
+	LastSuccess time.Time   `json:"lastSuccess,omitzero"`
+	Cause       *flow.Cause `json:"cause,omitempty"`
 }
 
 // Job is one machine's part of an execution: a scope, or a range of a Loop Over's items. It never changes.

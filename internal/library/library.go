@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"time"
 
@@ -35,6 +36,9 @@ type Workflow struct {
 	Published  bool      `json:"published"` // whether Latest may be started
 	Title      string    `json:"title,omitempty"`
 	SavedAt    time.Time `json:"savedAt"`
+	// Trigger is the type of Latest's trigger, and Event the type of event that it takes.
+	Trigger string `json:"trigger,omitempty"`
+	Event   string `json:"event,omitempty"`
 }
 
 // Source is a definition, byte for byte as it was saved.
@@ -59,7 +63,8 @@ const parsedVersions = 256
 func Open(ctx context.Context, db *store.DB, catalogue []outcome.Spec) (*Library, error) {
 	l := &Library{catalogue: catalogue}
 	var errs [4]error
-	l.workflows, errs[0] = store.Open[Workflow](ctx, db, "workflows")
+	l.workflows, errs[0] = store.Open[Workflow](ctx, db, "workflows",
+		store.Index{Name: "by_trigger", Fields: []string{"trigger"}}, store.Index{Name: "by_event", Fields: []string{"event"}})
 	l.drafts, errs[1] = store.Open[Source](ctx, db, "workflow_drafts")
 	l.versions, errs[2] = store.Open[Source](ctx, db, "workflow_versions")
 	l.parsed, errs[3] = lru.New[string, *graph.Workflow](parsedVersions)
@@ -82,6 +87,16 @@ func (l *Library) WorkflowsByName(ctx context.Context, names []string) (map[stri
 // Workflows lists the workflows by name.
 func (l *Library) Workflows(ctx context.Context, cursor string, limit int) (workflows []*Workflow, next string, err error) {
 	return l.workflows.Range(ctx, store.Query{Cursor: cursor, Limit: limit})
+}
+
+// ByTrigger gives the workflows, published or not, whose newest version has a type of trigger.
+func (l *Library) ByTrigger(ctx context.Context, trigger string) iter.Seq2[*Workflow, error] {
+	return l.workflows.All(ctx, store.Query{Index: "by_trigger", Equal: []string{trigger}})
+}
+
+// ByEvent gives the workflows, published or not, whose newest version takes a type of event.
+func (l *Library) ByEvent(ctx context.Context, event string) iter.Seq2[*Workflow, error] {
+	return l.workflows.All(ctx, store.Query{Index: "by_event", Equal: []string{event}})
 }
 
 // Draft returns a workflow's draft, or store.ErrNotFound.
@@ -174,7 +189,7 @@ func (l *Library) Publish(ctx context.Context, name string) (int, error) {
 	l.parsed.Add(versionID(name, version), definition)
 	return version, l.workflows.Update(ctx, name, func(w *Workflow) {
 		if w.Published = true; version > w.Latest {
-			w.Latest, w.Title = version, definition.Title
+			w.Latest, w.Title, w.Trigger, w.Event = version, definition.Title, definition.Trigger.Type, definition.Trigger.Event
 		}
 	})
 }

@@ -58,5 +58,7 @@ const (
 	Count        Kind = "count"  // a whole number from 1
 	Record       Kind = "record" // an object whose keys are its own Params
 	Object       Kind = "object"
+	Bool         Kind = "bool"
+	List         Kind = "list"
 	Fields       Kind = "fields" // a list of field.Field
 )

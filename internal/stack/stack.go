@@ -135,6 +135,11 @@ func (s *Stack) startEngine(ctx context.Context, db *store.DB, temporal client.C
 	if err != nil {
 		return nil, fmt.Errorf("prepare the store: %w", err)
 	}
+	if s.PublicURL != "" {
+		if err := engine.SetPublicURL(ctx, s.PublicURL); err != nil {
+			return nil, fmt.Errorf("record the public URL: %w", err)
+		}
+	}
 	if s.config.NoWorker {
 		return engine, nil
 	}

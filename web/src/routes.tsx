@@ -101,6 +101,42 @@ const task = createRoute({
   component: lazyRouteComponent(() => import("./pages/inbox/TaskPage"), "TaskPage"),
 });
 
+const deliveries = createRoute({
+  getParentRoute,
+  path: "/workflows/$name/deliveries",
+  beforeLoad: needs("operator"),
+  validateSearch: textParams("verdict", "q", "delivery"),
+  component: lazyRouteComponent(() => import("./pages/deliveries/DeliveriesPage"), "DeliveriesPage"),
+});
+
+const forms = createRoute({
+  getParentRoute,
+  path: "/forms",
+  component: lazyRouteComponent(() => import("./pages/forms/FormsPage"), "FormsPage"),
+});
+
+/** A public form needs nobody signed in, so it stands outside the shell. */
+const form = createRoute({
+  getParentRoute: () => root,
+  path: "/forms/$name",
+  component: lazyRouteComponent(() => import("./pages/forms/FormPage"), "FormPage"),
+});
+
+const files = createRoute({
+  getParentRoute,
+  path: "/files",
+  beforeLoad: needs("operator"),
+  validateSearch: textParams("folder", "q", "file"),
+  component: lazyRouteComponent(() => import("./pages/files/FilesPage"), "FilesPage"),
+});
+
+const connections = createRoute({
+  getParentRoute,
+  path: "/connections",
+  beforeLoad: needs("editor"),
+  component: lazyRouteComponent(() => import("./pages/connections/ConnectionsPage"), "ConnectionsPage"),
+});
+
 const people = createRoute({
   getParentRoute,
   path: "/people",
@@ -120,5 +156,21 @@ const unknown = createRoute({ getParentRoute, path: "$", component: NotFound });
 export const routeTree = root.addChildren([
   signIn,
   welcome,
-  shell.addChildren([home, workflows, workflow, executions, history, inbox, task, people, account, unknown]),
+  form,
+  shell.addChildren([
+    home,
+    workflows,
+    workflow,
+    deliveries,
+    executions,
+    history,
+    inbox,
+    task,
+    forms,
+    files,
+    connections,
+    people,
+    account,
+    unknown,
+  ]),
 ]);

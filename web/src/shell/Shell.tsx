@@ -1,14 +1,18 @@
 import "./shell.css";
 import { Link, Outlet, useLocation } from "@tanstack/react-router";
-import { Activity, CircleUserRound, Inbox, Users, Workflow } from "lucide-react";
+import { Activity, CircleUserRound, ClipboardList, Folder, Inbox, Plug, Users, Workflow } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { covers, useMe } from "../api/me";
+import { HoldBanner } from "../pages/deliveries/HoldBanner";
 import { Brand } from "./Brand";
 
 const sections = [
   { to: "/executions", label: "Executions", Icon: Activity, needs: "operator" },
   { to: "/workflows", label: "Workflows", Icon: Workflow, needs: "operator" },
   { to: "/inbox", label: "Inbox", Icon: Inbox, needs: "participant" },
+  { to: "/forms", label: "Forms", Icon: ClipboardList, needs: "participant" },
+  { to: "/files", label: "Files", Icon: Folder, needs: "operator" },
+  { to: "/connections", label: "Connections", Icon: Plug, needs: "editor" },
   { to: "/people", label: "People", Icon: Users, needs: "admin" },
 ] as const;
 
@@ -47,6 +51,7 @@ export function Shell() {
         </Link>
       </header>
       <main ref={main} tabIndex={-1}>
+        <HoldBanner />
         <Outlet />
       </main>
     </>

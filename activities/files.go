@@ -1,0 +1,3 @@
+package activities
+
+var fileOutcomes = []definition{}

@@ -1,0 +1,18 @@
+package flow
+
+// Cause says what started an execution, if no person or program did so by hand.
+type Cause struct {
+	// Kind is the trigger's type, or CauseCall.
+	Kind string `json:"kind"`
+	// Delivery is the entry of the delivery log that started it.
+	Delivery string `json:"delivery,omitempty"`
+	// Execution made the call, or brought about the event. FlowID and Step say where a call was made.
+	Execution string `json:"execution,omitempty"`
+	FlowID    string `json:"flowID,omitempty"`
+	Step      string `json:"step,omitempty"`
+	// Chain lists the executions' workflows that led to this one by calls and events, the earliest first.
+	Chain []string `json:"chain,omitempty"`
+}
+
+// CauseCall is the Kind of an execution that a call step started.
+const CauseCall = "call"

@@ -1,0 +1,14 @@
+// Package connections keeps the services that steps call, with their secrets and limits.
+package connections
+
+import (
+	"context"
+
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// Store holds the connections.
+type Store struct{}
+
+// Open prepares the collections.
+func Open(context.Context, *store.DB) (*Store, error) { return &Store{}, nil }

@@ -1,0 +1,30 @@
+package workflows
+
+import (
+	"context"
+	"log/slog"
+)
+
+// Publish makes a workflow's draft its next version, and sets its trigger going. It fails as Library.Publish does.
+func (e *Engine) Publish(ctx context.Context, name string) (int, error) {
+	version, err := e.Library.Publish(ctx, name)
+	if err == nil {
+		e.followTrigger(ctx, name)
+	}
+	return version, err
+}
+
+// Unpublish stops a workflow's trigger. Its executions go on.
+func (e *Engine) Unpublish(ctx context.Context, name string) error {
+	err := e.Library.Unpublish(ctx, name)
+	if err == nil {
+		e.followTrigger(ctx, name)
+	}
+	return err
+}
+
+func (e *Engine) followTrigger(ctx context.Context, name string) {
+	if err := e.Schedules.follow(context.WithoutCancel(ctx), name); err != nil {
+		slog.Warn("a workflow's schedule will be brought in step later", "workflow", name, "error", err)
+	}
+}
