@@ -75,13 +75,13 @@ tasks:
     cmds: [npm run e2e]
 
   bench:
-    desc: Measure speed beside a hand-written Temporal workflow (about 10 minutes)
+    desc: Measure speed beside a hand-written Temporal workflow (about 8 minutes)
     cmds: [go test ./bench -run '^$' -bench 'Speed|Path|Lag' -benchtime 1x -timeout 1h]
 
   scale:
-    desc: Measure large loops and their memory, on both stores (about 15 minutes)
+    desc: Measure large loops and their memory, on both stores (about 11 minutes)
     cmds: [go test ./bench -run '^$' -bench 'Scale|Cancel|Million' -benchtime 1x -timeout 2h]
 
   soak:
-    desc: Kill servers and workers at random moments, and check that nothing is lost (about 10 minutes)
+    desc: Kill servers and workers at random moments, and check that nothing is lost (about 7 minutes)
     cmds: ["go test ./e2e -run TestSoak -v -timeout 2h -parallel 6 -soak {{.KILLS | default 204}} -seed {{.SEED | default 1}}"]
