@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -150,12 +151,18 @@ func TestWhatPublishingRefuses(t *testing.T) {
 func TestADefectFailsOnlyItsStep(t *testing.T) {
 	r := NewRegistry(Deps{}) // with no store, a task panics
 	assertFails(t, run(t, r, "task", object{"title": "T"}), codeInternal, outcome.Never, "defect")
-	assertFails(t, run(t, r, "email", nil), codeInternal, outcome.Never, "no such outcome")
+	assertFails(t, run(t, r, "fax", nil), codeInternal, outcome.Never, "no such outcome")
 }
 
 func TestTheReferenceListsEveryParameter(t *testing.T) {
-	page, err := os.ReadFile("../docs/outcomes.md")
+	paths, err := filepath.Glob("../docs/*.md")
 	require.NoError(t, err)
+	var pages []byte
+	for _, path := range paths {
+		page, err := os.ReadFile(path)
+		require.NoError(t, err)
+		pages = append(pages, page...)
+	}
 	for _, spec := range Catalogue() {
 		want := fmt.Sprintf("## `%s`\n\n%s\n\n", spec.Type, spec.Description)
 		if len(spec.Params) > 0 {
@@ -172,6 +179,6 @@ func TestTheReferenceListsEveryParameter(t *testing.T) {
 			}
 			want += "\n"
 		}
-		assert.True(t, strings.Contains(string(page), want), "docs/outcomes.md should hold:\n\n%s", want)
+		assert.True(t, strings.Contains(string(pages), want), "a page in docs/ should hold:\n\n%s", want)
 	}
 }
