@@ -8,6 +8,7 @@ import (
 
 	"github.com/looptrail/looptrail/internal/commands"
 	"github.com/looptrail/looptrail/internal/embedded"
+	"github.com/looptrail/looptrail/internal/secret"
 	"github.com/looptrail/looptrail/internal/stack"
 	"github.com/looptrail/looptrail/workflows"
 )
@@ -24,6 +25,7 @@ type engineFlags struct {
 	MongoURI          string     `env:"LOOPTRAIL_MONGO_URI" placeholder:"URI" help:"The MongoDB that holds the documents."`
 	TemporalAddress   string     `env:"LOOPTRAIL_TEMPORAL_ADDRESS" placeholder:"HOST:PORT" help:"An external Temporal cluster."`
 	TemporalNamespace string     `env:"LOOPTRAIL_TEMPORAL_NAMESPACE" default:"default" help:"The Temporal namespace."`
+	SecretKeyFile     string     `env:"LOOPTRAIL_SECRET_KEY_FILE" placeholder:"FILE" help:"The key that seals secrets. Default: LOOPTRAIL_SECRET_KEY, or else the data folder's."`
 	WorkflowCache     int        `env:"LOOPTRAIL_WORKFLOW_CACHE" default:"${workflowCache}" help:"How many workflows stay in memory. 0 turns the cache off."`
 	ContinueAfter     int        `env:"LOOPTRAIL_CONTINUE_AFTER" default:"${continueAfter}" help:"How many Temporal events a workflow gathers before it continues as new."`
 	MetricsListen     string     `env:"LOOPTRAIL_METRICS_LISTEN" placeholder:"HOST:PORT" help:"An address that serves /metrics, with no token."`
@@ -48,6 +50,7 @@ func (f engineFlags) config() (stack.Config, error) {
 	allow, err := stack.ParseNetworks("--allow-net", f.Network.AllowNet)
 	return stack.Config{
 		MongoURI: f.MongoURI, TemporalAddress: f.TemporalAddress, Namespace: f.TemporalNamespace,
+		SecretKeyFile: f.SecretKeyFile, SecretKey: os.Getenv(secret.KeyVariable),
 		Allow: allow, WorkflowCache: f.WorkflowCache, ContinueAfter: f.ContinueAfter, MetricsListen: f.MetricsListen,
 	}, err
 }

@@ -4,11 +4,14 @@ package connections
 import (
 	"context"
 
+	"github.com/looptrail/looptrail/internal/secret"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
 // Store holds the connections.
-type Store struct{}
+type Store struct {
+	Vault secret.Vault
+}
 
 // Open prepares the collections.
 func Open(context.Context, *store.DB) (*Store, error) { return &Store{}, nil }

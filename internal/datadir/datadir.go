@@ -1,6 +1,6 @@
 // Package datadir manages the folder that holds one server's state: its lock,
-// its format, the administrator's token, and where the server listens. It must
-// not know what else is kept there, nor link the Temporal server.
+// its format, the administrator's token, the secret key, and where the server listens.
+// It must not know what else is kept there, nor link the Temporal server.
 package datadir
 
 import (
@@ -26,6 +26,9 @@ const (
 	tokenFile  = "token"
 	urlFile    = "url"
 )
+
+// SecretKeyFile holds the key that seals secrets.
+const SecretKeyFile = "secret-key"
 
 // ErrLocked means that another server has the folder open.
 var ErrLocked = errors.New("another looptrail server is using it; stop that one, or choose another folder")
@@ -130,17 +133,26 @@ func (d *Dir) Close() error {
 // Token returns the administrator's token. The first call makes it, in a file
 // that only its owner can read.
 func (d *Dir) Token() (string, error) {
+	return d.keep(tokenFile, "lt_"+strings.ToLower(rand.Text()))
+}
+
+// SecretKey returns the key that seals secrets. It is made and kept as the token is.
+func (d *Dir) SecretKey() (string, error) {
+	return d.keep(SecretKeyFile, strings.ToLower(rand.Text()+rand.Text()))
+}
+
+// keep returns a file's line, which is fresh if it had none.
+func (d *Dir) keep(name, fresh string) (string, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	token, err := readLine(d.Path(tokenFile))
-	if token != "" || err != nil {
-		return token, err
+	kept, err := readLine(d.Path(name))
+	if kept != "" || err != nil {
+		return kept, err
 	}
-	token = "lt_" + strings.ToLower(rand.Text())
-	if err := writeLine(d.Path(tokenFile), token); err != nil {
+	if err := writeLine(d.Path(name), fresh); err != nil {
 		return "", err
 	}
-	return token, nil
+	return fresh, nil
 }
 
 // Announce records where this folder's server listens, until Close.

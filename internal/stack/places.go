@@ -9,7 +9,7 @@ import (
 // tokenFile is where a data folder keeps its token.
 const tokenFile = "token"
 
-// Places says where things are, as indented rows of a name and a place. They hold neither token nor password.
+// Places says where things are, as indented rows of a name and a place. They hold no token, key or password.
 func (s *Stack) Places() (rows [][]string) {
 	add := func(name, place string) { rows = append(rows, []string{"  " + name, place}) }
 	if s.PublicURL != s.URL {
@@ -23,6 +23,7 @@ func (s *Stack) Places() (rows [][]string) {
 			add("Token", "from the environment")
 		}
 	}
+	add("Secret key", s.key)
 	add("Store", s.store)
 	kind := "external"
 	if s.config.TemporalAddress == "" {

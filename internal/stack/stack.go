@@ -28,6 +28,9 @@ type Config struct {
 	Data   string
 	Token  string // "" for the data folder's
 
+	// SecretKeyFile, or else SecretKey, gives the key that seals secrets. Without either it is the data folder's.
+	SecretKeyFile, SecretKey string
+
 	PublicURL string // "" for the address that is listened on
 	Proxies   []netip.Prefix
 
@@ -70,7 +73,7 @@ type Stack struct {
 	failed chan error
 	stops  []func() error // in the order of starting
 
-	store, temporalAddress, metricsURL string
+	store, temporalAddress, metricsURL, key string
 }
 
 // Start returns once executions can run. If it fails it leaves nothing running, and its error says what to do.
@@ -134,6 +137,9 @@ func (s *Stack) startEngine(ctx context.Context, db *store.DB, temporal client.C
 	engine, err := workflows.Open(ctx, db, temporal)
 	if err != nil {
 		return nil, fmt.Errorf("prepare the store: %w", err)
+	}
+	if err := s.useKey(engine.Secrets()); err != nil {
+		return nil, err
 	}
 	if s.PublicURL != "" {
 		if err := engine.SetPublicURL(ctx, s.PublicURL); err != nil {

@@ -1,0 +1,40 @@
+package stack
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/looptrail/looptrail/internal/datadir"
+	"github.com/looptrail/looptrail/internal/secret"
+)
+
+// useKey gives the vault the key that was configured, or else the data folder's. A worker may have neither.
+func (s *Stack) useKey(vault *secret.Vault) error {
+	key, place, err := s.findKey()
+	if err != nil {
+		return fmt.Errorf("read the secret key: %w", err)
+	}
+	if place == "" {
+		s.key = "none, so steps that need a secret fail here; set " + secret.KeyVariable + " or --secret-key-file"
+		return nil
+	}
+	if err := vault.UseKey(key); err != nil {
+		return fmt.Errorf("%s: %w", place, err)
+	}
+	s.key = vault.KeyID() + ", in " + place
+	return nil
+}
+
+func (s *Stack) findKey() (key, place string, err error) {
+	switch {
+	case s.config.SecretKeyFile != "":
+		text, err := os.ReadFile(s.config.SecretKeyFile)
+		return string(text), s.config.SecretKeyFile, err
+	case s.config.SecretKey != "":
+		return s.config.SecretKey, secret.KeyVariable, nil
+	case s.dir != nil:
+		key, err = s.dir.SecretKey()
+		return key, s.dir.Path(datadir.SecretKeyFile), err
+	}
+	return "", "", nil
+}
