@@ -28,7 +28,6 @@ const (
 	maxFaults = 2 * MaxSteps
 	// maxComparisons bounds the search for near misses, which is quadratic in a definition full of them.
 	maxComparisons = 200_000
-	notAvailable   = "is not available in this version"
 )
 
 // report collects the faults of one definition.

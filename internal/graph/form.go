@@ -37,6 +37,11 @@ const (
 	formRecords
 	formSteps
 	formFields
+	formTrigger
+	formWordOrRecord
+	formExpression
+	formPeriod // a formTimeout, or ever
+	formHeader
 )
 
 const maxName = 64
@@ -45,6 +50,7 @@ var (
 	namePattern    = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 	idPattern      = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,63}$`)
 	branchPattern  = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+	headerPattern  = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
 	percentPattern = regexp.MustCompile(`^(100(\.0{1,20})?|[0-9]{1,2}(\.[0-9]{1,20})?)%$`)
 )
 
@@ -101,6 +107,18 @@ func (k *key) fits(n *node) (ok bool, want string) {
 		return n.kind == mapping, "a mapping of names to values"
 	case formRecord:
 		return n.kind == mapping, "a mapping with the keys " + strings.Join(k.of.names(), ", ")
+	case formWordOrRecord:
+		return n.kind == mapping || n.isText() && slices.Contains(k.words, n.text),
+			strings.Join(k.words, ", ") + ", or a mapping with the keys " + strings.Join(k.of.names(), ", ")
+	case formTrigger:
+		return n.kind == mapping, "a mapping such as {type: manual}"
+	case formExpression:
+		return n.isText(), "an expression such as trigger.key"
+	case formPeriod:
+		d, err := duration.Parse(n.text)
+		return err == nil && d > 0 || n.text == wordEver, "ever, or a duration above zero such as 30s, 15m, 2h or 7d"
+	case formHeader:
+		return n.isText() && headerPattern.MatchString(n.text), "the name of a header, such as X-Signature"
 	case formRecords:
 		return len(n.items) > 0, "a list of at least one branch"
 	case formSteps:

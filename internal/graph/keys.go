@@ -14,17 +14,16 @@ type key struct {
 	doc      string
 	required bool
 	optional bool     // an empty value counts as absent
-	words    []string // of a formWord
+	words    []string // of a formWord or formWordOrRecord
 	min, max int      // of a formCount
-	of       *table   // of a formRecord or formRecords
+	of       *table   // of a formRecord, formRecords or formWordOrRecord
 }
 
 // table is the keys of one kind of mapping.
 type table struct {
-	what    string // as in "a split"
-	noun    string // what its keys are called, if not keys
-	keys    []key
-	planned []string // keys of the language that this version lacks
+	what string // as in "a split"
+	noun string // what its keys are called, if not keys
+	keys []key
 }
 
 func (t *table) find(name string) *key {
@@ -58,23 +57,11 @@ var workflowKeys = &table{what: "a workflow", keys: []key{
 	{name: "title", form: formText, optional: true, doc: "What people see."},
 	{name: "description", form: formText, optional: true, doc: "What the workflow is for."},
 	{name: "run_title", form: formText, optional: true, doc: "A template that names each execution."},
-	{name: "trigger", form: formRecord, of: triggerKeys, required: true, doc: "What starts the workflow, as in {type: manual}."},
+	{name: "trigger", form: formTrigger, required: true, doc: "What starts the workflow, as in {type: manual}."},
 	{name: "vars", form: formMapping, optional: true, doc: "The initial variables. Its strings are templates."},
 	{name: "steps", form: formSteps, required: true, doc: "The steps, in order."},
 	{name: "output", form: formAny, doc: "The result of an execution that succeeds. Its strings are templates."},
 }}
-
-var triggerKeys = &table{
-	what: "a manual trigger",
-	keys: []key{
-		{name: "type", form: formWord, words: []string{"manual"}, required: true, doc: "The kind of trigger, as in manual."},
-		{name: "fields", form: formFields, optional: true, doc: "What whoever starts the workflow fills in."},
-	},
-	planned: []string{
-		"public", "auth", "respond", "cron", "every", "timezone", "overlap", "event",
-		"when", "key", "on_change", "once_per", "flood",
-	},
-}
 
 var stepKeys = []key{
 	{name: "id", form: formStepID, required: true, doc: "The step's name in jumps and expressions."},
@@ -140,16 +127,3 @@ var branchKeys = &table{what: "a parallel branch", keys: []key{
 	{name: "needs", form: formStrings, optional: true, doc: "The branches that must end before it starts."},
 	{name: "steps", form: formSteps, required: true, doc: "The branch's steps."},
 }}
-
-// What the language has but a version may lack. Whatever the catalogue holds is available, listed here or not.
-var (
-	plannedTriggers = []string{"form", "webhook", "schedule", "event"}
-	plannedOutcomes = []string{
-		"set", "fail", "http", "wait", "task", "wait_for_event", "emit", "call", "activity", "email", "slack", "ai", "sign",
-		"file_read", "file_write", "file_list", "file_move", "file_copy", "file_metadata",
-	}
-	plannedParams = map[string][]string{
-		"http": {"connection", "multipart", "save_as"},
-		"task": {"files"},
-	}
-)

@@ -15,6 +15,7 @@ const (
 
 // The names that the engine gives to expressions, by where they stand.
 var (
+	namesOfTrigger   = []string{"trigger"}
 	namesOfVars      = []string{"trigger", nameExecution}
 	namesOfRunTitle  = []string{"trigger", nameExecution, "vars"}
 	namesOfScope     = []string{"trigger", nameExecution, "vars", nameSteps, namePrevious, "pass"}

@@ -11,7 +11,7 @@ import (
 
 func paramKeys(spec *outcome.Spec) *table {
 	t := keysOf("the outcome "+spec.Type, spec.Params)
-	t.noun, t.planned = "parameter", plannedParams[spec.Type]
+	t.noun = "parameter"
 	return t
 }
 

@@ -107,18 +107,6 @@ func (c *compiler) workflow(n *node, savedAs *string) *Workflow {
 	return w
 }
 
-func (c *compiler) trigger(n *node) Trigger {
-	if n == nil {
-		return Trigger{}
-	}
-	if t := n.get("type"); slices.Contains(plannedTriggers, t.spelling()) {
-		c.refuse("", t.line, "the trigger %q %s; use manual", t.text, notAvailable)
-		return Trigger{}
-	}
-	rec := c.record("", n, triggerKeys)
-	return Trigger{Type: rec.text("type"), Fields: c.fields("", rec.get("fields"), literal)}
-}
-
 // fields checks a list of fields, whose scalars are what leaf makes of them.
 func (c *compiler) fields(step string, n *node, leaf func(*node) any) []field.Field {
 	if n == nil {

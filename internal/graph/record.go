@@ -2,7 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +27,11 @@ func (r record) get(name string) *node { return r.values[name] }
 func (r record) lineOf(name string) int { return cmp.Or(r.lines[name], r.line) }
 
 func (r record) text(name string) string { return r.get(name).spelling() }
+
+func (r record) flag(name string) bool {
+	n := r.get(name)
+	return n != nil && n.value == true
+}
 
 func (r record) count(name string) int {
 	if n := r.get(name); n != nil {
@@ -58,10 +62,6 @@ func (r *report) record(step string, n *node, t *table) record {
 	}
 	noun, known := cmp.Or(t.noun, "key"), t.names()
 	for _, p := range strangers {
-		if slices.Contains(t.planned, p.key) {
-			r.refuse(step, p.line, "the %s %q %s; remove it", noun, p.key, notAvailable)
-			continue
-		}
 		near := r.near(p.key, known)
 		r.refuse(step, p.line, "unknown %s %.64q for %s; %s", noun, p.key, t.what, suggest(near, known))
 		if near != "" && !rec.has(near) {

@@ -40,20 +40,12 @@ const durationPattern = `^([0-9]*\.?[0-9]+(ns|us|µs|ms|s|m|h|d))+$`
 // Schema returns a JSON Schema of the definitions with this catalogue's outcomes. It checks keys and the forms
 // of their values; jumps, expressions and an outcome's own checks are left to Parse.
 func Schema(catalogue []outcome.Spec) ([]byte, error) {
-	step := &schema{
-		Type:       []string{"object"},
-		Required:   []string{"id", "type"},
-		Properties: map[string]*schema{"type": {Enum: typeNames(catalogue)}},
-	}
-	add := func(name string, then *schema) {
-		is := &schema{Required: []string{"type"}, Properties: map[string]*schema{"type": {Enum: []string{name}}}}
-		step.AllOf = append(step.AllOf, &schema{If: is, Then: then})
-	}
+	step := typed(typeNames(catalogue), "id")
 	for _, spec := range catalogue {
-		add(spec.Type, outcomeSchema(&spec))
+		step.addType(spec.Type, outcomeSchema(&spec))
 	}
 	for _, name := range gatewayTypes {
-		add(name, gatewayKeys[name].schema())
+		step.addType(name, gatewayKeys[name].schema())
 	}
 	root := workflowKeys.schema()
 	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", "Looptrail workflow"
@@ -64,6 +56,15 @@ func Schema(catalogue []outcome.Spec) ([]byte, error) {
 		return nil, fmt.Errorf("encode the schema: %w", err)
 	}
 	return append(text, '\n'), nil
+}
+
+// typed is an object whose other keys depend on its type.
+func typed(types []string, required ...string) *schema {
+	return &schema{Type: []string{"object"}, Required: append(required, "type"), Properties: map[string]*schema{"type": {Enum: types}}}
+}
+
+func (s *schema) addType(name string, then *schema) {
+	s.AllOf = append(s.AllOf, &schema{If: typed([]string{name}), Then: then})
 }
 
 func ofType(names ...string) *schema { return &schema{Type: names} }
@@ -109,7 +110,7 @@ func (t *table) schemaWith(value func(*key) *schema) *schema {
 
 func (k *key) schema() *schema {
 	switch k.form {
-	case formString:
+	case formString, formExpression:
 		return ofType("string")
 	case formText:
 		return ofType("string", "number", "boolean")
@@ -145,6 +146,14 @@ func (k *key) schema() *schema {
 		return ofType("object")
 	case formRecord:
 		return k.of.schema()
+	case formWordOrRecord:
+		return &schema{AnyOf: []*schema{{Enum: k.words}, k.of.schema()}}
+	case formTrigger:
+		return triggerSchema()
+	case formPeriod:
+		return &schema{AnyOf: []*schema{{Enum: []string{wordEver}}, (&key{form: formTimeout}).schema()}}
+	case formHeader:
+		return matching(headerPattern.String())
 	case formRecords:
 		return listOf(k.of.schema(), 1)
 	case formSteps:

@@ -121,10 +121,6 @@ func (c *compiler) stepType(step string, n *node) string {
 		return n.text
 	}
 	known := typeNames(c.catalogue)
-	if slices.Contains(plannedOutcomes, n.text) {
-		c.refuse(step, n.line, "the outcome %q %s; %s", n.text, notAvailable, suggest("", known))
-		return ""
-	}
 	near := c.near(n.text, known)
 	c.refuse(step, n.line, "unknown type %.64q; %s", n.text, suggest(near, known))
 	return near

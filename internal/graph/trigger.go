@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/looptrail/looptrail/internal/calendar"
 	"github.com/looptrail/looptrail/internal/expr"
 	"github.com/looptrail/looptrail/internal/field"
 )
@@ -23,6 +24,10 @@ type Trigger struct {
 	Fields []field.Field
 	Event  string // the type of event that an event trigger takes
 	Gate   Gate   // of a form, webhook or event trigger
+
+	Public   bool      // of a form: it needs no signing in
+	Webhook  *Webhook  // nil for the other types
+	Schedule *Schedule // nil for the other types
 }
 
 // Gate says which deliveries start an execution. Its expressions see only trigger.
@@ -42,4 +47,50 @@ type Flood struct {
 	Off bool
 	Max int
 	Per time.Duration
+}
+
+// The ways in which a webhook's caller shows who they are.
+const (
+	AuthSecret = "secret"
+	AuthNone   = "none"
+	AuthHMAC   = "hmac"
+	AuthGitHub = "github"
+	AuthStripe = "stripe"
+)
+
+// Webhook is how a webhook trigger checks and answers a call.
+type Webhook struct {
+	Auth        Auth
+	Reply       *Reply // given at once, in place of the usual one
+	AwaitOutput bool   // respond: output
+}
+
+// Auth is how a call shows that its sender knows the webhook's secret, which is no part of a definition.
+type Auth struct {
+	Type   string
+	Header string // where the signature stands; for AuthSecret, one more place for the secret
+	// Of AuthHMAC and AuthGitHub: the signature is Prefix and the body's HMAC with Algorithm, in Encoding.
+	Algorithm string
+	Encoding  string
+	Prefix    string
+}
+
+// Reply is a webhook's own answer. Its templates see only trigger.
+type Reply struct {
+	Status  int
+	Headers *expr.Program // yields an object
+	Body    *expr.Program
+}
+
+// What becomes of a tick while an execution of the workflow is under way.
+const (
+	OverlapAllow = "allow"
+	OverlapSkip  = "skip"
+	OverlapQueue = "queue"
+)
+
+// Schedule is when a schedule trigger starts its workflow.
+type Schedule struct {
+	calendar.Schedule
+	Overlap string
 }
