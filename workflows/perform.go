@@ -107,7 +107,7 @@ func outcomeCall(ctx context.Context, execution *interp.Execution, call interp.C
 	data, err := call.Input.Data(blobs)
 	input, _ := data.(map[string]any)
 	return outcome.Call{
-		Type: call.Type, Phase: call.Phase, Input: input, Key: call.Key, FlowID: call.FlowID, Step: call.Step,
+		Type: call.Type, Phase: call.Phase, Input: input, Key: call.Key, Ticket: call.Ticket, FlowID: call.FlowID, Step: call.Step,
 		Execution: execution.ID, Workflow: execution.Workflow, Attempt: execution.Attempt,
 		Runner: activity.GetInfo(ctx).WorkflowExecution.ID,
 	}, err

@@ -131,6 +131,11 @@ type Wait struct {
 	For   WaitReason `json:"for"`
 	Until time.Time  `json:"until,omitzero"`
 	Task  string     `json:"task,omitempty"`
+	// Name is the connection, the event's type, the called workflow or the activity.
+	Name      string `json:"name,omitempty"`
+	Key       string `json:"key,omitempty"`       // of the event
+	Execution string `json:"execution,omitempty"` // that was called
+	Queue     string `json:"queue,omitempty"`     // of the activity
 }
 
 // Carry says that the next pass still sees the steps that Pass reached before the step Before.

@@ -20,6 +20,7 @@ type Call struct {
 	Step   string        `json:"step,omitempty"`
 	Key    string        `json:"key,omitempty"`
 	Input  *Value        `json:"input,omitempty"`
+	Ticket string        `json:"ticket,omitempty"`
 }
 
 // Answer is an outcome.Result in a form that can be stored.
@@ -29,12 +30,13 @@ type Answer struct {
 	Retry      outcome.Retry `json:"retry,omitempty"`
 	RetryAfter time.Duration `json:"retryAfter,omitempty"`
 	Wait       *flow.Wait    `json:"wait,omitempty"`
+	Hold       *outcome.Hold `json:"hold,omitempty"`
 	Withdrawn  bool          `json:"withdrawn,omitempty"`
 }
 
 // NewAnswer holds an outcome's result. One whose output is past the limit becomes a failure.
 func NewAnswer(blobs Blobs, r outcome.Result) Answer {
-	answer := Answer{Error: clipError(r.Error), Retry: r.Retry, RetryAfter: r.RetryAfter, Wait: r.Wait, Withdrawn: r.Withdrawn}
+	answer := Answer{Error: clipError(r.Error), Retry: r.Retry, RetryAfter: r.RetryAfter, Wait: r.Wait, Hold: r.Hold, Withdrawn: r.Withdrawn}
 	if r.Output != nil {
 		var fault *flow.Error
 		if answer.Output, fault = NewValue(blobs, r.Output); fault != nil {
@@ -81,7 +83,7 @@ func (m *Machine) sendCall(s *scope) Call {
 	}
 	call := Call{
 		ID: open.Call.ID, Handle: open.Call.Handle,
-		Type: step.Type, Phase: open.Call.Phase, FlowID: s.flowID, Step: step.ID, Key: open.Key,
+		Type: step.Type, Phase: open.Call.Phase, FlowID: s.flowID, Step: step.ID, Key: open.Key, Ticket: open.Ticket,
 	}
 	if call.Phase == outcome.Run {
 		call.Input = s.value(inputKey)

@@ -40,6 +40,35 @@ func TestFinishedListsTriesAndHonoursRetryAfter(t *testing.T) {
 	assert.Equal(t, &flow.Wait{For: flow.ForNextTry, Until: interptest.Epoch.Add(3 * time.Second)}, eventOf(t, run, "a", flow.Waits).Wait)
 }
 
+func TestAHoldIsNoTryAndHandsItsTicketOn(t *testing.T) {
+	run := interptest.Simulation{
+		Forgetful: true,
+		Source:    `steps: [{id: a, type: http, retry: {attempts: 2}, with: {url: "http://service/"}}]`,
+		Respond: func(call outcome.Call, n int) *outcome.Result {
+			switch {
+			case n <= 3:
+				return &outcome.Result{Hold: &outcome.Hold{Connection: "crm", Until: call.Now.Add(time.Minute), Ticket: call.Ticket + "x"}}
+			case n == 4:
+				return &outcome.Result{Error: flow.Errorf("http_status", "503"), Retry: outcome.Safe}
+			default:
+				return &outcome.Result{}
+			}
+		},
+	}.Run(t)
+
+	interptest.CheckLog(t, run.Events)
+	var tickets []string
+	for _, call := range run.Calls {
+		tickets = append(tickets, call.Ticket)
+	}
+	assert.Equal(t, []string{"", "x", "xx", "xxx", ""}, tickets)
+	assert.Equal(t, &flow.Wait{For: flow.ForConnection, Name: "crm", Until: interptest.Epoch.Add(time.Minute)}, eventOf(t, run, "a", flow.Waits).Wait)
+	finished := eventOf(t, run, "a", flow.Finished)
+	assert.Equal(t, flow.Succeeded, finished.Status)
+	require.Len(t, finished.Tries, 2)
+	assert.Equal(t, interptest.Epoch.Add(3*time.Minute), finished.Tries[0].StartedAt)
+}
+
 func TestFinishedHoldsWhatConditionsRead(t *testing.T) {
 	run := interptest.Simulation{
 		Trigger: map[string]any{"amount": 7, "note": "<b>", "rows": slices.Repeat([]any{1}, 5000)},

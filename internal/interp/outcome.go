@@ -21,7 +21,8 @@ type outcomeState struct {
 	Sleeps   bool       `json:"sleeps,omitempty"` // at Until it succeeds, rather than tries again
 	TryBegan time.Time  `json:"tryBegan,omitzero"`
 	Tries    []flow.Try `json:"tries,omitempty"`
-	Key      string     `json:"key,omitempty"` // set once a call has left the machine
+	Key      string     `json:"key,omitempty"`    // set once a call has left the machine
+	Ticket   string     `json:"ticket,omitempty"` // of the hold that put the try off
 	Waited   bool       `json:"waited,omitempty"`
 	Woken    bool       `json:"woken,omitempty"`
 }
@@ -91,9 +92,12 @@ func (m *Machine) stopOutcome(s *scope) bool {
 // settle takes in the answer to a call.
 func (m *Machine) settle(s *scope, answer Answer) {
 	open := s.Open
+	open.Ticket = ""
 	switch {
 	case open.Stopping != "" && (answer.Withdrawn || answer.Wait != nil):
 		m.finishOutcome(s, s.stopped(nil))
+	case answer.Hold != nil:
+		m.putOff(s, answer.Hold)
 	case answer.Wait != nil:
 		if open.Until = answer.Wait.Until; !open.Until.IsZero() {
 			open.Sleeps = true
@@ -118,6 +122,16 @@ func (m *Machine) settle(s *scope, answer Answer) {
 		}
 		m.finishOutcome(s, r)
 	}
+}
+
+// putOff has a try that was not made begin again later.
+func (m *Machine) putOff(s *scope, hold *outcome.Hold) {
+	open := s.Open
+	open.TryBegan, open.Ticket, open.Until = time.Time{}, hold.Ticket, hold.Until.UTC()
+	if open.Until.Before(m.now) {
+		open.Until = m.now
+	}
+	m.noteWait(s, &flow.Wait{For: flow.ForConnection, Name: hold.Connection, Until: open.Until})
 }
 
 // backoff says whether a failed try is repeated, and after how long.

@@ -40,6 +40,8 @@ type Call struct {
 	// Key is the idempotency key: the same for every try, attempt and crash, and for nothing else.
 	Key string
 	Now time.Time
+	// Ticket is that of the Hold that put this try off last, or "".
+	Ticket string
 
 	Execution string
 	Workflow  string
@@ -70,7 +72,17 @@ type Result struct {
 	RetryAfter time.Duration
 	// Wait keeps the step open. With Until, it succeeds then with Output; without, it is Checked when woken.
 	Wait      *flow.Wait
+	Hold      *Hold
 	Withdrawn bool
+}
+
+// Hold answers a Run that its connection's rate or concurrency keeps from being made. It is no try: the step waits,
+// and is Run again at Until, as often as it takes.
+type Hold struct {
+	Connection string    `json:"connection"`
+	Until      time.Time `json:"until"`
+	// Ticket is a few bytes for the next Run, such as the slot that was reserved.
+	Ticket string `json:"ticket,omitempty"`
 }
 
 // MaxOutput is the most bytes of JSON in a payload or an output.
