@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 	_ "time/tzdata" // so that a host without a zone database knows the zones too
+
+	"github.com/looptrail/looptrail/internal/duration"
 )
 
 // Schedule is a series of ticks: those of Cron in Zone or, without one, each multiple of Every since 1970 began in UTC.
@@ -15,6 +17,14 @@ type Schedule struct {
 	Cron  *Cron
 	Every time.Duration // whole seconds
 	Zone  *time.Location
+}
+
+// String is the same for schedules that are written alike, as in "30 2 * * * in Europe/Berlin" or "every 13h".
+func (s Schedule) String() string {
+	if s.Cron == nil {
+		return "every " + duration.Format(s.Every)
+	}
+	return s.Cron.Text + " in " + s.Zone.String()
 }
 
 // LoadZone finds a zone by its IANA name. Without a name it is UTC.
@@ -80,20 +90,4 @@ func (s Schedule) Latest(after, until time.Time) (tick time.Time, found bool) {
 		}
 	}
 	return s.Next(after), true
-}
-
-// NearChanges lists the ticks between two times that come as the clocks change, or within margin after that.
-func (s Schedule) NearChanges(after, until time.Time, margin time.Duration) (ticks []time.Time) {
-	for {
-		_, change := s.stretch(after)
-		if change.IsZero() || change.After(until) {
-			return ticks
-		}
-		if before := change.Add(-time.Second); s.offset(before) != s.offset(change) {
-			for tick := s.Next(before); !tick.After(change.Add(margin)); tick = s.Next(tick) {
-				ticks = append(ticks, tick)
-			}
-		}
-		after = change
-	}
 }
