@@ -1,5 +1,72 @@
 package server
 
-import "github.com/danielgtaylor/huma/v2"
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
 
-func (s *service) addConnections(huma.API) {}
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/connections"
+)
+
+func (s *service) addConnections(routes huma.API) {
+	add(routes, route{
+		id: "listConnections", needs: api.Editor, method: http.MethodGet, path: "/connections", summary: "List the connections, by name",
+	}, listing(s.engine.Connections.List))
+	add(routes, route{
+		id: "getConnection", needs: api.Editor, method: http.MethodGet, path: "/connections/{name}", refusals: notFound,
+		summary: "Get a connection, without its secrets",
+	}, s.getConnection)
+	add(routes, route{
+		id: "saveConnection", needs: api.Admin, method: http.MethodPut, path: "/connections/{name}", summary: "Make or replace a connection",
+		body: formBody[api.ConnectionInput](routes), refusals: []int{http.StatusPreconditionFailed},
+	}, s.saveConnection)
+	add(routes, route{
+		id: "deleteConnection", needs: api.Admin, method: http.MethodDelete, path: "/connections/{name}", refusals: notFound,
+		summary: "Delete a connection",
+	}, s.deleteConnection)
+}
+
+type connectionInput struct {
+	Name string `path:"name" maxLength:"254"`
+}
+
+type saveConnectionInput struct {
+	Name        string `path:"name" maxLength:"254"`
+	IfNoneMatch string `header:"If-None-Match" enum:"*" doc:"With *, a connection that exists is left as it is."`
+	Upload      upload
+}
+
+func (s *service) getConnection(ctx context.Context, in *connectionInput) (api.Connection, error) {
+	connection, err := s.engine.Connections.Get(ctx, in.Name)
+	return connection, about("connection", in.Name, err)
+}
+
+func (s *service) saveConnection(ctx context.Context, in *saveConnectionInput) (api.Connection, error) {
+	given, err := readForm[api.ConnectionInput](&in.Upload)
+	if err != nil {
+		return api.Connection{}, err
+	}
+	by := callerOf(ctx).Name
+	saved, err := s.engine.Connections.Save(ctx, in.Name, given, connections.SaveOptions{By: by, OnlyNew: in.IfNoneMatch != ""})
+	switch {
+	case isA[*connections.UnfitError](err):
+		return saved, refuse(http.StatusUnprocessableEntity, "%v", err)
+	case errors.Is(err, connections.ErrExists):
+		return saved, refuse(http.StatusPreconditionFailed, "there is a connection %q already; choose another name", in.Name)
+	case err == nil:
+		slog.Info("a connection was saved", "connection", in.Name, "kind", saved.Kind, "by", by)
+	}
+	return saved, err
+}
+
+func (s *service) deleteConnection(ctx context.Context, in *connectionInput) (api.Done, error) {
+	err := s.engine.Connections.Delete(ctx, in.Name)
+	if err == nil {
+		slog.Info("a connection was deleted", "connection", in.Name, "by", callerOf(ctx).Name)
+	}
+	return api.Done{}, about("connection", in.Name, err)
+}

@@ -1,0 +1,54 @@
+package api
+
+import "time"
+
+// ConnectionKind is how a connection proves who is calling.
+type ConnectionKind string
+
+// The kinds of connection.
+const (
+	NoAuth       ConnectionKind = "none"
+	Bearer       ConnectionKind = "bearer"
+	Basic        ConnectionKind = "basic"
+	HeaderKey    ConnectionKind = "header"
+	QueryKey     ConnectionKind = "query"
+	OAuthClient  ConnectionKind = "oauth2_client"
+	OAuthRefresh ConnectionKind = "oauth2_refresh"
+	SMTP         ConnectionKind = "smtp"
+)
+
+// ConnectionSettings is all of a connection but its secrets.
+type ConnectionSettings struct {
+	Kind        ConnectionKind `json:"kind" enum:"none,bearer,basic,header,query,oauth2_client,oauth2_refresh,smtp"`
+	URL         string         `json:"url" doc:"The service's base URL. For smtp, smtp://host:port, or smtps:// for TLS from the start."`
+	Description string         `json:"description,omitempty"`
+
+	Username  string   `json:"username,omitempty" doc:"For basic and smtp. Without one, basic sends the secret as the user name."`
+	Parameter string   `json:"parameter,omitempty" doc:"For header and query: the name under which the secret is sent."`
+	TokenURL  string   `json:"tokenURL,omitempty" doc:"For OAuth2."`
+	ClientID  string   `json:"clientID,omitempty" doc:"For OAuth2."`
+	Scopes    []string `json:"scopes,omitempty" doc:"For oauth2_client."`
+	Audience  string   `json:"audience,omitempty" doc:"For oauth2_client, if the provider asks for one."`
+	From      string   `json:"from,omitempty" doc:"For smtp: the sender, unless a step names another."`
+	TaskMail  bool     `json:"taskMail,omitempty" doc:"For smtp: it tells people of their tasks. Only one connection may."`
+
+	Rate        string `json:"rate,omitempty" doc:"The most calls in any period, such as 5/s or 100/10m."`
+	Concurrency int    `json:"concurrency,omitempty" doc:"The most calls at once."`
+}
+
+// ConnectionInput makes or replaces a connection.
+type ConnectionInput struct {
+	ConnectionSettings
+	Secret       string `json:"secret,omitempty" writeOnly:"true" doc:"The token, key, password or client secret. Left out, the stored one is kept, unless it would go somewhere new."`
+	RefreshToken string `json:"refreshToken,omitempty" writeOnly:"true" doc:"For oauth2_refresh. It is kept as the secret is."`
+}
+
+// Connection is a service that steps may call. No reply holds its secrets.
+type Connection struct {
+	Name string `json:"name"`
+	ConnectionSettings
+	HasSecret bool      `json:"hasSecret"`
+	Fault     string    `json:"fault,omitempty" doc:"Why this server cannot read the secret."`
+	UpdatedAt time.Time `json:"updatedAt"`
+	UpdatedBy string    `json:"updatedBy"`
+}
