@@ -1,14 +1,129 @@
-// Package events keeps the events that were accepted.
+// Package events keeps the events that were accepted, in the order of acceptance.
+// It knows nothing of what they start or wake.
 package events
 
 import (
 	"context"
+	"fmt"
+	"iter"
+	"time"
 
+	"github.com/looptrail/looptrail/internal/blob"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
-// Store holds the events.
-type Store struct{}
+// Event is an event as it is stored.
+type Event struct {
+	store.Meta `bson:",inline"`
+	Type       string `json:"type"`
+	GivenID    string `json:"givenID"` // the id in its payload
+	Key        string `json:"key,omitempty"`
+	// Order is when it was accepted, in microseconds, and is past that of every event stored before then.
+	Order   int64   `json:"order"`
+	Payload Payload `json:"payload"` // {type, id, key, data}
+	Origin  Origin  `json:"origin"`
+	// Listeners are the workflows that named its type when it was accepted.
+	Listeners []Listener `json:"listeners,omitempty"`
+	// Fresh is set until the event has been passed on to all that it concerns.
+	Fresh string `json:"fresh,omitempty"`
+}
+
+// Origin says who or what brought something about.
+type Origin struct {
+	By        string `json:"by,omitempty"`
+	Execution string `json:"execution,omitempty"`
+	// Chain lists the workflows that led to it, the earliest first. The last is that of Execution.
+	Chain []string `json:"chain,omitempty"`
+}
+
+// Listener is a workflow whose trigger takes a type of event.
+type Listener struct {
+	Workflow  string `json:"workflow"`
+	Version   int    `json:"version"`
+	Published bool   `json:"published"`
+}
+
+const (
+	byOrder     = "by_order"
+	byType      = "by_type"
+	byKey       = "by_key"
+	byFreshness = "by_fresh"
+	freshMark   = "y"
+)
+
+// Store holds the events. It is safe for concurrent use, by any number of processes.
+type Store struct {
+	events *store.Collection[Event]
+	blobs  *blob.Store
+}
 
 // Open prepares the collections.
-func Open(context.Context, *store.DB) (*Store, error) { return &Store{}, nil }
+func Open(ctx context.Context, db *store.DB) (*Store, error) {
+	events, err := store.Open[Event](ctx, db, "events",
+		store.Index{Name: byOrder, Fields: []string{"order"}},
+		store.Index{Name: byType, Fields: []string{"type", "order"}},
+		store.Index{Name: byKey, Fields: []string{"key", "type", "order"}},
+		store.Index{Name: byFreshness, Fields: []string{"fresh", "order"}})
+	if err != nil {
+		return nil, fmt.Errorf("open the events: %w", err)
+	}
+	blobs, err := blob.Open(ctx, db)
+	return &Store{events: events, blobs: blobs}, err
+}
+
+// Append gives each event its Order, and stores those whose ID is new. The others keep a Version of 0.
+func (s *Store) Append(ctx context.Context, events ...*Event) error {
+	newest, _, err := s.events.Range(ctx, store.Query{Index: byOrder, Descending: true, Limit: 1})
+	if err != nil {
+		return err
+	}
+	order := time.Now().UnixMicro()
+	if len(newest) > 0 {
+		order = max(order, newest[0].Order+1) // another server's clock may be ahead
+	}
+	for i, event := range events {
+		event.Order, event.Fresh = order+int64(i), freshMark
+	}
+	return s.events.Insert(ctx, events...)
+}
+
+// Get returns one event, or store.ErrNotFound.
+func (s *Store) Get(ctx context.Context, id string) (*Event, error) { return s.events.Get(ctx, id) }
+
+// GetMany returns, by ID, those of the events that exist.
+func (s *Store) GetMany(ctx context.Context, ids []string) (map[string]*Event, error) {
+	return s.events.GetMany(ctx, ids)
+}
+
+// Since gives the events of a type that were accepted at or after a time, oldest first. An empty key matches any.
+// Of two that are accepted at the same moment, the older may be the later to appear.
+func (s *Store) Since(ctx context.Context, eventType, key string, since time.Time) iter.Seq2[*Event, error] {
+	query := store.Query{Index: byType, Equal: []string{eventType}, From: new(since.UnixMicro())}
+	if key != "" {
+		query.Index, query.Equal = byKey, []string{key, eventType}
+	}
+	return s.events.All(ctx, query)
+}
+
+// List lists events, newest first. An empty type matches any.
+func (s *Store) List(ctx context.Context, eventType, cursor string, limit int) (events []*Event, next string, err error) {
+	query := store.Query{Index: byOrder, Descending: true, Cursor: cursor, Limit: limit}
+	if eventType != "" {
+		query.Index, query.Equal = byType, []string{eventType}
+	}
+	return s.events.Range(ctx, query)
+}
+
+// OldestFresh returns the oldest events that have yet to be passed on.
+func (s *Store) OldestFresh(ctx context.Context, limit int) ([]*Event, error) {
+	events, _, err := s.events.Range(ctx, store.Query{Index: byFreshness, Equal: []string{freshMark}, Limit: limit})
+	return events, err
+}
+
+// MarkPassedOn ends the events' being fresh. It fails with store.ErrConflict if another process did so for some.
+func (s *Store) MarkPassedOn(ctx context.Context, events []*Event) error {
+	for _, event := range events {
+		event.Fresh = ""
+	}
+	return s.events.Save(ctx, events...)
+}

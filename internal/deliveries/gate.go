@@ -1,0 +1,245 @@
+package deliveries
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/looptrail/looptrail/internal/judge"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// judgeBatch is how many deliveries are judged at a time.
+const judgeBatch = 256
+
+// gate is the state of one workflow's trigger. Its ID is the workflow's name.
+//
+// Saving it by version is what decides a batch: the rulings and all the state that follows from them are in this one
+// document. They are then copied to the subjects and the deliveries, and whoever judges next first sees to that.
+type gate struct {
+	store.Meta `bson:",inline"`
+	Flood      judge.Flood `json:"flood"`
+	Holding    string      `json:"holding,omitempty"` // set while Flood has a Hold
+	Batch      batch       `json:"batch"`
+}
+
+type batch struct {
+	Rulings  map[string]judge.Ruling  `json:"rulings,omitempty"`  // by the delivery's ID
+	Subjects map[string]judge.Subject `json:"subjects,omitempty"` // those that changed, by ID
+	// FirstHeld is the delivery with which a hold began.
+	FirstHeld string `json:"firstHeld,omitempty"`
+}
+
+// subject is what a gate remembers of one key.
+type subject struct {
+	store.Meta `bson:",inline"`
+	State      judge.Subject `json:"state"`
+	// GateVersion decided the state, so that a slow copy of an older batch cannot undo it.
+	GateVersion int64 `json:"gateVersion"`
+}
+
+// turn spares the callers in one process from racing for a gate. Between processes, its version decides.
+type turn struct {
+	sync.Mutex
+	applied int64 // a version of the gate whose batch is known to have been copied
+}
+
+func (s *Store) takeTurn(workflow string) *turn {
+	entry, _ := s.turns.LoadOrStore(workflow, &turn{})
+	t := entry.(*turn)
+	t.Lock()
+	return t
+}
+
+// Judge gives verdicts to a batch of a workflow's pending deliveries, and reports whether more may be left.
+func (s *Store) Judge(ctx context.Context, workflow string) (more bool, err error) {
+	t := s.takeTurn(workflow)
+	defer t.Unlock()
+	return s.advance(ctx, workflow, t)
+}
+
+// Await returns a delivery once it has been judged, and does that itself if need be.
+func (s *Store) Await(ctx context.Context, d *Delivery) (*Delivery, error) {
+	t := s.takeTurn(d.Workflow)
+	defer t.Unlock()
+	for {
+		current, err := s.Get(ctx, d.ID)
+		if err != nil || current.Verdict != judge.Pending {
+			return current, err
+		}
+		if _, err := s.advance(ctx, d.Workflow, t); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (s *Store) advance(ctx context.Context, workflow string, t *turn) (more bool, err error) {
+	err = s.changeGate(ctx, workflow, t, func(g *gate) (bool, error) {
+		pending, err := s.pending(ctx, workflow)
+		if more = len(pending) == judgeBatch; len(pending) == 0 {
+			return false, err
+		}
+		if _, err := s.liftHold(ctx, g); err != nil { // a crash may have cut a release short
+			return false, err
+		}
+		return true, s.rule(ctx, g, pending)
+	})
+	return more, err
+}
+
+// changeGate saves what change makes of a gate, if it reports a change, and tries again until it wins.
+// Whatever change reads is as the gate's last batch left it.
+func (s *Store) changeGate(ctx context.Context, workflow string, t *turn, change func(*gate) (bool, error)) error {
+	for {
+		g, err := s.gates.Get(ctx, workflow)
+		if errors.Is(err, store.ErrNotFound) {
+			g, err = &gate{Meta: store.Meta{ID: workflow}}, nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := s.apply(ctx, g, t); err != nil {
+			return err
+		}
+		g.Batch = batch{}
+		if changed, err := change(g); err != nil || !changed {
+			return err
+		}
+		if g.Holding = ""; g.Flood.Hold != nil {
+			g.Holding = mark
+		}
+		switch err := s.gates.Save(ctx, g); {
+		case err == nil:
+			return s.apply(ctx, g, t)
+		case !errors.Is(err, store.ErrConflict):
+			return err
+		}
+	}
+}
+
+// pending returns the oldest pending deliveries. A scan is no snapshot: it could miss one that is stored meanwhile,
+// and yet see a later one. So it stops at the newest that there was before it began.
+func (s *Store) pending(ctx context.Context, workflow string) ([]*Delivery, error) {
+	newest, err := s.newestOrder(ctx, workflow)
+	if err != nil {
+		return nil, err
+	}
+	pending, _, err := s.deliveries.Range(ctx, store.Query{
+		Index: byVerdict, Equal: []string{workflow, string(judge.Pending)}, Before: new(newest + 1), Limit: judgeBatch,
+	})
+	return pending, err
+}
+
+// rule judges deliveries in turn, into the gate's batch.
+func (s *Store) rule(ctx context.Context, g *gate, pending []*Delivery) (err error) {
+	cases, subjectIDs := make([]judge.Case, len(pending)), make([]string, len(pending))
+	for i, d := range pending {
+		if cases[i], err = s.caseOf(ctx, d); err != nil {
+			return err
+		}
+		if cases[i].Tracked() {
+			subjectIDs[i] = derivedID(g.ID, cases[i].Facts.Key)
+		}
+	}
+	known, err := s.subjects.GetMany(ctx, slices.DeleteFunc(slices.Clone(subjectIDs), func(id string) bool { return id == "" }))
+	if err != nil {
+		return err
+	}
+	g.Batch = batch{Rulings: map[string]judge.Ruling{}, Subjects: map[string]judge.Subject{}}
+	for i, d := range pending {
+		id, holding := subjectIDs[i], g.Flood.Hold != nil
+		before, changed := g.Batch.Subjects[id]
+		if stored, ok := known[id]; ok && !changed {
+			before = stored.State
+		}
+		after := before
+		g.Batch.Rulings[d.ID] = judge.Rule(cases[i], &after, &g.Flood)
+		if after != before {
+			g.Batch.Subjects[id] = after
+		}
+		if !holding && g.Flood.Hold != nil {
+			g.Batch.FirstHeld = d.ID
+		}
+	}
+	return nil
+}
+
+func (s *Store) caseOf(ctx context.Context, d *Delivery) (judge.Case, error) {
+	definition, err := s.library.Version(ctx, d.Workflow, d.WorkflowVersion)
+	if err != nil {
+		return judge.Case{}, err
+	}
+	c := judge.Case{Workflow: d.Workflow, Gate: definition.Trigger.Gate, At: d.AcceptedAt(), Chain: d.Origin.Chain}
+	var trigger any
+	if c.Gate.When != nil || c.Gate.Key != nil {
+		if trigger, err = s.events.Load(ctx, d.Payload); err != nil {
+			return judge.Case{}, err
+		}
+	}
+	c.Facts = judge.Examine(c.Gate, trigger, c.At)
+	return c, nil
+}
+
+// apply copies a gate's batch to where it is read. It may repeat, and overlap with itself and with later batches.
+func (s *Store) apply(ctx context.Context, g *gate, t *turn) error {
+	for t.applied != g.Version {
+		switch err := s.copyBatch(ctx, g); {
+		case err == nil:
+			t.applied = g.Version
+		case !errors.Is(err, store.ErrConflict):
+			return err
+		}
+	}
+	return nil
+}
+
+// copyBatch writes the deliveries last. So while anything is left to do, one of them is pending, and a worker comes.
+func (s *Store) copyBatch(ctx context.Context, g *gate) error {
+	judged, err := s.deliveries.GetMany(ctx, slices.Collect(maps.Keys(g.Batch.Rulings)))
+	if err != nil {
+		return err
+	}
+	maps.DeleteFunc(judged, func(_ string, d *Delivery) bool { return d.Verdict != judge.Pending })
+	if len(judged) == 0 {
+		return nil
+	}
+	if err := s.copySubjects(ctx, g); err != nil {
+		return err
+	}
+	for id, d := range judged {
+		eventKey := d.Key
+		if d.Ruling = g.Batch.Rulings[id]; d.Key == "" {
+			d.Key = eventKey
+		}
+		d.setVerdict(d.Verdict)
+	}
+	if first, ok := judged[g.Batch.FirstHeld]; ok && s.OnHold != nil {
+		if err := s.OnHold(ctx, first); err != nil {
+			return err
+		}
+	}
+	return s.deliveries.Save(ctx, slices.SortedFunc(maps.Values(judged), byAcceptance)...)
+}
+
+func byAcceptance(a, b *Delivery) int { return int(a.Order - b.Order) }
+
+func (s *Store) copySubjects(ctx context.Context, g *gate) error {
+	stored, err := s.subjects.GetMany(ctx, slices.Collect(maps.Keys(g.Batch.Subjects)))
+	if err != nil {
+		return err
+	}
+	var stale []*subject
+	for id, state := range g.Batch.Subjects {
+		doc, ok := stored[id]
+		if !ok {
+			doc = &subject{Meta: store.Meta{ID: id}}
+		}
+		if doc.GateVersion < g.Version {
+			doc.State, doc.GateVersion = state, g.Version
+			stale = append(stale, doc)
+		}
+	}
+	return s.subjects.Save(ctx, stale...)
+}

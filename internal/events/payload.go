@@ -1,0 +1,53 @@
+package events
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/looptrail/looptrail/internal/blob"
+	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+const (
+	// inlineBytes is small, since an inline payload is copied for each workflow that takes it.
+	inlineBytes  = 4 << 10
+	payloadOwner = "payloads"
+)
+
+// Payload is the value that a trigger gets: inline, or by reference to the store.
+type Payload struct {
+	JSON json.RawMessage `json:"json,omitempty"`
+	Ref  string          `json:"ref,omitempty"`
+}
+
+// Keep makes a payload of a jsonval value. It fails with an *UnfitError if no execution could hold the value.
+func (s *Store) Keep(ctx context.Context, value any) (Payload, error) {
+	encoded, err := jsonval.Encode(value)
+	switch {
+	case err != nil:
+		return Payload{}, unfit("the payload cannot be stored: %v", err)
+	case len(encoded) > outcome.MaxOutput:
+		return Payload{}, unfit("the payload is %d bytes of JSON, past the limit of %d MiB", len(encoded), outcome.MaxOutput>>20)
+	case len(encoded) <= inlineBytes:
+		return Payload{JSON: encoded}, nil
+	}
+	return Payload{Ref: blob.Ref(payloadOwner, encoded)}, s.blobs.Put(ctx, payloadOwner, encoded)
+}
+
+// Resolve returns a payload's JSON, wherever it is held.
+func (s *Store) Resolve(ctx context.Context, payload Payload) (json.RawMessage, error) {
+	if payload.Ref == "" {
+		return payload.JSON, nil
+	}
+	return s.blobs.Get(ctx, payload.Ref)
+}
+
+// Load returns a payload as a jsonval value.
+func (s *Store) Load(ctx context.Context, payload Payload) (any, error) {
+	encoded, err := s.Resolve(ctx, payload)
+	if err != nil {
+		return nil, err
+	}
+	return jsonval.Decode(encoded)
+}

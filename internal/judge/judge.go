@@ -1,0 +1,122 @@
+// Package judge decides whether a delivery starts an execution. It is pure: a trigger's rules, its state and a
+// delivery go in, and a ruling and the new state come out. It must not know of stores, Temporal or the clock.
+package judge
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/looptrail/looptrail/internal/duration"
+	"github.com/looptrail/looptrail/internal/graph"
+)
+
+// Verdict is what became of a delivery.
+type Verdict string
+
+// The verdicts that Rule gives.
+const (
+	Starting  Verdict = "starting"
+	Filtered  Verdict = "filtered"  // by when
+	Unchanged Verdict = "unchanged" // by on_change
+	Repeated  Verdict = "repeated"  // by once_per
+	Looped    Verdict = "looped"    // the workflow would have triggered itself
+	Held      Verdict = "held"      // by flood
+	Failed    Verdict = "failed"    // an expression did
+)
+
+// The verdicts of a delivery before and after it is judged, or instead.
+const (
+	Pending     Verdict = "pending"
+	Started     Verdict = "started"
+	Discarded   Verdict = "discarded"
+	Duplicate   Verdict = "duplicate"
+	Unpublished Verdict = "unpublished"
+	Refused     Verdict = "refused"
+)
+
+// Ruling is a verdict with its grounds.
+type Ruling struct {
+	Verdict Verdict         `json:"verdict"`
+	Reason  string          `json:"reason,omitempty"`
+	When    string          `json:"when,omitempty"`  // the condition, as it was written
+	Reads   json.RawMessage `json:"reads,omitempty"` // an object: the value at each path that When names
+	Key     string          `json:"key,omitempty"`
+}
+
+// Subject is what a trigger remembers of one key.
+type Subject struct {
+	Holds     bool      `json:"holds,omitempty"`    // when, for the key's last delivery
+	StartedAt time.Time `json:"startedAt,omitzero"` // when the last delivery that passed once_per was accepted
+}
+
+// Case is a delivery to be judged.
+type Case struct {
+	Workflow string
+	Gate     graph.Gate
+	At       time.Time // of acceptance, so that a backlog is judged as it would have been at once
+	Chain    []string  // the workflows that led to it
+	Facts    Facts
+}
+
+// Tracked reports whether the case's key has a Subject.
+func (c Case) Tracked() bool { return tracks(c.Gate) && c.Facts.Fault == "" }
+
+func tracks(gate graph.Gate) bool { return gate.OnChange || gate.OncePer > 0 }
+
+// Rule judges a case, and changes the state to follow from it. The subject may be nil unless the case is Tracked.
+func Rule(c Case, subject *Subject, flood *Flood) Ruling {
+	ruling := Ruling{When: c.Gate.When.Source(), Reads: c.Facts.Reads, Key: c.Facts.Key}
+	ruling.Verdict, ruling.Reason = decide(c, subject, flood)
+	return ruling
+}
+
+func decide(c Case, subject *Subject, flood *Flood) (Verdict, string) {
+	if c.Facts.Fault != "" {
+		return Failed, c.Facts.Fault
+	}
+	unchanged := c.Gate.OnChange && subject.Holds
+	if c.Gate.OnChange {
+		subject.Holds = c.Facts.Holds
+	}
+	switch {
+	case !c.Facts.Holds:
+		return Filtered, "when is false"
+	case unchanged:
+		return Unchanged, "when was already true" + c.forKey() + ", and on_change starts only when it turns true"
+	case slices.Contains(c.Chain, c.Workflow):
+		loop := slices.Concat(c.Chain[slices.Index(c.Chain, c.Workflow):], []string{c.Workflow})
+		return Looped, fmt.Sprintf("%s would trigger itself (%s); narrow its when, or repeat with a Loop Back", c.Workflow, strings.Join(loop, " → "))
+	}
+	if c.Gate.OncePer > 0 {
+		if reason := c.tooSoonAfter(subject.StartedAt); reason != "" {
+			return Repeated, reason
+		}
+		subject.StartedAt = c.At
+	}
+	if !flood.admit(c.Gate.Flood, c.At) {
+		return Held, flood.Hold.Reason
+	}
+	return Starting, ""
+}
+
+// tooSoonAfter gives the reason why once_per stops the case, or "".
+func (c Case) tooSoonAfter(last time.Time) string {
+	if last.IsZero() || c.At.Sub(last) >= c.Gate.OncePer {
+		return ""
+	}
+	allowed := "no other"
+	if c.Gate.OncePer != graph.Ever {
+		allowed = "one in " + duration.Format(c.Gate.OncePer)
+	}
+	return fmt.Sprintf("a delivery%s passed at %s, and once_per allows %s", c.forKey(), last.UTC().Format(time.RFC3339), allowed)
+}
+
+func (c Case) forKey() string {
+	if c.Gate.Key == nil {
+		return ""
+	}
+	return fmt.Sprintf(" for the key %.100q", c.Facts.Key)
+}
