@@ -30,6 +30,7 @@ var routine = []string{
 	"HTTP API port has not been set",
 	"GetHistory page size is larger than threshold",             // Temporal Web asks for that
 	"TrailerToContextMetadataInterceptor: Trailer had metadata", // when the parent close policy runs
+	"Buffer too large",                                          // for each tick past 1,000 that a schedule missed while the server was down
 }
 
 // fatalError carries a fatal entry out of the building of the server.
