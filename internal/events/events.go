@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"strings"
 	"time"
 
 	"github.com/looptrail/looptrail/internal/blob"
@@ -27,6 +28,9 @@ type Event struct {
 	// Fresh is set until the event has been passed on to all that it concerns.
 	Fresh string `json:"fresh,omitempty"`
 }
+
+// AcceptedAt is when the event was accepted.
+func (e *Event) AcceptedAt() time.Time { return time.UnixMilli(e.Order / 1000).UTC() }
 
 // Origin says who or what brought something about.
 type Origin struct {
@@ -105,13 +109,29 @@ func (s *Store) Since(ctx context.Context, eventType, key string, since time.Tim
 	return s.events.All(ctx, query)
 }
 
-// List lists events, newest first. An empty type matches any.
-func (s *Store) List(ctx context.Context, eventType, cursor string, limit int) (events []*Event, next string, err error) {
-	query := store.Query{Index: byOrder, Descending: true, Cursor: cursor, Limit: limit}
-	if eventType != "" {
-		query.Index, query.Equal = byType, []string{eventType}
+// Filter selects events. What is left empty matches all.
+type Filter struct {
+	Type string
+	// Search is part of a type, a given id or a key, in any letter case.
+	Search string
+	Cursor string
+	Limit  int
+}
+
+// List lists events, newest first. A search looks at a bounded number of them, so its page may be short and yet
+// have a next.
+func (s *Store) List(ctx context.Context, f Filter) (events []*Event, next string, err error) {
+	query := store.Query{Index: byOrder, Descending: true, Cursor: f.Cursor, Limit: f.Limit}
+	if f.Type != "" {
+		query.Index, query.Equal = byType, []string{f.Type}
 	}
-	return s.events.Range(ctx, query)
+	sought := strings.ToLower(strings.TrimSpace(f.Search))
+	if sought == "" {
+		return s.events.Range(ctx, query)
+	}
+	return s.events.Sift(ctx, query, func(e *Event) bool {
+		return strings.Contains(strings.ToLower(e.Type+"\n"+e.GivenID+"\n"+e.Key), sought)
+	})
 }
 
 // OldestFresh returns the oldest events that have yet to be passed on.
