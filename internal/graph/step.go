@@ -107,6 +107,8 @@ func (c *compiler) step(scope *draftScope, n *node) *draftStep {
 		c.mayAct = true
 		if spec != nil {
 			s.Outcome = &Outcome{Spec: spec, With: c.with(s, spec), Retry: c.retry(s)}
+			connection := s.rec.get("with").get("connection")
+			s.Outcome.Connects = !spec.Writes && connection != nil && !connection.isNull()
 		}
 	}
 	return s

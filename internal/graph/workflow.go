@@ -67,6 +67,8 @@ type Outcome struct {
 	Spec  *outcome.Spec
 	With  *expr.Program // yields an object; never nil
 	Retry *Retry
+	// Connects says that it names a connection, which may hold it back any number of times.
+	Connects bool
 }
 
 // Retry is a step's own rule for further tries.
