@@ -35,6 +35,7 @@ import (
 	"github.com/looptrail/looptrail/internal/library"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
+	"github.com/looptrail/looptrail/internal/webhook"
 )
 
 // Engine starts and steers executions, and holds the stores that they use.
@@ -46,6 +47,7 @@ type Engine struct {
 	Files       *files.Store
 	Events      *events.Store
 	Connections *connections.Store
+	Webhooks    *webhook.Secrets
 	Triggers    *Triggers
 	Schedules   *Schedules
 
@@ -79,6 +81,9 @@ func Open(ctx context.Context, db *store.DB, temporal client.Client) (_ *Engine,
 		return nil, err
 	}
 	if e.Connections, err = connections.Open(ctx, db); err != nil {
+		return nil, err
+	}
+	if e.Webhooks, err = webhook.OpenSecrets(ctx, db, e.Secrets()); err != nil {
 		return nil, err
 	}
 	if e.site, err = openSite(ctx, db); err != nil {

@@ -90,7 +90,6 @@ func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	shared := worker.New(e.temporal, e.queue, options)
 	RegisterWorkflows(shared)
 	e.Folder.Register(shared)
-	e.Triggers.register(shared)
 	e.Schedules.register(shared)
 	shared.RegisterActivityWithOptions(w.takeTurn, activity.RegisterOptions{Name: turnActivity})
 	shared.RegisterActivityWithOptions(w.checkpoint, activity.RegisterOptions{Name: checkpointActivity})
