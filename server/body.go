@@ -57,12 +57,17 @@ func (u *upload) text(what string, limit int64) ([]byte, error) {
 	case int64(len(body)) > limit:
 		return nil, tooLarge
 	}
-	_ = control.SetReadDeadline(time.Time{})
-	u.c.Writer.Header().Del("Connection") // lingering has nothing to do
+	u.finish()
 	if !utf8.Valid(body) {
 		return nil, refuse(http.StatusBadRequest, "the %s is not UTF-8; save it in that encoding", what)
 	}
 	return body, nil
+}
+
+// finish notes that the body has been read to its end.
+func (u *upload) finish() {
+	_ = http.NewResponseController(u.c.Writer).SetReadDeadline(time.Time{})
+	u.c.Writer.Header().Del("Connection") // lingering has nothing to do
 }
 
 // json reads a body as a jsonval value. An empty one is {}.

@@ -1,5 +1,161 @@
 package server
 
-import "github.com/danielgtaylor/huma/v2"
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
 
-func (s *service) addFiles(huma.API) {}
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/files"
+	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+func (s *service) addFiles(routes huma.API) {
+	notFound := []int{http.StatusNotFound}
+	add(routes, route{
+		id: "listFiles", needs: api.Operator, method: http.MethodGet, path: "/files", summary: "List the files in a folder", refusals: notFound,
+	}, s.listFiles)
+	add(routes, route{
+		id: "uploadFile", needs: api.Operator, method: http.MethodPost, path: "/files", summary: "Upload a file to a folder",
+		status: http.StatusCreated, body: fileBody,
+	}, s.uploadFile)
+	add(routes, route{
+		id: "stageFile", needs: api.Participant, method: http.MethodPost, path: "/uploads",
+		summary: "Upload a file for a field of a form, a task or a start", status: http.StatusCreated, body: fileBody,
+		refusals: []int{http.StatusTooManyRequests},
+	}, func(ctx context.Context, in *stageInput) (api.File, error) {
+		return s.stageFile(ctx, &in.Upload, in.Name, senderOf(ctx))
+	})
+	add(routes, route{
+		id: "getFile", needs: api.Participant, method: http.MethodGet, path: "/files/{id}",
+		summary: "Describe a file; a participant gets only their own uploads, and the files of their own tasks", refusals: notFound,
+	}, s.getFile)
+	s.addDownload(routes)
+	add(routes, route{
+		id: "changeFile", needs: api.Operator, method: http.MethodPatch, path: "/files/{id}", summary: "Move, rename or tag a file",
+		refusals: notFound, body: formBody[api.FileChange](routes),
+	}, s.changeFile)
+	add(routes, route{
+		id: "deleteFile", needs: api.Editor, method: http.MethodDelete, path: "/files/{id}", summary: "Delete a file", refusals: notFound,
+	}, s.deleteFile)
+	s.addFolders(routes)
+}
+
+// senderOf is the signed-in caller, as one who uploads files or names them.
+func senderOf(ctx context.Context) files.Sender {
+	caller := callerOf(ctx)
+	return files.Sender{Person: caller.Name, Any: caller.Role.Covers(api.Operator)}
+}
+
+func fileOf(f *files.File) api.File {
+	return api.File{
+		ID: f.ID, Name: f.Name, Folder: f.Folder, Size: f.Size, Type: f.Type, Metadata: f.Metadata, SHA256: f.SHA256,
+		CreatedAt: f.CreatedAt, UploadedBy: f.UploadedBy(), Execution: f.Execution,
+	}
+}
+
+// fileReply answers with what the files' store gave.
+func fileReply(f *files.File, err error) (api.File, error) {
+	if err != nil {
+		return api.File{}, fileRefusal(err)
+	}
+	return fileOf(f), nil
+}
+
+// fileRefusal gives the refusals of the files' store their statuses.
+func fileRefusal(err error) error {
+	switch {
+	case isA[*files.UnfitError](err):
+		return refuse(http.StatusUnprocessableEntity, "%v", err)
+	case errors.Is(err, files.ErrTooLarge):
+		return refuse(http.StatusRequestEntityTooLarge, "%v", err)
+	case errors.Is(err, files.ErrNotEmpty):
+		return refuse(http.StatusConflict, "%v; move or delete what it holds first", err)
+	case errors.Is(err, files.ErrFull):
+		full := refuse(http.StatusTooManyRequests, "%v", err)
+		full.retryAfter = 600
+		return full
+	}
+	return err
+}
+
+func (s *service) listFiles(ctx context.Context, in *api.FileFilter) (list api.List[api.File], err error) {
+	filter := files.Filter{Order: in.Order, Cursor: in.Cursor, Limit: in.Limit}
+	if filter.Folder, err = s.findFolder(ctx, in.Folder); err != nil {
+		return list, err
+	}
+	if sought := strings.ToLower(strings.TrimSpace(in.Q)); sought != "" {
+		filter.Keep = func(f *files.File) bool { return strings.Contains(f.Sort, sought) }
+	}
+	found, next, err := s.engine.Files.List(ctx, filter)
+	return api.List[api.File]{Items: mapped(found, fileOf), Next: next}, err
+}
+
+type fileInput struct {
+	ID   string `path:"id" maxLength:"128"`
+	Task string `query:"task" maxLength:"128" doc:"The task of the caller's that shows the file, or has it in an answer."`
+}
+
+// readableFile does not tell a file that is someone else's from one that does not exist.
+func (s *service) readableFile(ctx context.Context, in *fileInput) (*files.File, error) {
+	sender := senderOf(ctx)
+	if in.Task != "" && !sender.Any {
+		switch task, err := s.engine.Tasks.Get(ctx, in.Task); {
+		case err == nil && task.Belongs(personOf(callerOf(ctx))):
+			sender.Shown = task.FileIDs()
+		case err != nil && !errors.Is(err, store.ErrNotFound):
+			return nil, err
+		}
+	}
+	f, err := s.engine.Files.Get(ctx, in.ID)
+	if err == nil && !sender.MayUse(f) {
+		err = store.ErrNotFound
+	}
+	return f, about("file", in.ID, err)
+}
+
+func (s *service) getFile(ctx context.Context, in *fileInput) (api.File, error) {
+	return fileReply(s.readableFile(ctx, in))
+}
+
+type fileChangeInput struct {
+	ID     string `path:"id" maxLength:"128"`
+	Upload upload
+}
+
+func (s *service) changeFile(ctx context.Context, in *fileChangeInput) (api.File, error) {
+	form, err := readForm[api.FileChange](&in.Upload)
+	if err != nil {
+		return api.File{}, err
+	}
+	metadata, err := metadataOf(form.Metadata)
+	if err != nil {
+		return api.File{}, err
+	}
+	f, err := s.engine.Files.Change(ctx, in.ID, files.Change{Folder: form.Folder, Name: form.Name, Metadata: metadata})
+	return fileReply(f, about("file", in.ID, err))
+}
+
+func metadataOf(text []byte) (map[string]any, error) {
+	if len(text) == 0 {
+		return nil, nil
+	}
+	value, err := jsonval.Decode(text)
+	metadata, isObject := value.(map[string]any)
+	if err != nil || !isObject {
+		return nil, refuse(http.StatusUnprocessableEntity, `metadata is %.80q; send a JSON object such as {"status": "new"}`, text)
+	}
+	return metadata, nil
+}
+
+func (s *service) deleteFile(ctx context.Context, in *idInput) (api.File, error) {
+	f, err := s.readableFile(ctx, &fileInput{ID: in.ID})
+	if err != nil {
+		return api.File{}, err
+	}
+	return fileReply(f, s.engine.Files.Delete(ctx, f))
+}

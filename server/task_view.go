@@ -19,6 +19,7 @@ func (s *service) tasksOf(ctx context.Context, found ...*tasks.Task) ([]api.Task
 		shown[i] = api.Task{
 			ID: t.ID, Execution: t.Execution, Workflow: t.Workflow, Step: t.Step, FlowID: t.FlowID,
 			Title: t.Title, Description: t.Description, Status: t.Status, Decisions: orEmpty(t.Decisions), Fields: orEmpty(t.Fields),
+			Files: mapped(t.Files, func(f tasks.File) api.TaskFile { return api.TaskFile(f) }), Signing: t.Signing,
 			CreatedAt: t.CreatedAt, Answer: t.Answer, Assignees: orEmpty(t.Assignees), Exclude: orEmpty(t.Exclude),
 			Approvals:  api.TaskApprovals{Needed: t.Needed(), Given: orEmpty(t.Approvers())},
 			Escalation: (*api.Escalation)(t.Escalation), Trail: mapped(t.Trail, taskEntryOf),

@@ -98,7 +98,7 @@ func (s *service) completeTask(ctx context.Context, in *taskChangeInput) (api.Ta
 		return api.Task{}, err
 	}
 	answer.By = personOf(callerOf(ctx))
-	task, err := s.engine.Answer(ctx, in.ID, answer)
+	task, err := s.engine.Answer(ctx, in.ID, answer, senderOf(ctx))
 	if err != nil {
 		return api.Task{}, about("task", in.ID, err)
 	}

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"log/slog"
 
+	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
 )
 
 // Answer records an answer to a task, and wakes its step if that completes it. It fails as tasks.Store.Answer does.
-func (e *Engine) Answer(ctx context.Context, id string, answer tasks.Answer) (*tasks.Task, error) {
+// The files that it names must be the sender's to use, or the task's.
+func (e *Engine) Answer(ctx context.Context, id string, answer tasks.Answer, sender files.Sender) (*tasks.Task, error) {
 	task, err := e.Tasks.Get(ctx, id)
 	if err != nil {
 		return nil, err
@@ -19,6 +21,9 @@ func (e *Engine) Answer(ctx context.Context, id string, answer tasks.Answer) (*t
 		return nil, err
 	}
 	if err := e.withdrawIfCancelling(ctx, task); err != nil {
+		return nil, err
+	}
+	if answer.Values, err = e.answerWithFiles(ctx, task, answer, sender); err != nil {
 		return nil, err
 	}
 	if answer.Subject, err = subjectOf(ctx, e.History.Surroundings(task.Execution), task); err != nil {

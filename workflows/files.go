@@ -1,6 +1,81 @@
 package workflows
 
-import "context"
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
 
-// tendFiles works in each worker's background until ctx ends.
-func (e *Engine) tendFiles(context.Context) {}
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/field"
+	"github.com/looptrail/looptrail/internal/files"
+	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/tasks"
+)
+
+const fileSweepInterval = time.Minute
+
+// tendFiles frees the room of the files that are gone, until ctx ends.
+func (e *Engine) tendFiles(ctx context.Context) {
+	for {
+		if err := e.Files.Sweep(ctx, time.Now()); err != nil && ctx.Err() == nil {
+			slog.Warn("the files could not be swept, and will be later", "error", err)
+		}
+		select {
+		case <-time.After(fileSweepInterval):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// AttachFiles makes true references of what the file fields hold, in values that field.Fill has passed. Uploads go
+// to the folder of the workflow's form. It fails with a *TriggerError if a file is not the sender's to use.
+func (e *Engine) AttachFiles(ctx context.Context, workflow string, fields []field.Field, values map[string]any, sender files.Sender) error {
+	err := e.Files.Attach(ctx, sender, fields, values, "/forms/"+workflow)
+	if unfit, ok := errors.AsType[*files.UnfitError](err); ok {
+		return &TriggerError{[]string{unfit.Reason}}
+	}
+	return err
+}
+
+// triggerWithFiles gives a start's Trigger with true references in its file fields. One that does not fit the fields
+// is left for triggerValue to refuse. A delivery's files were attached when it was accepted.
+func (e *Engine) triggerWithFiles(ctx context.Context, definition *graph.Workflow, start Start) (any, error) {
+	fields := definition.Trigger.Fields
+	given, isObject := start.Trigger.(map[string]any)
+	if !isObject || !slices.ContainsFunc(fields, field.Field.HoldsFiles) || start.Cause != nil && start.Cause.Kind != flow.CauseCall {
+		return start.Trigger, nil
+	}
+	values, faults := field.Fill(fields, given)
+	if len(faults) > 0 {
+		return start.Trigger, nil
+	}
+	return values, e.AttachFiles(ctx, start.Workflow, fields, values, files.Sender{Person: start.By, Any: true})
+}
+
+// answerWithFiles gives an answer's values with true references in its file fields. It refuses a signature on a file
+// that the signer can no longer see.
+func (e *Engine) answerWithFiles(ctx context.Context, task *tasks.Task, answer tasks.Answer, sender files.Sender) (map[string]any, error) {
+	values, err := task.Fill(answer)
+	if err != nil {
+		return nil, err
+	}
+	if task.Signing && answer.Decision == tasks.Signed {
+		for _, f := range task.Files {
+			switch _, err := e.Files.Resolve(ctx, f.ID); {
+			case errors.Is(err, files.ErrMissing):
+				return nil, &tasks.UnfitError{Reasons: []string{"the file " + f.Name + " has been deleted, so it cannot be signed; decline instead"}}
+			case err != nil:
+				return nil, err
+			}
+		}
+	}
+	sender.Shown = task.FileIDs()
+	err = e.Files.Attach(ctx, sender, task.Fields, values, "/tasks/"+task.Workflow)
+	if unfit, ok := errors.AsType[*files.UnfitError](err); ok {
+		return nil, &tasks.UnfitError{Reasons: []string{unfit.Reason}}
+	}
+	return values, err
+}

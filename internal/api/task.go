@@ -26,6 +26,8 @@ type Task struct {
 	Status      string          `json:"status" enum:"open,completed,cancelled"`
 	Decisions   []string        `json:"decisions"`
 	Fields      []field.Field   `json:"fields"`
+	Files       []TaskFile      `json:"files" doc:"The files that it shows."`
+	Signing     bool            `json:"signing" doc:"Whether it asks for a signature on its files."`
 	CreatedAt   time.Time       `json:"createdAt"`
 	ClosedAt    *time.Time      `json:"closedAt" doc:"Null while it is open."`
 	Answer      json.RawMessage `json:"answer" doc:"The step's output once the task is completed, and else null."`
@@ -39,6 +41,15 @@ type Task struct {
 
 	MayAnswer   Permission `json:"mayAnswer" doc:"Whether the caller may answer it now."`
 	MayReassign Permission `json:"mayReassign" doc:"Whether the caller may reassign it now."`
+}
+
+// TaskFile is a file as it was when its task opened.
+type TaskFile struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Size   int64  `json:"size"`
+	Type   string `json:"type"`
+	SHA256 string `json:"sha256"`
 }
 
 // TaskDetail is a task, and what was said to it in earlier passes.

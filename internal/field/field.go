@@ -1,4 +1,4 @@
-// Package field describes what a person is asked to fill in, for a manual trigger or a task, and checks the answer.
+// Package field describes what a person is asked to fill in, for a trigger or a task, and checks the answer.
 // It does not know who asks, or where in a definition the fields stand.
 package field
 
@@ -20,6 +20,8 @@ const (
 	Date     Type = "date"   // text, as 2031-12-31
 	Choice   Type = "choice" // one of Options
 	Checkbox Type = "checkbox"
+	File     Type = "file"  // a file, or its id
+	Files    Type = "files" // a list of those
 )
 
 // Field is one value that is asked for.
@@ -63,7 +65,7 @@ func Keys() []Key {
 
 // Types lists the names of the types.
 func Types() []string {
-	return []string{string(Text), string(Number), string(Date), string(Choice), string(Checkbox)}
+	return []string{string(Text), string(Number), string(Date), string(Choice), string(Checkbox), string(File), string(Files)}
 }
 
 // suggest names the near miss of word, or else all that is known.

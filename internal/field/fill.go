@@ -17,7 +17,7 @@ const maxUnknown = 100
 
 // Fill checks an answer, and returns a copy with the defaults applied, or nil and the faults.
 // Null and blank text count as not given. A field that is not given and has no default is left out, except
-// that a checkbox is false. With no fields, any values pass. The copy is never nil.
+// that a checkbox is false and files are an empty list. With no fields, any values pass. The copy is never nil.
 func Fill(fields []Field, values map[string]any) (map[string]any, []Fault) {
 	filled := map[string]any{}
 	if len(fields) == 0 {
@@ -63,6 +63,8 @@ func (f Field) fill(v any) (value any, why string) {
 		v = nil
 	}
 	switch {
+	case f.HoldsFiles():
+		return f.fillFiles(v)
 	case v != nil:
 		return v, f.misfit(v)
 	case len(f.Default) > 0:
@@ -113,6 +115,10 @@ func (f Field) wants() string {
 		return "one of " + list(f.Options)
 	case Checkbox:
 		return "true or false"
+	case File:
+		return "an uploaded file, or its id"
+	case Files:
+		return "a list of uploaded files, or of their ids"
 	default:
 		return "text"
 	}

@@ -121,8 +121,6 @@ func (d *definition) readType() bool {
 	switch name := d.text("type"); {
 	case slices.Contains(Types(), name):
 		d.Type = Type(name)
-	case name == "file" || name == "files":
-		d.refuse("type", "type %q is not available in this version; use one of %s", name, list(Types()))
 	case d.values["type"] == name:
 		d.refuse("type", "unknown type %.64q; %s", name, suggest(name, Types()))
 	}
@@ -162,6 +160,10 @@ func (d *definition) readOptions() bool {
 
 func (d *definition) readDefault() {
 	v := d.values["default"]
+	if v != nil && d.HoldsFiles() {
+		d.refuse("default", "a field of files has no default; remove it, and use ?? or len() where the value is read")
+		return
+	}
 	if v == nil || unknown(v) {
 		return
 	}

@@ -68,6 +68,8 @@ func (t *Task) MayAnswer(p Person) error {
 	switch {
 	case !p.Admin && !p.among(t.Audience):
 		return ErrNotYours
+	case t.Signing && !p.among(t.Assignees):
+		return &ForbiddenError{fmt.Sprintf("only %s may sign or decline; nobody does so in another's place", strings.Join(t.Assignees, " or "))}
 	case p.among(t.Exclude):
 		return &ForbiddenError{"the workflow excludes you from this task, so someone else must answer it"}
 	case t.Status != StatusOpen:
@@ -80,6 +82,9 @@ func (t *Task) MayAnswer(p Person) error {
 
 // MayReassign returns nil if the person may reassign now, and else a *ForbiddenError or ErrClosed.
 func (t *Task) MayReassign(p Person) error {
+	if t.Signing && (p.Admin || p.among(t.Audience)) {
+		return &ForbiddenError{"the workflow names the signer, so a signature cannot be reassigned"}
+	}
 	if p.Admin && t.Status != StatusOpen {
 		return t.closed()
 	}

@@ -59,6 +59,9 @@ func (s *Store) Answer(ctx context.Context, id string, answer Answer) (*Task, er
 
 // output is the answer that ended the task and, if it asked for approvals, all of them.
 func (t *Task) output() (json.RawMessage, error) {
+	if t.Signing {
+		return jsonval.Encode(t.signature(t.Entries(Answered)[0]))
+	}
 	var output map[string]any
 	var answers []any
 	for _, entry := range t.Entries(Answered) {
@@ -75,6 +78,15 @@ func (t *Task) output() (json.RawMessage, error) {
 		output["answers"] = answers
 	}
 	return jsonval.Encode(output)
+}
+
+// Fill checks an answer as Store.Answer will, and gives its values with the defaults applied. It fails with an *UnfitError.
+func (t *Task) Fill(answer Answer) (map[string]any, error) {
+	if _, err := fit(t, answer); err != nil {
+		return nil, err
+	}
+	values, _ := field.Fill(t.Fields, answer.Values)
+	return values, nil
 }
 
 // fit checks the answer, and returns it as an entry of the trail.

@@ -58,8 +58,15 @@ func (s *Store) Sweep(ctx context.Context, now time.Time) error {
 		if err != nil || len(due) == 0 {
 			return err
 		}
+		wanted, err := s.noticesWanted(ctx)
+		if err != nil {
+			return err
+		}
 		for _, task := range due {
-			task.catchUp(now)
+			known := len(task.Trail)
+			if task.catchUp(now); wanted {
+				task.notify(known)
+			}
 		}
 		if err := s.docs.Save(ctx, due...); err != nil && !errors.Is(err, store.ErrConflict) {
 			return err

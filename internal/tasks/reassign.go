@@ -23,6 +23,10 @@ type Reassignment struct {
 // Reassign changes whom an open task is for. Its answers so far, its reminders and its escalation stand.
 // It fails with store.ErrNotFound, as MayReassign does, or with an *UnfitError, judged in that order.
 func (s *Store) Reassign(ctx context.Context, id string, r Reassignment) (*Task, error) {
+	wanted, err := s.noticesWanted(ctx)
+	if err != nil {
+		return nil, err
+	}
 	return s.change(ctx, id, func(task *Task) error {
 		switch err := task.MayReassign(r.By); {
 		case err != nil:
@@ -47,7 +51,9 @@ func (s *Store) Reassign(ctx context.Context, id string, r Reassignment) (*Task,
 		if !slices.Equal(names, task.Assignees) {
 			task.Trail = append(task.Trail, Entry{Kind: Reassigned, At: storedNow(), By: r.By.Name, From: task.Assignees, To: names, Comment: r.Comment})
 			task.Assignees = names
-			task.address()
+			if task.address(); wanted {
+				task.notify(len(task.Trail) - 1)
+			}
 		}
 		return nil
 	})

@@ -20,10 +20,15 @@ var (
 	byAudience        = store.Index{Name: "audience", Fields: []string{"audience", "status", "order"}}
 	byAnswerer        = store.Index{Name: "answerer", Fields: []string{"answerers", "order"}}
 	byThread          = store.Index{Name: "thread", Fields: []string{"threads", "order"}}
+	byNoticeDue       = store.Index{Name: "notice_due", Fields: []string{"noticeDue"}}
 )
 
 // Store holds the tasks. It is safe for concurrent use, by any number of processes.
 type Store struct {
+	// NoticesWanted says whether anything would send a Notice. While it is nil or says no, none is kept.
+	// Set it before the Store is used.
+	NoticesWanted func(context.Context) (bool, error)
+
 	docs        *store.Collection[Task]
 	inserts     gatherer[Task]
 	withdrawals gatherer[withdrawal]
@@ -32,12 +37,12 @@ type Store struct {
 // Open returns the tasks of db, and creates their collection and indexes if need be.
 func Open(ctx context.Context, db *store.DB) (*Store, error) {
 	docs, err := store.Open[Task](ctx, db, "tasks",
-		byAge, byStatus, byExecution, byExecutionStatus, byUndelivered, byDue, byAudience, byAnswerer, byThread)
+		byAge, byStatus, byExecution, byExecutionStatus, byUndelivered, byDue, byAudience, byAnswerer, byThread, byNoticeDue)
 	if err != nil {
 		return nil, fmt.Errorf("open the tasks: %w", err)
 	}
 	s := &Store{docs: docs}
-	s.inserts.bulk = func(ctx context.Context, tasks []*Task) error { return docs.Insert(ctx, tasks...) }
+	s.inserts.bulk = s.insertAll
 	s.withdrawals.bulk = s.withdrawAll
 	return s, nil
 }
@@ -66,6 +71,19 @@ func (s *Store) Create(ctx context.Context, task Task) (*Task, error) {
 		return nil, ErrClosed
 	}
 	return stored, err
+}
+
+func (s *Store) insertAll(ctx context.Context, tasks []*Task) error {
+	wanted, err := s.noticesWanted(ctx)
+	if err != nil {
+		return err
+	}
+	if wanted {
+		for _, task := range tasks {
+			task.notify(opening)
+		}
+	}
+	return s.docs.Insert(ctx, tasks...)
 }
 
 // Get returns a task, or store.ErrNotFound. One that was withdrawn before it opened is not found.

@@ -34,6 +34,7 @@ const (
 	MaxNames     = 100       // in a list of people and groups
 	MaxApprovals = 100
 	MaxReminders = 100
+	MaxFiles     = 100
 )
 
 var (
@@ -56,6 +57,9 @@ type Task struct {
 	Description string        `json:"description,omitempty"`
 	Decisions   []string      `json:"decisions,omitempty"`
 	Fields      []field.Field `json:"fields,omitempty"`
+	Files       []File        `json:"files,omitempty"`
+	// Signing marks a request to sign Files. Only its assignees may answer it, and nobody may reassign it.
+	Signing bool `json:"signing,omitempty"`
 
 	// Assignees and Exclude are people and groups, as Names gives them.
 	Assignees []string `json:"assignees,omitempty"`
@@ -92,6 +96,12 @@ type Task struct {
 	Answerers []string `json:"answerers,omitempty"`
 	// Threads lets later passes find the task, once it has an answer.
 	Threads []string `json:"threads,omitempty"`
+
+	// Untold is the places in Trail whose Notice is still to be sent, from NoticeDue on, in microseconds.
+	// Teller is the call of TakeNotices that has them.
+	Untold    []int  `json:"untold,omitempty"`
+	NoticeDue int64  `json:"noticeDue,omitempty"`
+	Teller    string `json:"teller,omitempty"`
 }
 
 // Escalation adds assignees at a time.
@@ -145,6 +155,7 @@ func (t *Task) Approvers() (names []string) {
 func (t *Task) end(status Status, now time.Time) {
 	t.Status, t.ClosedAt = status, now
 	t.Reminders, t.Escalation, t.Due = nil, nil, 0
+	t.Untold, t.NoticeDue, t.Teller = nil, 0, ""
 }
 
 // storedNow is the time as the store gives it back.

@@ -1,0 +1,172 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// New describes a file that is to be stored.
+type New struct {
+	// Key, if set, makes all writes with it give one file.
+	Key    string
+	Name   string
+	Folder string // it is made if need be; "" is the Root
+	// Type is the media type, if the name's extension tells none.
+	Type     string
+	Metadata map[string]any // jsonval values
+	// Size, if it is known, lets a file that is too large be refused before it is read.
+	Size      int64
+	Execution string
+}
+
+// describe checks n, and gives the file that it asks for, without content.
+func (n New) describe() (*File, error) {
+	f := &File{Meta: store.Meta{ID: idOf(cmp.Or(n.Key, rand.Text()))}, Execution: n.Execution}
+	err := f.place(&n.Folder, &n.Name)
+	if err == nil {
+		f.Type = typeOf(f.Name, n.Type)
+		f.Metadata, err = encodeMetadata(nil, n.Metadata)
+	}
+	return f, err
+}
+
+// place sets whichever of the folder and the name is not nil.
+func (f *File) place(folder, name *string) (err error) {
+	if folder != nil {
+		f.Folder, err = CleanFolder(*folder)
+	}
+	if name != nil && err == nil {
+		f.Name, err = CleanName(*name)
+		f.Sort = strings.ToLower(f.Name)
+	}
+	return err
+}
+
+// Write stores a stream as a new file, in constant memory. If n's Key has been written before, it returns that file
+// and reads nothing. It fails with an *UnfitError, ErrTooLarge or the reader's own error, and no file is then seen.
+func (s *Store) Write(ctx context.Context, n New, content io.Reader) (*File, error) {
+	return s.write(ctx, n, content, MaxSize, func(*File) error { return nil })
+}
+
+// Upload is Write for a file that someone sends, which Unannounced then lists.
+func (s *Store) Upload(ctx context.Context, by Sender, n New, content io.Reader) (*File, error) {
+	defer s.ring()
+	return s.write(ctx, by.scope(n), content, MaxSize, func(f *File) error {
+		f.Owner, f.Unannounced = by.owner(), time.Now().UnixMicro()
+		return nil
+	})
+}
+
+// write lets finish change or refuse the file once its content is stored.
+func (s *Store) write(ctx context.Context, n New, content io.Reader, limit int64, finish func(*File) error) (*File, error) {
+	f, err := n.describe()
+	if err != nil {
+		return nil, err
+	}
+	if n.Size > limit {
+		return nil, tooLarge(f.Name, limit)
+	}
+	if written, err := s.Written(ctx, n.Key); written != nil || err != nil {
+		return written, err
+	}
+	if err := s.storeContent(ctx, f, content, limit); err != nil {
+		return nil, err
+	}
+	if err := finish(f); err != nil {
+		return nil, err
+	}
+	return s.insert(ctx, f)
+}
+
+// Written returns the file that a write with the key has made, or nil if there is none.
+func (s *Store) Written(ctx context.Context, key string) (*File, error) {
+	if key == "" {
+		return nil, nil
+	}
+	f, err := s.docs.Get(ctx, idOf(key))
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	return f, err
+}
+
+func idOf(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:15]))
+}
+
+// insert makes the file visible, and returns the one that has its id.
+func (s *Store) insert(ctx context.Context, f *File) (*File, error) {
+	now := time.Now().UTC()
+	f.CreatedAt, f.Order = now.Truncate(time.Millisecond), now.UnixMicro()
+	if err := s.within(ctx, f.Folder, func() error { return s.docs.Insert(ctx, f) }); err != nil {
+		return nil, err
+	}
+	if f.Version == 0 {
+		return s.docs.Get(ctx, f.ID)
+	}
+	return f, nil
+}
+
+// Copy makes a new file with the bytes, type and metadata of source, which take no further room.
+func (s *Store) Copy(ctx context.Context, source *File, n New) (*File, error) {
+	f, err := n.describe()
+	if err != nil {
+		return nil, err
+	}
+	f.Content, f.Size, f.SHA256, f.Type, f.Metadata = source.Content, source.Size, source.SHA256, source.Type, source.Metadata
+	return s.insert(ctx, f)
+}
+
+// Change says what to change of a file. What is nil stays.
+type Change struct {
+	Folder, Name *string
+	// Metadata is merged into the file's, key by key. A null removes its key.
+	Metadata map[string]any
+}
+
+// Change moves, renames or tags a file in one write, and may be repeated. It fails with store.ErrNotFound or an *UnfitError.
+func (s *Store) Change(ctx context.Context, id string, c Change) (*File, error) {
+	return s.change(ctx, id, func(f *File) (err error) {
+		if f.Folder == "" {
+			return store.ErrNotFound
+		}
+		if f.Metadata, err = encodeMetadata(f.metadata(), c.Metadata); err != nil {
+			return err
+		}
+		return f.place(c.Folder, c.Name)
+	})
+}
+
+// change applies edit to a file and saves it, again and again until it wins or edit refuses.
+func (s *Store) change(ctx context.Context, id string, edit func(*File) error) (*File, error) {
+	for {
+		f, err := s.docs.Get(ctx, id)
+		if err == nil {
+			err = edit(f)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if err := s.within(ctx, f.Folder, func() error { return s.docs.Save(ctx, f) }); !errors.Is(err, store.ErrConflict) {
+			return f, err
+		}
+	}
+}
+
+// Delete removes a file. A later Sweep frees its bytes, unless a copy shares them.
+func (s *Store) Delete(ctx context.Context, f *File) error {
+	if err := s.claims.Insert(ctx, newClaim(f.Content, chunksIn(f.Size))); err != nil {
+		return err
+	}
+	return s.docs.Delete(ctx, f.ID)
+}
