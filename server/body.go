@@ -37,6 +37,15 @@ func (u *upload) Resolve(ctx huma.Context) []error {
 
 // text reads a body of UTF-8. A refusal calls it what.
 func (u *upload) text(what string, limit int64) ([]byte, error) {
+	body, err := u.bytes(what, limit)
+	if err == nil && !utf8.Valid(body) {
+		return nil, refuse(http.StatusBadRequest, "the %s is not UTF-8; save it in that encoding", what)
+	}
+	return body, err
+}
+
+// bytes reads a body as it was sent. A refusal calls it what.
+func (u *upload) bytes(what string, limit int64) ([]byte, error) {
 	size, unit := limit>>20, "MiB"
 	if size == 0 {
 		size, unit = limit>>10, "KiB"
@@ -58,9 +67,6 @@ func (u *upload) text(what string, limit int64) ([]byte, error) {
 		return nil, tooLarge
 	}
 	u.finish()
-	if !utf8.Valid(body) {
-		return nil, refuse(http.StatusBadRequest, "the %s is not UTF-8; save it in that encoding", what)
-	}
 	return body, nil
 }
 
