@@ -56,8 +56,8 @@ test("failures are grouped by their error", async ({ page, api }) => {
   await button(failure, "All 5 failed items").click();
   const groups = dialog("Items").getByRole("region", { name: "Why they failed" });
   await expect(groups.getByRole("button")).toHaveText([
-    "Check the signature 3 Such as: Invoice 2 is not signed",
-    "Check the budget 2 The budget is spent",
+    "Check the signature 3 Such as: Invoice 2 is not signed unsigned",
+    "Check the budget 2 The budget is spent overdrawn",
   ]);
   await dialog("Items").getByRole("searchbox").fill("invoice-20");
   await expect(dialog("Items").getByRole("listitem")).toHaveText([/Succeeded.*invoice-20\.pdf/]);
