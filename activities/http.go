@@ -1,6 +1,7 @@
 package activities
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -9,8 +10,11 @@ import (
 	"time"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/netguard"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/store"
 )
 
 var httpOutcome = typed(definition{
@@ -19,13 +23,16 @@ var httpOutcome = typed(definition{
 }, runHTTP)
 
 type httpInput struct {
-	URL     urlText        `param:"url,required" doc:"An http or https URL. Every expression but a leading one is percent-encoded."`
-	Method  string         `param:"method" enum:"GET,HEAD,OPTIONS,POST,PUT,PATCH,DELETE" doc:"The request's method. Default: GET."`
-	Query   map[string]any `param:"query" doc:"Added to the URL's own query. A null is left out, and a list repeats its name."`
-	Headers map[string]any `param:"headers" doc:"The request's headers. A null is left out, and a list repeats its name."`
-	JSON    *any           `param:"json" doc:"A body, sent as JSON. Null is a body too."`
-	Form    map[string]any `param:"form" doc:"A body, sent as a URL-encoded form. A null is left out, and a list repeats its name."`
-	Body    *string        `param:"body" doc:"A body, sent as it is. Its type is text/plain unless headers give another."`
+	URL        urlText        `param:"url,required" doc:"An http or https URL, or a path that goes on from the connection's. Every expression but a leading one is percent-encoded."`
+	Connection *string        `param:"connection" doc:"The connection whose URL, credentials and limits the call uses."`
+	Method     string         `param:"method" enum:"GET,HEAD,OPTIONS,POST,PUT,PATCH,DELETE" doc:"The request's method. Default: GET."`
+	Query      map[string]any `param:"query" doc:"Added to the URL's own query. A null is left out, and a list repeats its name."`
+	Headers    map[string]any `param:"headers" doc:"The request's headers. A null is left out, and a list repeats its name."`
+	JSON       *any           `param:"json" doc:"A body, sent as JSON. Null is a body too."`
+	Form       map[string]any `param:"form" doc:"A body, sent as a URL-encoded form. A null is left out, and a list repeats its name."`
+	Multipart  map[string]any `param:"multipart" doc:"A body, sent as a multipart form of texts and files. A null is left out, and a list repeats its name."`
+	Body       *string        `param:"body" doc:"A body, sent as it is. Its type is text/plain unless headers give another."`
+	SaveAs     *string        `param:"save_as" doc:"A path, such as reports/may.pdf. The body of the reply becomes a file there."`
 }
 
 // The codes that http fails with, besides the engine's.
@@ -38,13 +45,13 @@ const (
 
 func checkHTTP(with map[string]any) []outcome.Fault {
 	var faults []outcome.Fault
-	if raw, ok := asText(with["url"]); ok {
+	if raw, ok := asText(with["url"]); ok && with["connection"] == nil {
 		if _, err := parseURL(raw); err != nil {
 			faults = append(faults, fault("url", "%v", err))
 		}
 	}
 	var bodies []string
-	for _, name := range []string{"json", "form", "body"} {
+	for _, name := range []string{"json", "form", "multipart", "body"} {
 		if v, given := with[name]; v != nil || given && name == "json" {
 			bodies = append(bodies, name)
 		}
@@ -53,13 +60,13 @@ func checkHTTP(with map[string]any) []outcome.Fault {
 		faults = append(faults, fault(bodies[1], "%s each give the request a body; keep one", strings.Join(bodies, " and ")))
 	}
 	headers, _ := with["headers"].(map[string]any)
-	return append(faults, checkHeaders(headers)...)
+	return append(faults, checkHeaders(headers, with["connection"] != nil)...)
 }
 
 func httpMode(call outcome.Call) outcome.Mode {
 	given := call.Input["method"]
 	method, _ := given.(string)
-	if given == nil || onlyReads(strings.ToUpper(method)) {
+	if call.Input["save_as"] == nil && (given == nil || onlyReads(strings.ToUpper(method))) {
 		return outcome.Read
 	}
 	return outcome.Change
@@ -73,15 +80,45 @@ func idempotent(method string) bool {
 	return onlyReads(method) || method == http.MethodPut || method == http.MethodDelete
 }
 
-func runHTTP(ctx context.Context, r *Registry, call outcome.Call, in httpInput) (outcome.Result, error) {
-	req, err := newRequest(in, call.Key)
-	if err != nil {
+func runHTTP(ctx context.Context, r *Registry, call outcome.Call, in httpInput) (_ outcome.Result, err error) {
+	var c *connections.Connection
+	if in.Connection != nil {
+		if c, err = r.connectionFor(ctx, call, *in.Connection); err != nil {
+			return connectionFailure(err)
+		}
+	}
+	req, err := newRequest(in, call.Key, c)
+	if _, elsewhere := errors.AsType[*connections.UnfitError](err); elsewhere {
+		return connectionFailure(err)
+	} else if err != nil {
 		return failure(flow.CodeExpression, "%v", err), nil
 	}
-	x := &exchange{client: r.client, request: req}
+	if in.Multipart != nil {
+		if req.body, req.contentType, err = r.multipartBody(ctx, in.Multipart); err != nil {
+			return fileFailure("multipart", err)
+		}
+	}
+	if in.SaveAs != nil {
+		if req.save, err = r.saveAs(call, *in.SaveAs); err != nil {
+			return fileFailure("save_as", err)
+		}
+	}
+	req.slow = in.Multipart != nil || in.SaveAs != nil
+	if c != nil {
+		return r.callThrough(ctx, call, c, req)
+	}
+	return r.client.try(ctx, req)
+}
+
+// try sends a request, and judges what comes of it. Its result holds none of the connection's secrets.
+func (c *httpClient) try(ctx context.Context, req request) (outcome.Result, error) {
+	x := &exchange{client: c, request: req, limit: c.tryLimit}
+	if req.slow {
+		x.limit *= slowFactor
+	}
 	reply, err := x.do(ctx)
-	if err != nil && ctx.Err() != nil {
-		return outcome.Result{}, ctx.Err()
+	if err != nil && ctx.Err() != nil || errors.Is(err, store.ErrUnavailable) {
+		return outcome.Result{}, cmp.Or(ctx.Err(), err)
 	}
 
 	var result outcome.Result
@@ -95,7 +132,10 @@ func runHTTP(ctx context.Context, r *Registry, call outcome.Call, in httpInput) 
 		result = transferFailure(err, x, req.method)
 	}
 	if reply != nil {
-		result.Output = reply.output()
+		result.Output = req.redactor.Value(reply.output())
+	}
+	if result.Error != nil {
+		result.Error.Message = req.redactor.Text(result.Error.Message)
 	}
 	return result, nil
 }
@@ -132,8 +172,12 @@ func transferFailure(err error, x *exchange, method string) outcome.Result {
 		result = failure(codeAddressRefused, "%s was refused: %v", x.request, refused)
 	case errors.As(err, &final):
 		result = failure(final.Code, "%s: %s", x.request, final.Message)
+	case errors.Is(err, files.ErrTooLarge):
+		result = failure(flow.CodeLimit, "%s: %v", x.request, err)
+	case errors.Is(err, store.ErrNotFound):
+		result = failure(codeFileMissing, "%s: a file was deleted while it was being sent", x.request)
 	case errors.Is(err, errTooSlow):
-		result = failure(flow.CodeTimeout, "%s had no whole reply within %s, the limit of one try", x.request, x.client.tryLimit)
+		result = failure(flow.CodeTimeout, "%s had no whole reply within %s, the limit of one try", x.request, x.limit)
 		result.Retry = outcome.WhenAsked
 	case !x.left:
 		result = failure(codeNetwork, "%s could not be sent: %v", x.request, err)

@@ -16,6 +16,8 @@ const (
 	maxCallsPerHost = 64
 	connectLimit    = 30 * time.Second // for the name, the connection and the TLS handshake together
 	tryLimit        = 10 * time.Minute
+	// slowFactor times tryLimit is the limit for a file, or for a model's answer.
+	slowFactor = 6
 	// idleLimit is under the 5 s that many servers allow, so that they seldom hang up just as a request leaves.
 	idleLimit = 4 * time.Second
 )
@@ -25,6 +27,7 @@ const (
 // connection show whether a request left. It uses no proxy, which would dial in the guard's stead.
 type httpClient struct {
 	transport *http.Transport
+	tokens    *http.Transport // for OAuth2, whose requests must not wait behind the calls that need them
 	guard     *netguard.Guard
 	tryLimit  time.Duration
 	roots     *x509.CertPool // nil for the system's
@@ -41,6 +44,8 @@ func newHTTPClient(guard *netguard.Guard) *httpClient {
 		IdleConnTimeout:        idleLimit,
 		MaxResponseHeaderBytes: 1 << 20,
 	}
+	c.tokens = c.transport.Clone()
+	c.tokens.DisableKeepAlives = true
 	return c
 }
 

@@ -21,8 +21,9 @@ var errTooSlow = errors.New("the try took too long")
 // exchange is one try at a call: a request, and those that its redirects lead to.
 type exchange struct {
 	client     *httpClient
-	request    request // the latest
-	left       bool    // some request of this try was written, if only in part
+	request    request       // the latest
+	limit      time.Duration // for each request and its reply
+	left       bool          // some request of this try was written, if only in part
 	redirected bool
 }
 
@@ -33,11 +34,11 @@ func (x *exchange) do(ctx context.Context) (*reply, error) {
 	defer cancel(nil)
 
 	// The limit runs from each connection, so that waiting for a turn at a busy host costs nothing.
-	limit := time.AfterFunc(x.client.tryLimit, func() { cancel(errTooSlow) })
+	limit := time.AfterFunc(x.limit, func() { cancel(errTooSlow) })
 	defer limit.Stop()
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GetConn: func(string) { limit.Stop() },
-		GotConn: func(httptrace.GotConnInfo) { limit.Reset(x.client.tryLimit) },
+		GotConn: func(httptrace.GotConnInfo) { limit.Reset(x.limit) },
 	})
 
 	reply, err := x.follow(ctx)
@@ -56,7 +57,7 @@ func (x *exchange) follow(ctx context.Context) (*reply, error) {
 		}
 		location := redirectOf(resp)
 		if location == "" {
-			return readReply(resp)
+			return x.request.readReply(ctx, resp)
 		}
 		_, _ = io.CopyN(io.Discard, resp.Body, 4<<10) // a short body, once read, frees its connection
 		_ = resp.Body.Close()
@@ -68,7 +69,11 @@ func (x *exchange) follow(ctx context.Context) (*reply, error) {
 		if err != nil || !callable(target) {
 			return nil, flow.Errorf(codeBadRedirect, "redirected to something that is not an http or https URL")
 		}
-		x.request, x.redirected = x.request.redirect(resp.StatusCode, target), true
+		next := x.request.redirect(resp.StatusCode, target)
+		if next.credentials == nil && next.redactor.Text(next.url.String()) != next.url.String() {
+			return nil, flow.Errorf(codeBadRedirect, "redirected to another host, by a URL that holds the connection's secret")
+		}
+		x.request, x.redirected = next, true
 	}
 }
 
@@ -123,14 +128,14 @@ func redirectOf(resp *http.Response) string {
 // redirect returns the request that follows r, changing the method as a browser does.
 func (r request) redirect(status int, target *url.URL) request {
 	target.Host = strings.ToLower(target.Host)
-	if !sameService(r.url, target) {
-		r.header = nil // any of the author's headers may be a credential
+	if target = r.withoutKey(target); !sameService(r.url, target) {
+		r.header, r.credentials = nil, nil // any of the author's headers may be a credential
 	}
 	r.url = target
 	seeOther := status == http.StatusSeeOther && r.method != http.MethodHead
 	movedPost := (status == http.StatusMovedPermanently || status == http.StatusFound) && r.method == http.MethodPost
 	if seeOther || movedPost {
-		r.method, r.body, r.contentType = http.MethodGet, nil, ""
+		r.method, r.body, r.contentType = http.MethodGet, payload{}, ""
 	}
 	return r
 }

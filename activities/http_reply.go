@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
@@ -25,48 +27,52 @@ import (
 type reply struct {
 	status int
 	header http.Header
-	body   any // nil if it could not be read
+	body   any // nil if it could not be read, or became the file
+	file   *files.File
 }
 
 // readReply reads and closes the response. It returns a reply even beside an error.
-func readReply(resp *http.Response) (*reply, error) {
+func (r request) readReply(ctx context.Context, resp *http.Response) (*reply, error) {
 	defer func() { _ = resp.Body.Close() }()
-	r := &reply{status: resp.StatusCode, header: resp.Header}
-	data, err := readBody(resp)
-	if err != nil {
-		return r, err
-	}
-	r.body, err = decodeBody(data, resp.Header.Get("Content-Type"))
-	return r, err
-}
-
-func readBody(resp *http.Response) ([]byte, error) {
-	// After 101 the body is the bare connection, which no context would end.
-	if resp.Body == http.NoBody || resp.StatusCode == http.StatusSwitchingProtocols {
-		return nil, nil
-	}
-	if resp.ContentLength > outcome.MaxOutput {
-		return nil, replyTooLarge()
-	}
-	var body io.Reader = resp.Body
-	if strings.EqualFold(resp.Header.Get("Content-Encoding"), "gzip") { // net/http unpacks only what it asked for itself
-		unpacked, err := gzip.NewReader(body)
-		if errors.Is(err, io.EOF) {
-			return nil, nil
-		} else if err != nil {
-			return nil, err
-		}
-		body = unpacked
+	got, contentType := &reply{status: resp.StatusCode, header: resp.Header}, r.redactor.Text(resp.Header.Get("Content-Type"))
+	body, size, err := openBody(resp)
+	switch {
+	case err != nil:
+		return got, err
+	case r.save != nil && resp.StatusCode < http.StatusMultipleChoices:
+		got.file, err = r.save(ctx, r.redactor.Reader(body), contentType, size)
+		return got, err
+	case size > outcome.MaxOutput:
+		return got, replyTooLarge()
 	}
 	data, err := io.ReadAll(io.LimitReader(body, outcome.MaxOutput+1))
 	if len(data) > outcome.MaxOutput {
-		return nil, replyTooLarge()
+		return got, replyTooLarge()
 	}
-	return data, err
+	if err == nil {
+		got.body, err = decodeBody(data, contentType)
+	}
+	return got, err
+}
+
+// openBody returns the response's content, and the size that it declares.
+func openBody(resp *http.Response) (io.Reader, int64, error) {
+	// After 101 the body is the bare connection, which no context would end.
+	if resp.Body == http.NoBody || resp.StatusCode == http.StatusSwitchingProtocols {
+		return http.NoBody, 0, nil
+	}
+	if !strings.EqualFold(resp.Header.Get("Content-Encoding"), "gzip") { // net/http unpacks only what it asked for itself
+		return resp.Body, resp.ContentLength, nil
+	}
+	unpacked, err := gzip.NewReader(resp.Body)
+	if errors.Is(err, io.EOF) {
+		return http.NoBody, 0, nil
+	}
+	return unpacked, resp.ContentLength, err
 }
 
 func replyTooLarge() error {
-	return flow.Errorf(flow.CodeLimit, "the reply is over %d MiB, the limit of an output; ask the service for less at a time", outcome.MaxOutput>>20)
+	return flow.Errorf(flow.CodeLimit, "the reply is over %d MiB, the limit of an output; ask the service for less at a time, or use save_as", outcome.MaxOutput>>20)
 }
 
 // decodeBody returns the value of a JSON body, and any other as text.
@@ -86,7 +92,7 @@ func decodeBody(data []byte, contentType string) (any, error) {
 	switch {
 	case !ok:
 		return nil, flow.Errorf(codeNotText, "the reply (%d bytes of %s) is binary, or not in the charset that it declares, "+
-			"and an output holds only JSON or text; ask for one of those with an Accept header",
+			"and an output holds only JSON or text; keep it as a file with save_as, or ask for one of those with an Accept header",
 			len(data), cmp.Or(clip(latin1(contentType), 100), "no stated type"))
 	case len(text) > outcome.MaxOutput:
 		return nil, replyTooLarge()
@@ -132,7 +138,11 @@ func (r *reply) output() map[string]any {
 	for name, values := range r.header {
 		headers[strings.ToLower(name)] = latin1(strings.Join(values, ", "))
 	}
-	return map[string]any{"status": r.status, "headers": headers, "body": r.body}
+	output := map[string]any{"status": r.status, "headers": headers, "body": r.body}
+	if r.file != nil {
+		output["file"] = r.file.Value()
+	}
+	return output
 }
 
 // summary leaves the body out, since services often repeat the URL or a credential in it.

@@ -1,10 +1,10 @@
 package activities
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -13,8 +13,10 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/looptrail/looptrail/internal/connections"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/secret"
 )
 
 // request is one hop of a call. It can be sent more than once.
@@ -23,17 +25,23 @@ type request struct {
 	url         *url.URL
 	header      http.Header // the author's, and nothing else
 	key         string
-	body        []byte
+	body        payload
 	contentType string
+	slow        bool  // it may take slowFactor times as long
+	save        saver // nil leaves the reply's body in the output
+
+	credentials *connections.Credentials // nil once a redirect has left the connection's host
+	redactor    *secret.Redactor
 }
 
 // String names the request in a message, without the URL's credentials or query.
 func (r request) String() string {
-	return r.method + " " + clip(r.url.Scheme+"://"+r.url.Host+r.url.EscapedPath(), 200)
+	return r.method + " " + clip(r.redactor.Text(r.url.Scheme+"://"+r.url.Host+r.url.EscapedPath()), 200)
 }
 
-func newRequest(in httpInput, key string) (request, error) {
-	target, err := parseURL(string(in.URL))
+// newRequest leaves out what needs files. c may be nil.
+func newRequest(in httpInput, key string, c *connections.Connection) (request, error) {
+	target, err := resolveURL(string(in.URL), c)
 	if err != nil {
 		return request{}, err
 	}
@@ -41,10 +49,7 @@ func newRequest(in httpInput, key string) (request, error) {
 	if err != nil {
 		return request{}, err
 	}
-	if target.RawQuery != "" && query != "" {
-		target.RawQuery += "&"
-	}
-	target.RawQuery += query
+	target.RawQuery = joinQueries(target.RawQuery, query)
 
 	headers, err := flatten("headers", in.Headers)
 	if err != nil {
@@ -57,8 +62,9 @@ func newRequest(in httpInput, key string) (request, error) {
 		}
 		r.header.Add(h.name, h.value)
 	}
-	r.body, r.contentType, err = encodeBody(in)
-	r.contentType = cmp.Or(r.header.Get("Content-Type"), r.contentType)
+	body, contentType, err := encodeBody(in)
+	r.body.add(body)
+	r.contentType = cmp.Or(r.header.Get("Content-Type"), contentType)
 	r.header.Del("Content-Type")
 	return r, err
 }
@@ -82,11 +88,15 @@ func encodeBody(in httpInput) (body []byte, contentType string, err error) {
 
 // build makes the request that net/http sends.
 func (r request) build(ctx context.Context) (*http.Request, error) {
-	req, err := http.NewRequestWithContext(ctx, r.method, "", bytes.NewReader(r.body))
+	var body io.Reader
+	if r.body.size > 0 {
+		body = r.body.open(ctx)
+	}
+	req, err := http.NewRequestWithContext(ctx, r.method, "", body)
 	if err != nil {
 		return nil, err
 	}
-	req.URL, req.Host = r.url, r.header.Get("Host")
+	req.URL, req.Host, req.ContentLength = r.url, r.header.Get("Host"), r.body.size
 	req.Header.Set("User-Agent", "Looptrail")
 	req.Header.Set("Idempotency-Key", r.key)
 	if r.contentType != "" {
@@ -97,10 +107,11 @@ func (r request) build(ctx context.Context) (*http.Request, error) {
 		req.SetBasicAuth(user.Username(), password)
 	}
 	maps.Copy(req.Header, r.header)
+	sign(req, r.credentials)
 	return req, nil
 }
 
-func checkHeaders(headers map[string]any) []outcome.Fault {
+func checkHeaders(headers map[string]any, hasConnection bool) []outcome.Fault {
 	var faults []outcome.Fault
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		switch {
@@ -108,6 +119,8 @@ func checkHeaders(headers map[string]any) []outcome.Fault {
 			faults = append(faults, fault("headers", "headers has the name %q; use only letters, digits and hyphens", clip(name, 60)))
 		case strings.EqualFold(name, "Content-Length") || strings.EqualFold(name, "Transfer-Encoding"):
 			faults = append(faults, fault("headers", "headers sets %s, which follows from the body; remove it", name))
+		case strings.EqualFold(name, "Host") && hasConnection:
+			faults = append(faults, fault("headers", "headers sets %s, which could take the connection's secret to another site; remove it", name))
 		}
 	}
 	return faults

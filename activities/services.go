@@ -1,3 +1,91 @@
 package activities
 
-var serviceOutcomes = []definition{}
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/files"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/secret"
+)
+
+var serviceOutcomes = []definition{emailOutcome, slackOutcome, aiOutcome}
+
+// The codes of a step that cannot use its connection.
+const (
+	codeConnection = "connection"
+	codeSecretKey  = "secret_key"
+	codeOAuth      = "oauth"
+)
+
+func changesService(outcome.Call) outcome.Mode { return outcome.Change }
+
+// connectionFor finds a step's connection, which is of the kind smtp for email and for nothing else.
+func (r *Registry) connectionFor(ctx context.Context, call outcome.Call, name string) (*connections.Connection, error) {
+	c, err := r.connections.Find(ctx, name)
+	switch sendsMail := call.Type == "email"; {
+	case err != nil || sendsMail == (c.Kind == api.SMTP):
+		return c, err
+	case sendsMail:
+		return nil, &connections.UnfitError{Reason: "the connection " + name + " is of the kind " + string(c.Kind) + "; name one of the kind smtp"}
+	default:
+		return nil, &connections.UnfitError{Reason: "the connection " + name + " is a mail server, which only email can use; name another"}
+	}
+}
+
+// inTurn does work once the connection's rate and concurrency allow it, or else holds the step.
+func (r *Registry) inTurn(
+	ctx context.Context, call outcome.Call, c *connections.Connection, work func(*connections.Credentials) (outcome.Result, error),
+) (outcome.Result, error) {
+	// Asking for a token takes a while, so that is done first. Calls that were admitted apart would leave together.
+	if _, err := r.connections.Credentials(ctx, c, r.client.tokens, nil); err != nil {
+		return connectionFailure(err)
+	}
+	release, hold, err := r.connections.Admit(ctx, c, call.Ticket)
+	if err != nil {
+		return outcome.Result{}, err
+	}
+	if hold != nil {
+		return outcome.Result{Hold: &outcome.Hold{Connection: c.ID, Until: hold.Until, Ticket: hold.Ticket}}, nil
+	}
+	defer release()
+	credentials, err := r.connections.Credentials(ctx, c, r.client.tokens, nil)
+	if err != nil {
+		return connectionFailure(err)
+	}
+	return work(credentials)
+}
+
+// connectionFailure turns an error of the connections' store into what an outcome returns.
+func connectionFailure(err error) (result outcome.Result, _ error) {
+	if _, ok := errors.AsType[*connections.UnfitError](err); ok {
+		return failure(codeConnection, "%v", err), nil
+	}
+	if _, ok := errors.AsType[*secret.KeyError](err); ok {
+		result = failure(codeSecretKey, "%v", err)
+		result.Retry = outcome.Safe // another worker may have the key
+		return result, nil
+	}
+	if refusal, ok := errors.AsType[*connections.TokenError](err); ok {
+		if result = failure(codeOAuth, "%v", err); refusal.Passing {
+			result.Retry = outcome.Safe
+		}
+		return result, nil
+	}
+	return result, err
+}
+
+// filesWithin finds the files that a parameter names, unless they have over limit bytes together.
+func (r *Registry) filesWithin(ctx context.Context, named any, limit int64) ([]*files.File, error) {
+	found, err := r.files.Resolve(ctx, named)
+	var total int64
+	for _, f := range found {
+		if total += f.Size; total > limit {
+			return nil, fmt.Errorf("%w: %q takes the files past the limit of %d MiB", files.ErrTooLarge, f.Name, limit>>20)
+		}
+	}
+	return found, err
+}

@@ -1,0 +1,202 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var aiOutcome = typed(definition{
+	spec: outcome.Spec{Type: "ai", Description: "Asks a language model, at any endpoint that speaks OpenAI's Chat Completions.", Check: checkAI},
+	mode: changesService,
+}, runAI)
+
+type aiInput struct {
+	Connection string         `param:"connection,required" doc:"A connection to the API, such as https://api.openai.com/v1."`
+	Model      string         `param:"model,required" doc:"The model's name at that endpoint."`
+	System     string         `param:"system" doc:"Instructions that come before all else."`
+	Messages   []any          `param:"messages" doc:"The conversation so far, as objects with a role and content."`
+	Prompt     string         `param:"prompt" doc:"What is asked. It follows the messages."`
+	Files      any            `param:"files" doc:"A text file, or a list of them, sent with the prompt."`
+	Schema     map[string]any `param:"schema" doc:"A JSON Schema that the answer has to fit."`
+	Tools      []any          `param:"tools" doc:"What the model may ask to have called, as objects with a name, description and parameters."`
+	Options    map[string]any `param:"options" doc:"More keys of the request, such as temperature. A null removes its key."`
+}
+
+// maxPromptFiles is the most bytes of files in one prompt, which is more than any model takes.
+const maxPromptFiles = 8 << 20
+
+func checkAI(with map[string]any) []outcome.Fault {
+	var faults []outcome.Fault
+	if with["prompt"] == nil && with["messages"] == nil && with["files"] == nil {
+		faults = append(faults, fault("", "ai has nothing to ask; give prompt, files or messages"))
+	}
+	for _, key := range []string{"model", "messages", "tools", "stream"} {
+		if valueAt[any](with, "options", key) != nil {
+			faults = append(faults, fault("options", "options sets %s, which the step itself decides; remove it", key))
+		}
+	}
+	if schema, ok := with["schema"].(map[string]any); ok && known(schema) {
+		if _, err := compileSchema(schema); err != nil {
+			faults = append(faults, fault("schema", "schema %v", err))
+		}
+	}
+	if tools, ok := with["tools"].([]any); ok && known(tools) {
+		if _, err := readTools(tools); err != nil {
+			faults = append(faults, fault("tools", "%v", err))
+		}
+	}
+	return faults
+}
+
+// known reports whether v holds no outcome.Unknown.
+func known(v any) bool {
+	switch v := v.(type) {
+	case outcome.Unknown:
+		return false
+	case map[string]any:
+		return known(slices.Collect(maps.Values(v)))
+	case []any:
+		return !slices.ContainsFunc(v, func(item any) bool { return !known(item) })
+	}
+	return true
+}
+
+func runAI(ctx context.Context, r *Registry, call outcome.Call, in aiInput) (outcome.Result, error) {
+	prompt, err := r.withFiles(ctx, in.Prompt, in.Files)
+	if err != nil {
+		return fileFailure("files", err)
+	}
+	q, err := newQuestion(in, prompt)
+	if err != nil {
+		return failure(flow.CodeExpression, "%v", err), nil
+	}
+	result, err := r.postThrough(ctx, call, in.Connection, "chat/completions", q.request)
+	switch {
+	case err != nil || result.Hold != nil:
+		return result, err
+	case result.Error != nil:
+		return explainRefusal(result), nil
+	default:
+		return q.judge(result), nil
+	}
+}
+
+// withFiles puts each file's text after the prompt.
+func (r *Registry) withFiles(ctx context.Context, prompt string, named any) (string, error) {
+	if named == nil {
+		return prompt, nil
+	}
+	found, err := r.filesWithin(ctx, named, maxPromptFiles)
+	if err != nil {
+		return "", err
+	}
+	parts := []string{prompt}
+	for _, f := range found {
+		text, err := r.files.Text(ctx, f, "", maxPromptFiles)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, fmt.Sprintf("<file name=\"%s\">\n%s\n</file>", html.EscapeString(f.Name), text))
+	}
+	return strings.TrimLeft(strings.Join(parts, "\n\n"), "\n"), nil
+}
+
+// question is a request to a model, and what its answer is checked against.
+type question struct {
+	request map[string]any
+	asked   []any // the messages that the step adds to the conversation
+	schema  *schema
+	tools   []tool
+}
+
+func newQuestion(in aiInput, prompt string) (q question, err error) {
+	q.request = map[string]any{"model": in.Model}
+	system := in.System
+	if in.Schema != nil {
+		if q.schema, err = compileSchema(in.Schema); err != nil {
+			return q, fmt.Errorf("schema %w", err)
+		}
+		q.request["response_format"] = map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "answer", "schema": in.Schema}}
+		// Some endpoints ignore response_format, and others enforce it without showing it to the model.
+		text, _ := jsonval.Text(in.Schema) // it has compiled
+		system = strings.TrimSpace(system + "\n\nGive your answer as JSON only, which fits this JSON Schema: " + text)
+	}
+	if q.tools, err = readTools(in.Tools); err != nil {
+		return q, err
+	}
+	if len(q.tools) > 0 {
+		offered := make([]any, len(q.tools))
+		for i, t := range q.tools {
+			offered[i] = map[string]any{"type": "function", "function": t.definition}
+		}
+		q.request["tools"] = offered
+	}
+	if strings.TrimSpace(prompt) != "" {
+		q.asked = []any{map[string]any{"role": "user", "content": prompt}}
+	}
+	if q.request["messages"], err = conversation(system, slices.Concat(in.Messages, q.asked)); err != nil {
+		return q, err
+	}
+	for key, value := range in.Options {
+		if value != nil {
+			q.request[key] = value
+		} else if key != "model" && key != "messages" {
+			delete(q.request, key)
+		}
+	}
+	return q, nil
+}
+
+// conversation gives the messages as the API takes them. A tool's result may be any value, and is sent as text.
+func conversation(system string, given []any) (messages []any, _ error) {
+	if len(given) == 0 {
+		return nil, errors.New("ai has nothing to ask, since prompt, files and messages are empty")
+	}
+	if system != "" {
+		messages = append(messages, map[string]any{"role": "system", "content": system})
+	}
+	for i, item := range given {
+		message, _ := item.(map[string]any)
+		role := valueAt[string](message, "role")
+		if role == "" {
+			return nil, fmt.Errorf("messages holds %s at index %d; give objects with a role and content", jsonval.Describe(item), i)
+		}
+		if _, isText := message["content"].(string); role == "tool" && !isText {
+			text, err := jsonval.Encode(message["content"])
+			if err != nil {
+				return nil, fmt.Errorf("messages holds content at index %d that cannot be sent: %w", i, err)
+			}
+			message = maps.Clone(message)
+			message["content"] = string(text)
+		}
+		messages = append(messages, message)
+	}
+	return messages, nil
+}
+
+// explainRefusal adds the endpoint's own account to a failed call. A 429 for want of credit does not pass.
+func explainRefusal(result outcome.Result) outcome.Result {
+	refusal := valueAt[any](bodyOf(result), "error")
+	if message := errorText(refusal); message != "" {
+		result.Error.Message = fmt.Sprintf("the endpoint answered %d: %s", statusOf(result), clip(message, 500))
+	}
+	if statusOf(result) == http.StatusTooManyRequests && valueAt[string](refusal, "code") == "insufficient_quota" {
+		result.Retry = outcome.Never
+	}
+	return result
+}
+
+// errorText reads an error as OpenAI writes it, or as the bare text that some others send.
+func errorText(refusal any) string {
+	return valueAt[string](refusal, "message") + valueAt[string](refusal)
+}

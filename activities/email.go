@@ -1,0 +1,143 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	netmail "net/mail"
+	"net/textproto"
+	"strings"
+	"unicode"
+
+	"github.com/wneessen/go-mail"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var emailOutcome = typed(definition{
+	spec: outcome.Spec{Type: "email", Description: "Sends an e-mail, over SMTP.", Check: checkEmail},
+	mode: changesService,
+}, runEmail)
+
+type emailInput struct {
+	Connection  string `param:"connection,required" doc:"A connection of the kind smtp."`
+	To          names  `param:"to" doc:"An address, or a list of them. Each may have a name, as in Ann Lee <ann@example.com>."`
+	Cc          names  `param:"cc" doc:"Who gets a copy."`
+	Bcc         names  `param:"bcc" doc:"Who gets a copy that the others do not see."`
+	From        string `param:"from" doc:"The sender. Default: the connection's."`
+	ReplyTo     string `param:"reply_to" doc:"Where replies go."`
+	Subject     string `param:"subject,required" doc:"One line. A line break becomes a space."`
+	Text        string `param:"text" doc:"The body, as plain text."`
+	Attachments any    `param:"attachments" doc:"A file, or a list of them."`
+}
+
+const (
+	maxRecipients  = 100 // what every server has to take
+	maxAttachments = 25 << 20
+	maxSubject     = 900 // so that one long word still fits a header's line
+)
+
+func checkEmail(with map[string]any) []outcome.Fault {
+	var faults []outcome.Fault
+	recipients := 0
+	for _, param := range []string{"to", "cc", "bcc", "from", "reply_to"} {
+		for _, v := range listed(with[param]) {
+			text, isText := asText(v)
+			if v == nil || isText && strings.TrimSpace(text) == "" {
+				continue
+			}
+			if param != "from" && param != "reply_to" {
+				recipients++
+			}
+			if isText && !oneAddress(text) {
+				faults = append(faults, fault(param, "%s holds %q, which is not one e-mail address; write it like ann@example.com, and several as a list",
+					param, clip(text, 100)))
+				break
+			}
+		}
+	}
+	switch {
+	case recipients == 0:
+		faults = append(faults, fault("to", "email has no recipient; give to, cc or bcc an address"))
+	case recipients > maxRecipients:
+		faults = append(faults, fault("to", "email has %d recipients, and the limit is %d; send several with a loop_over", recipients, maxRecipients))
+	}
+	return faults
+}
+
+// oneAddress refuses a list, so that what someone typed into a form cannot add recipients.
+func oneAddress(text string) bool {
+	const maxLength = 500
+	text = strings.TrimSpace(text)
+	address, err := netmail.ParseAddress(text)
+	return err == nil && len(text) <= maxLength && !strings.ContainsFunc(text+address.Name, unicode.IsControl)
+}
+
+func runEmail(ctx context.Context, r *Registry, call outcome.Call, in emailInput) (outcome.Result, error) {
+	c, err := r.connectionFor(ctx, call, in.Connection)
+	if err != nil {
+		return connectionFailure(err)
+	}
+	message, err := compose(in, c.From, call.Key)
+	if err != nil {
+		return failure(flow.CodeExpression, "%v", err), nil
+	}
+	if err := r.attach(ctx, message, in.Attachments); err != nil {
+		return fileFailure("attachments", err)
+	}
+	return r.inTurn(ctx, call, c, func(credentials *connections.Credentials) (outcome.Result, error) {
+		session := &smtpSession{client: r.client, connection: c, credentials: credentials}
+		if err := session.send(ctx, message); err != nil {
+			return session.judge(ctx, err)
+		}
+		return outcome.Result{Output: map[string]any{"message_id": message.GetMessageID()}}, nil
+	})
+}
+
+// compose derives the Message-ID from key, so that a mail that is sent twice is known as one.
+func compose(in emailInput, defaultFrom, key string) (*mail.Msg, error) {
+	message := mail.NewMsg(mail.WithNoDefaultUserAgent())
+	for header, given := range map[mail.AddrHeader][]string{
+		mail.HeaderFrom: {cmp.Or(strings.TrimSpace(in.From), defaultFrom)}, mail.HeaderReplyTo: {in.ReplyTo},
+		mail.HeaderTo: in.To, mail.HeaderCc: in.Cc, mail.HeaderBcc: in.Bcc,
+	} {
+		var addresses []string
+		for _, address := range given {
+			if address = strings.TrimSpace(address); address != "" {
+				addresses = append(addresses, address)
+			}
+		}
+		if len(addresses) == 0 {
+			continue
+		}
+		if err := message.SetAddrHeader(header, addresses...); err != nil {
+			return nil, fmt.Errorf("%s: %w", header, err)
+		}
+	}
+	sender := message.GetFrom()[0].Address
+	message.SetMessageIDWithValue(key + sender[strings.LastIndexByte(sender, '@'):])
+	message.Subject(clip(strings.Join(strings.FieldsFunc(in.Subject, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "), maxSubject))
+	message.SetGenHeader("Auto-Submitted", "auto-generated") // so that no out-of-office reply comes back
+	message.SetBodyString(mail.TypeTextPlain, in.Text)
+	return message, nil
+}
+
+// attach adds files that are read only as the message is sent.
+func (r *Registry) attach(ctx context.Context, message *mail.Msg, named any) error {
+	if named == nil {
+		return nil
+	}
+	found, err := r.filesWithin(ctx, named, maxAttachments)
+	attachments := make([]*mail.File, len(found))
+	for i, f := range found {
+		attachments[i] = &mail.File{
+			Name: f.Name, ContentType: mail.ContentType(f.Type), Header: textproto.MIMEHeader{},
+			Writer: func(w io.Writer) (int64, error) { return io.Copy(w, r.files.Reader(ctx, f)) },
+		}
+	}
+	message.SetAttachments(attachments)
+	return err
+}

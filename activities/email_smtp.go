@@ -1,0 +1,175 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/textproto"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wneessen/go-mail"
+	"github.com/wneessen/go-mail/smtp"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/netguard"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+const codeSMTP = "smtp"
+
+// quitLimit is how long a server that has taken the mail gets to say goodbye.
+const quitLimit = 2 * time.Second
+
+// smtpSession is one try at handing a mail to a server. It speaks each command itself, since whether another try is
+// safe depends on how far this one came.
+type smtpSession struct {
+	client      *httpClient // for its guard and limits
+	connection  *connections.Connection
+	credentials *connections.Credentials
+
+	stage     string // what the server was last asked to take
+	committed bool   // it may have the whole mail
+}
+
+func (s *smtpSession) send(ctx context.Context, message *mail.Msg) error {
+	s.stage = "the connection"
+	server := s.connection.Base()
+	dialing, cancel := context.WithTimeout(ctx, connectLimit)
+	defer cancel()
+	usualPort := map[string]string{"smtp": "587", "smtps": "465"}[server.Scheme]
+	conn, err := s.client.guard.DialContext(dialing, "tcp", net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), usualPort)))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+
+	_ = conn.SetDeadline(time.Now().Add(connectLimit)) // a deadline fails only on a closed connection
+	client, err := s.greet(conn)
+	if err != nil {
+		return err
+	}
+	_ = conn.SetDeadline(time.Now().Add(s.client.tryLimit))
+	if err := s.transfer(client, message); err != nil {
+		return err
+	}
+	_ = conn.SetDeadline(time.Now().Add(quitLimit))
+	_ = client.Quit() // the mail has been taken
+	return nil
+}
+
+// greet secures the connection and signs in.
+func (s *smtpSession) greet(conn net.Conn) (*smtp.Client, error) {
+	server, username := s.connection.Base(), s.connection.Username
+	local := conn.RemoteAddr().(*net.TCPAddr).IP.IsLoopback()
+	config, secure := &tls.Config{ServerName: server.Hostname(), RootCAs: s.client.roots}, server.Scheme == "smtps"
+	if secure {
+		conn = tls.Client(conn, config)
+	}
+	client, err := smtp.NewClient(conn, server.Hostname())
+	if err != nil {
+		return nil, err
+	}
+	hostname, _ := os.Hostname() // "" if it has none
+	if err := client.Hello(cmp.Or(hostname, "localhost")); err != nil {
+		return nil, err
+	}
+	// A relay on this machine often offers TLS with a certificate that nobody trusts.
+	if offered, _ := client.Extension("STARTTLS"); offered && !secure && (!local || username != "") {
+		if err := client.StartTLS(config); err != nil {
+			return nil, err
+		}
+		secure = true
+	}
+	if username == "" {
+		return client, nil
+	}
+
+	s.stage = "the user name and password"
+	_, offered := client.Extension("AUTH")
+	switch mechanisms := strings.Fields(strings.ToUpper(offered)); {
+	case !secure && !local:
+		return nil, flow.Errorf(codeSMTP, "it offers no STARTTLS, and a password is never sent in the clear; try port 587, or smtps:// and port 465")
+	case slices.Contains(mechanisms, "PLAIN"):
+		return client, client.Auth(smtp.PlainAuth("", username, s.credentials.Value, server.Hostname(), local))
+	case slices.Contains(mechanisms, "LOGIN"):
+		return client, client.Auth(smtp.LoginAuth(username, s.credentials.Value, server.Hostname(), local))
+	default:
+		return nil, flow.Errorf(codeSMTP, "it offers neither AUTH PLAIN nor LOGIN; if it needs no password, remove the connection's username")
+	}
+}
+
+// transfer sends the mail to all its recipients or to none, so that another try repeats it for nobody.
+func (s *smtpSession) transfer(client *smtp.Client, message *mail.Msg) error {
+	sender, senderErr := message.GetSender(false)
+	recipients, recipientsErr := message.GetRecipients()
+	if err := errors.Join(senderErr, recipientsErr); err != nil {
+		return err
+	}
+	s.stage = "the sender " + sender
+	if err := client.Mail(sender); err != nil {
+		return err
+	}
+	for _, recipient := range recipients {
+		s.stage = "the recipient " + recipient
+		if err := client.Rcpt(recipient); err != nil {
+			return err
+		}
+	}
+	s.stage = "the message"
+	data, err := client.Data()
+	if err != nil {
+		return err
+	}
+	if _, err := message.WriteTo(data); err != nil {
+		return err
+	}
+	s.committed = true
+	return data.Close()
+}
+
+// judge turns a session's error into what the outcome returns.
+func (s *smtpSession) judge(ctx context.Context, err error) (result outcome.Result, _ error) {
+	var (
+		answer    *textproto.Error
+		refused   *netguard.RefusedError
+		final     *flow.Error
+		untrusted *tls.CertificateVerificationError
+		plain     tls.RecordHeaderError
+	)
+	server := "the mail server " + s.connection.Base().Host
+	switch {
+	case ctx.Err() != nil || errors.Is(err, store.ErrUnavailable):
+		return result, cmp.Or(ctx.Err(), err)
+	case errors.Is(err, store.ErrNotFound):
+		return fileFailure("attachments", err)
+	case errors.As(err, &answer):
+		result = failure(codeSMTP, "%s refused %s: %d %s", server, s.stage, answer.Code, clip(s.credentials.Redactor.Text(answer.Msg), 500))
+		if result.Output = map[string]any{"status": answer.Code}; answer.Code/100 == 4 {
+			result.Retry = outcome.Safe
+		}
+	case errors.As(err, &refused):
+		result = failure(codeAddressRefused, "%s was refused: %v", server, refused)
+	case errors.As(err, &final):
+		result = failure(final.Code, "%s cannot be used: %s", server, final.Message)
+	case errors.As(err, &untrusted):
+		result = failure(codeSMTP, "%s cannot be trusted: %v", server, untrusted.Err)
+	case errors.As(err, &plain):
+		result = failure(codeSMTP, "%s does not start with TLS; write the connection's URL with smtp://", server)
+	case s.committed:
+		result = failure(codeNetwork, "%s fell silent: %v; it may have taken the mail, so only a step with retry sends it again", server, err)
+		result.Retry = outcome.WhenAsked
+	default:
+		result = failure(codeNetwork, "%s did not take %s: %v", server, s.stage, err)
+		result.Retry = outcome.Safe
+	}
+	result.Error.Message = s.credentials.Redactor.Text(result.Error.Message)
+	return result, nil
+}

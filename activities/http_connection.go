@@ -1,0 +1,126 @@
+package activities
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+// callThrough makes one try at a request with a connection's credentials, and within its limits.
+func (r *Registry) callThrough(ctx context.Context, call outcome.Call, c *connections.Connection, req request) (outcome.Result, error) {
+	return r.inTurn(ctx, call, c, func(credentials *connections.Credentials) (outcome.Result, error) {
+		result, err := r.client.try(ctx, req.signed(credentials))
+		if !credentials.Reused || statusOf(result) != http.StatusUnauthorized {
+			return result, err
+		}
+		if credentials, err = r.connections.Credentials(ctx, c, r.client.tokens, credentials); err != nil {
+			return connectionFailure(err)
+		}
+		return r.client.try(ctx, req.signed(credentials))
+	})
+}
+
+// postThrough posts JSON to a path under a connection's URL, and answers as http would.
+func (r *Registry) postThrough(ctx context.Context, call outcome.Call, connection, path string, body any) (outcome.Result, error) {
+	c, err := r.connectionFor(ctx, call, connection)
+	if err != nil {
+		return connectionFailure(err)
+	}
+	req, err := newRequest(httpInput{URL: urlText(path), Method: http.MethodPost, JSON: &body}, call.Key, c)
+	if err != nil {
+		return failure(flow.CodeExpression, "%v", err), nil
+	}
+	req.contentType, req.slow = "application/json; charset=utf-8", call.Type == "ai"
+	return r.callThrough(ctx, call, c, req)
+}
+
+// statusOf and bodyOf read the output of a try. They give nothing if no reply came.
+func statusOf(result outcome.Result) int { return valueAt[int](result.Output, "status") }
+
+func bodyOf(result outcome.Result) any { return valueAt[any](result.Output, "body") }
+
+// valueAt follows keys into a jsonval value. It gives the zero T for what is absent or of another type.
+func valueAt[T any](v any, keys ...string) T {
+	for _, key := range keys {
+		object, _ := v.(map[string]any)
+		v = object[key]
+	}
+	found, _ := v.(T)
+	return found
+}
+
+// resolveURL gives a step's URL. With a connection, a relative one goes on from the connection's, and no other host is allowed.
+func resolveURL(raw string, c *connections.Connection) (*url.URL, error) {
+	if c == nil {
+		return parseURL(raw)
+	}
+	base, raw := c.Base(), strings.TrimSpace(raw)
+	if scheme, _, ok := strings.Cut(raw, "://"); ok && !strings.ContainsAny(scheme, "/?#") {
+		target, err := parseURL(raw)
+		if err == nil && !sameService(base, target) {
+			return nil, &connections.UnfitError{Reason: fmt.Sprintf(
+				"url is at %s://%s, and the connection %s is only for %s://%s; give a path, or leave the connection out",
+				target.Scheme, clip(target.Host, 100), c.ID, base.Scheme, base.Host)}
+		}
+		return target, err
+	}
+	raw, _, _ = strings.Cut(raw, "#")
+	path, query, _ := strings.Cut(raw, "?")
+	if path == "" {
+		path = base.EscapedPath()
+	} else {
+		path = strings.TrimRight(base.EscapedPath(), "/") + "/" + strings.TrimLeft(path, "/")
+	}
+	if query = joinQueries(base.RawQuery, query); query != "" {
+		path += "?" + query
+	}
+	return parseURL(base.Scheme + "://" + base.Host + path)
+}
+
+func joinQueries(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + "&" + b
+}
+
+func (r request) signed(credentials *connections.Credentials) request {
+	r.credentials, r.redactor = credentials, credentials.Redactor
+	r.url = r.withoutKey(r.url)
+	return r
+}
+
+// withoutKey drops the connection's query key from a URL. A service repeats it in redirects, and in links to a next page.
+func (r request) withoutKey(u *url.URL) *url.URL {
+	if r.credentials == nil || r.credentials.Query == "" {
+		return u
+	}
+	bare := *u
+	bare.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(u.RawQuery, "&"), func(part string) bool {
+		escaped, _, _ := strings.Cut(part, "=")
+		name, _ := url.QueryUnescape(escaped)
+		return name == r.credentials.Query
+	}), "&")
+	return &bare
+}
+
+// sign adds the secret to a request that is about to leave.
+func sign(req *http.Request, credentials *connections.Credentials) {
+	switch {
+	case credentials == nil:
+	case credentials.Header != "":
+		req.Header.Set(credentials.Header, credentials.Value)
+	case credentials.Query != "":
+		key, _ := urlEncode("query", map[string]any{credentials.Query: credentials.Value}) // text always encodes
+		signed := *req.URL
+		signed.RawQuery = joinQueries(signed.RawQuery, key)
+		req.URL = &signed
+	}
+}

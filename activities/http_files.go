@@ -1,0 +1,92 @@
+package activities
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"mime/multipart"
+	"net/textproto"
+	"path"
+	"slices"
+
+	"github.com/looptrail/looptrail/internal/files"
+	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+// payload is a request's body, in pieces that can each be read again for the next request.
+type payload struct {
+	pieces []func(context.Context) io.Reader
+	size   int64
+}
+
+func (p *payload) add(data []byte) {
+	p.pieces, p.size = append(p.pieces, func(context.Context) io.Reader { return bytes.NewReader(data) }), p.size+int64(len(data))
+}
+
+func (p payload) open(ctx context.Context) io.Reader {
+	if len(p.pieces) == 1 { // net/http sends what it knows to be in memory together with the headers
+		return p.pieces[0](ctx)
+	}
+	readers := make([]io.Reader, len(p.pieces))
+	for i, piece := range p.pieces {
+		readers[i] = piece(ctx)
+	}
+	return io.MultiReader(readers...)
+}
+
+// isFile tells a file, as steps and fields give one, from other data.
+func isFile(v any) bool {
+	object, _ := v.(map[string]any)
+	return object["id"] != nil && object["name"] != nil && object["folder"] != nil
+}
+
+// multipartBody lays out a form whose files are read only as it is sent. They come last, which some services require.
+func (r *Registry) multipartBody(ctx context.Context, form map[string]any) (body payload, contentType string, err error) {
+	var text bytes.Buffer // what has been written since the last file
+	writer := multipart.NewWriter(&text)
+	var fileNames []string
+	var fileValues []any
+	for _, name := range jsonval.Keys(form) {
+		for _, v := range listed(form[name]) {
+			if isFile(v) {
+				fileNames, fileValues = append(fileNames, name), append(fileValues, v)
+			} else if value, err := jsonval.Text(v); err == nil { // a null has no text
+				_ = writer.WriteField(name, value) // a buffer takes every write
+			}
+		}
+	}
+	found, err := r.files.Resolve(ctx, fileValues)
+	if err != nil {
+		return payload{}, "", err
+	}
+	for i, f := range found {
+		_, _ = writer.CreatePart(textproto.MIMEHeader{
+			"Content-Disposition": {multipart.FileContentDisposition(fileNames[i], f.Name)}, "Content-Type": {f.Type},
+		})
+		body.add(slices.Clone(text.Bytes()))
+		text.Reset()
+		body.pieces = append(body.pieces, func(ctx context.Context) io.Reader { return r.files.Reader(ctx, f) })
+		body.size += f.Size
+	}
+	_ = writer.Close()
+	body.add(text.Bytes())
+	return body, writer.FormDataContentType(), nil
+}
+
+// saver stores the body of a reply as a file. size is -1 if it is not known.
+type saver func(ctx context.Context, content io.Reader, contentType string, size int64) (*files.File, error)
+
+// saveAs checks a file's path, so that no call is made whose reply could not be kept.
+func (r *Registry) saveAs(call outcome.Call, filePath string) (saver, error) {
+	folder, name := path.Split(filePath)
+	if _, err := files.CleanFolder(folder); err != nil {
+		return nil, err
+	}
+	if _, err := files.CleanName(name); err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, content io.Reader, contentType string, size int64) (*files.File, error) {
+		return r.files.Write(ctx, files.New{Key: call.Key, Folder: folder, Name: name, Type: contentType, Size: size, Execution: call.Execution}, content)
+	}, nil
+}
