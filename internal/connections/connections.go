@@ -135,3 +135,9 @@ func (s *Store) ForTaskMail(ctx context.Context) (*Connection, error) {
 	}
 	return nil, nil
 }
+
+// MailsTasks reports whether some connection tells people of their tasks.
+func (s *Store) MailsTasks(ctx context.Context) (bool, error) {
+	c, err := s.ForTaskMail(ctx)
+	return c != nil, err
+}
