@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"time"
 
-	"go.temporal.io/sdk/worker"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
@@ -91,8 +90,6 @@ func (t *Triggers) Release(ctx context.Context, selection deliveries.Selection) 
 	defer t.starting.ask(selection.Workflow)
 	return t.Deliveries.Release(ctx, selection)
 }
-
-func (t *Triggers) register(worker.Worker) {}
 
 // run works in each worker's background until ctx ends. Any number may run at once.
 func (t *Triggers) run(ctx context.Context) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/judge"
 	"github.com/looptrail/looptrail/internal/library"
@@ -15,6 +17,9 @@ import (
 
 // MaxCounted is the most held deliveries that a Hold counts.
 const MaxCounted = 1000
+
+// settleWidth is how many held deliveries are saved at once, so that they share commits.
+const settleWidth = 32
 
 // Hold is a workflow whose trigger holds its starts.
 type Hold struct {
@@ -101,17 +106,11 @@ func (s *Store) settle(ctx context.Context, selection Selection, change func(*De
 		if len(held) == 0 {
 			break
 		}
-		for _, d := range held {
-			if d.SettledBy, err = selection.By, change(d); err != nil {
-				return count, err
-			}
-		}
-		if err := s.deliveries.Save(ctx, held...); errors.Is(err, store.ErrConflict) {
-			continue
-		} else if err != nil {
+		won, err := s.changeEach(ctx, held, selection.By, change)
+		if err != nil {
 			return count, err
 		}
-		for _, d := range held {
+		for _, d := range won {
 			if count++; d.Verdict == judge.Starting {
 				released[d.AcceptedAt().Truncate(time.Minute)]++
 			}
@@ -125,6 +124,27 @@ func (s *Store) settle(ctx context.Context, selection Selection, change func(*De
 		lifted, err := s.liftHold(ctx, g)
 		return lifted || len(released) > 0, err
 	})
+}
+
+// changeEach returns the deliveries that no one else changed first. Only a save of one at a time tells which.
+func (s *Store) changeEach(ctx context.Context, held []*Delivery, by string, change func(*Delivery) error) ([]*Delivery, error) {
+	var saves errgroup.Group
+	saves.SetLimit(settleWidth)
+	for i, d := range held {
+		saves.Go(func() error {
+			d.SettledBy = by
+			err := change(d)
+			if err == nil {
+				err = s.deliveries.Save(ctx, d)
+			}
+			if errors.Is(err, store.ErrConflict) {
+				held[i], err = nil, nil
+			}
+			return err
+		})
+	}
+	err := saves.Wait()
+	return slices.DeleteFunc(held, func(d *Delivery) bool { return d == nil }), err
 }
 
 // catchUp judges what has been accepted so far, or the rest of a flood would be held just after it was settled.
