@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ComponentProps, useEffect, useEffectEvent, useRef, useState } from "react";
+import type { ComponentProps } from "react";
 import { api } from "../../api/client";
 import { Field } from "../../ui/Field";
+import { SettlingInput } from "../../ui/SettlingInput";
 import { statuses } from "../../ui/Status";
 import { betweenDates, executionStatuses, type Filters, periods } from "./filters";
 
@@ -67,30 +68,4 @@ export function ExecutionFilters({ filters, onChange }: ExecutionFiltersProps) {
       )}
     </search>
   );
-}
-
-interface SettlingInputProps extends ComponentProps<"input"> {
-  text: string;
-  onSettle: (text: string) => void;
-}
-
-/** Reports its text once the typing pauses. It follows a text that changes from outside, as by Back. */
-function SettlingInput({ text, onSettle, ...input }: SettlingInputProps) {
-  const [draft, setDraft] = useState(text);
-  const settled = useRef(text);
-  useEffect(() => {
-    if (text !== settled.current) setDraft(text);
-    settled.current = text;
-  }, [text]);
-
-  const settle = useEffectEvent((typed: string) => {
-    if (typed === settled.current) return;
-    settled.current = typed;
-    onSettle(typed);
-  });
-  useEffect(() => {
-    const timer = setTimeout(() => settle(draft), 250);
-    return () => clearTimeout(timer);
-  }, [draft]);
-  return <input {...input} value={draft} onChange={(event) => setDraft(event.target.value)} />;
 }
