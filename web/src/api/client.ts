@@ -71,14 +71,38 @@ export async function fetchText(url: string, init: RequestInit = {}): Promise<st
     text = await response.text();
   } catch (error) {
     if (init.signal?.aborted) throw error;
-    throw new ApiError(0, "The server cannot be reached. Check your connection.");
+    throw refusalOf(0);
   }
   if (response.ok) return text;
-  if (!response.headers.get("Content-Type")?.startsWith("application/problem+json")) {
-    throw new ApiError(response.status, `The server answered with error ${response.status}.`);
+  throw refusalOf(response.status, response.headers.get("Content-Type"), text);
+}
+
+function refusalOf(status: number, type?: string | null, text = ""): ApiError {
+  if (status === 0) return new ApiError(0, "The server cannot be reached. Check your connection.");
+  if (!type?.startsWith("application/problem+json")) {
+    return new ApiError(status, `The server answered with error ${status}.`);
   }
   const problem = parseJson(text) as Schemas["Problem"];
-  throw new ApiError(response.status, sentence(problem.detail || problem.title), problem);
+  return new ApiError(status, sentence(problem.detail || problem.title), problem);
+}
+
+/** Posts a file under its name. Unlike fetch, XMLHttpRequest tells what share of it has been sent. */
+export function sendFile(url: string, file: File, onProgress: (share: number) => void, signal: AbortSignal) {
+  return new Promise<Schemas["File"]>((resolve, reject) => {
+    signal.throwIfAborted();
+    const target = new URL(url, location.href);
+    target.searchParams.set("name", file.name);
+    const request = new XMLHttpRequest();
+    request.open("POST", target);
+    for (const [name, value] of Object.entries(sentAlways)) request.setRequestHeader(name, value);
+    request.upload.onprogress = ({ loaded, total }) => onProgress(total > 0 ? loaded / total : 0);
+    request.onloadend = () => {
+      if (request.status === 201) resolve(parseJson(request.responseText) as Schemas["File"]);
+      else reject(refusalOf(request.status, request.getResponseHeader("Content-Type"), request.responseText));
+    };
+    signal.addEventListener("abort", () => request.abort());
+    request.send(file);
+  });
 }
 
 function sentence(detail: string): string {

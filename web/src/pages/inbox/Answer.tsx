@@ -7,7 +7,7 @@ import { useMe } from "../../api/me";
 import { Button } from "../../ui/Button";
 import { Field } from "../../ui/Field";
 import { FormFields, Optional, useFormCheck } from "../../ui/fields/FormFields";
-import { inWords, labelOf } from "../../ui/fields/values";
+import { holdsFiles, inWords, labelOf } from "../../ui/fields/values";
 import { plural } from "../../ui/format";
 import { Notice } from "../../ui/States";
 import { useTaskChange } from "./queries";
@@ -136,7 +136,7 @@ function Answered({ task, decision, justNow }: { task: Task; decision: string; j
 function Unanswerable({ task, draft }: { task: Task; draft: Draft }) {
   const written = [
     ...task.fields
-      .filter(({ name }) => draft.typed.get(name))
+      .filter((field) => !holdsFiles(field) && draft.typed.get(field.name))
       .map((field) => `${labelOf(field)}: ${draft.typed.get(field.name)}`),
     draft.comment,
   ]

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useMe } from "../../api/me";
-import type { Typed } from "../../ui/fields/values";
+import type { Entered, Typed } from "../../ui/fields/values";
 
 export interface Draft {
   comment: string;
@@ -11,10 +11,7 @@ export interface Draft {
 export function useDraft(task: string) {
   const key = `answer ${useMe().name} ${task}`;
   const [draft, setDraft] = useState((): Draft => {
-    const [comment, typed] = JSON.parse(sessionStorage.getItem(key) ?? '["", []]') as [
-      string,
-      [string, string | boolean][],
-    ];
+    const [comment, typed] = JSON.parse(sessionStorage.getItem(key) ?? '["", []]') as [string, [string, Entered][]];
     return { comment, typed: new Map(typed) };
   });
   function change(part: Partial<Draft>) {

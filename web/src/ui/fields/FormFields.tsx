@@ -1,8 +1,10 @@
 import "./fields.css";
-import { useRef, useState } from "react";
+import { useLayoutEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
+import { apiUrl } from "../../api/client";
 import { type ControlProps, Field } from "../Field";
-import { type FormField, labelOf, readForm, shownIn, type Typed } from "./values";
+import { FileInput } from "./FileInput";
+import { type Attachment, type Entered, type FormField, labelOf, readForm, shownIn, type Typed } from "./values";
 
 /** Checks a form made from a definition's fields. Its faults show from the first try to send it. */
 export function useFormCheck(fields: FormField[], typed: Typed) {
@@ -25,12 +27,26 @@ interface FormFieldsProps {
   typed: Typed;
   errors?: ReadonlyMap<string, string>;
   onChange: (typed: Typed) => void;
+  /** Where a chosen file is posted. The default needs a signed-in person. */
+  uploadTo?: string;
 }
 
-export function FormFields({ fields, typed, errors, onChange }: FormFieldsProps) {
+export function FormFields({ fields, typed, errors, onChange, uploadTo = apiUrl("/uploads") }: FormFieldsProps) {
+  // An upload ends long after the render that began it, and must not undo what was typed since.
+  const latest = useRef({ typed, onChange });
+  useLayoutEffect(() => {
+    latest.current = { typed, onChange };
+  });
   return fields.map((field) => {
     const value = shownIn(field, typed);
-    const set = (value: string | boolean) => onChange(new Map(typed).set(field.name, value));
+    const set = (value: Entered) => {
+      latest.current.typed = new Map(latest.current.typed).set(field.name, value);
+      latest.current.onChange(latest.current.typed);
+    };
+    const update = (change: (before: Attachment[]) => Attachment[]) => {
+      const before = shownIn(field, latest.current.typed);
+      set(change(Array.isArray(before) ? before : []));
+    };
     if (typeof value === "boolean") {
       return (
         <label key={field.name} className="tick">
@@ -49,7 +65,13 @@ export function FormFields({ fields, typed, errors, onChange }: FormFieldsProps)
     );
     return (
       <Field key={field.name} label={label} hint={field.description} error={errors?.get(field.name)}>
-        {(control) => <Control {...control} field={field} value={value} set={set} />}
+        {(control) =>
+          Array.isArray(value) ? (
+            <FileInput {...control} field={field} chosen={value} update={update} uploadTo={uploadTo} />
+          ) : (
+            <Control {...control} field={field} value={value} set={set} />
+          )
+        }
       </Field>
     );
   });

@@ -3,8 +3,23 @@ import { ExactNumber } from "../../api/json";
 
 export type FormField = Schemas["Field"];
 
-/** What has been typed or ticked, by the field's name. A field that is untouched holds its default. */
-export type Typed = ReadonlyMap<string, string | boolean>;
+/** A file that has been chosen. It has an id once the server holds it, or an error if that failed. */
+export interface Attachment {
+  key: string;
+  name: string;
+  size: number;
+  id?: string;
+  error?: string;
+}
+
+export type Entered = string | boolean | Attachment[];
+
+/** What has been typed, ticked or chosen, by the field's name. A field that is untouched holds its default. */
+export type Typed = ReadonlyMap<string, Entered>;
+
+export function holdsFiles(field: FormField): boolean {
+  return field.type === "file" || field.type === "files";
+}
 
 /** A name from a definition, for people: "due_date" and "dueDate" give "Due date". */
 export function inWords(name: string): string {
@@ -16,7 +31,8 @@ export function labelOf(field: FormField): string {
   return field.title || inWords(field.name);
 }
 
-export function shownIn(field: FormField, typed: Typed): string | boolean {
+export function shownIn(field: FormField, typed: Typed): Entered {
+  if (holdsFiles(field)) return typed.get(field.name) ?? [];
   return typed.get(field.name) ?? (field.type === "checkbox" ? field.default === true : String(field.default ?? ""));
 }
 
@@ -28,6 +44,12 @@ function readNumber(text: string): ExactNumber | undefined {
   return new ExactNumber(`${sign === "-" ? "-" : ""}${whole || "0"}${fraction ? `.${fraction}` : ""}${exponent}`);
 }
 
+function faultOfFiles(field: FormField, chosen: Attachment[]): string | undefined {
+  if (chosen.some(({ error }) => error)) return "Remove the file that could not be uploaded.";
+  if (chosen.some(({ id }) => !id)) return "Wait until the upload has finished.";
+  return field.required && chosen.length === 0 ? "Choose a file." : undefined;
+}
+
 /** The values to send, and what is wrong with which field. */
 export function readForm(fields: FormField[], typed: Typed) {
   const values = new Map<string, unknown>();
@@ -36,6 +58,11 @@ export function readForm(fields: FormField[], typed: Typed) {
     const shown = shownIn(field, typed);
     if (typeof shown === "boolean") {
       values.set(field.name, shown);
+    } else if (Array.isArray(shown)) {
+      const fault = faultOfFiles(field, shown);
+      const ids = shown.map(({ id }) => id);
+      if (fault) errors.set(field.name, fault);
+      else if (ids.length > 0) values.set(field.name, field.type === "file" ? ids[0] : ids);
     } else if (shown.trim() === "") {
       if (field.required && field.default === undefined) {
         errors.set(field.name, field.type === "choice" ? "Choose one." : "Fill this in.");

@@ -1,0 +1,50 @@
+import { useEffect, useRef, useState } from "react";
+import { sendFile } from "../../api/client";
+import type { Attachment } from "./values";
+
+const maxFileBytes = 2 ** 30;
+
+export type UpdateAttachments = (change: (before: Attachment[]) => Attachment[]) => void;
+
+/** Uploads files one at a time, and keeps a list of attachments in step. Leaving the page stops them. */
+export function useUploads(update: UpdateAttachments, onStored?: () => void) {
+  const [progress, setProgress] = useState<ReadonlyMap<string, number>>(new Map());
+  const running = useRef(new Map<string, AbortController>());
+  const queue = useRef(Promise.resolve());
+  useEffect(() => {
+    const uploads = running.current;
+    return () => {
+      for (const upload of uploads.values()) upload.abort();
+    };
+  }, []);
+
+  function add(url: string, file: File) {
+    const key = crypto.getRandomValues(new Uint32Array(2)).join("-");
+    const upload = new AbortController();
+    const report = (share: number) => setProgress((before) => new Map(before).set(key, share));
+    const settle = (result: Partial<Attachment>) =>
+      update((before) => before.map((each) => (each.key === key ? { ...each, ...result } : each)));
+    running.current.set(key, upload);
+    report(0);
+    update((before) => [...before, { key, name: file.name, size: file.size }]);
+    queue.current = queue.current.then(async () => {
+      try {
+        if (file.size > maxFileBytes) throw new Error("It is past the limit of 1 GiB.");
+        const { id } = await sendFile(url, file, report, upload.signal);
+        settle({ id });
+        onStored?.();
+      } catch (error) {
+        if (!upload.signal.aborted) settle({ error: error instanceof Error ? error.message : String(error) });
+      }
+      running.current.delete(key);
+    });
+  }
+
+  function remove(key: string) {
+    running.current.get(key)?.abort();
+    update((before) => before.filter((each) => each.key !== key));
+  }
+  return { add, remove, progress };
+}
+
+export type Uploads = ReturnType<typeof useUploads>;
