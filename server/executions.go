@@ -63,7 +63,7 @@ var null = json.RawMessage("null")
 func executionOf(e *history.Execution) api.Execution {
 	return api.Execution{
 		ID: e.ID, Workflow: e.Workflow, Version: e.WorkflowVersion, Status: e.Status, Title: e.Title,
-		StartedAt: e.StartedAt, StartedBy: e.StartedBy, FinishedAt: e.FinishedAt,
+		StartedAt: e.StartedAt, StartedBy: e.StartedBy, Cause: e.Cause, FinishedAt: e.FinishedAt,
 		Output: null, Error: e.Error, HistoryIncomplete: e.Incomplete,
 	}
 }

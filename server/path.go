@@ -26,8 +26,21 @@ func (s *service) getPath(ctx context.Context, in *pathInput) (api.Path, error) 
 	if err != nil {
 		return api.Path{}, err
 	}
+	steps := mapped(path.Steps, func(step *history.PathStep) api.PathStep { return stepOf(in.ID, step, defined) })
+	for i, step := range steps {
+		if step.Type != flow.TypeCall {
+			continue
+		}
+		called, err := s.engine.Called(ctx, in.ID, step.FlowID, step.Step)
+		if err != nil {
+			return api.Path{}, err
+		}
+		steps[i].Called = mapped(called, func(e *history.Execution) api.Called {
+			return api.Called{ID: e.ID, Workflow: e.Workflow, Status: e.Status}
+		})
+	}
 	return api.Path{
-		Steps:     mapped(path.Steps, func(step *history.PathStep) api.PathStep { return stepOf(in.ID, step, defined) }),
+		Steps:     steps,
 		Selectors: mapped(path.Selectors, selectorOf),
 		Scopes:    mapped(path.Scopes, func(scope history.PathScope) api.PathScope { return scopeOf(in.ID, scope) }),
 	}, nil

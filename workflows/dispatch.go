@@ -76,12 +76,12 @@ func (d *dispatch) orders(execution *interp.Execution, definition *graph.Workflo
 	}
 	for _, queue := range sortedKeys(calls) {
 		for some := range slices.Chunk(calls[queue], callsPerOrder) {
-			o := order{Execution: execution.ID, Queue: queue, Summary: summaryOf(some, definition)}
+			o := order{caller: caller{Execution: execution.ID}, Queue: queue, Summary: summaryOf(some, definition)}
 			for _, call := range some {
 				o.Tickets = append(o.Tickets, ticket{Call: call.ID, Flight: flightOf(call.Handle)})
 			}
 			if queue == "" {
-				o.Workflow, o.Attempt, o.Calls = execution.Workflow, execution.Attempt, new(luggage.pack(some))
+				o.caller, o.Calls = *callerOf(execution), new(luggage.pack(some))
 			}
 			orders = append(orders, o)
 		}
@@ -90,7 +90,7 @@ func (d *dispatch) orders(execution *interp.Execution, definition *graph.Workflo
 		aborts[queueOf(flight)] = append(aborts[queueOf(flight)], flight)
 	}
 	for _, queue := range sortedKeys(aborts) {
-		orders = append(orders, order{Execution: execution.ID, Queue: queue, Summary: "abort calls", Abort: aborts[queue]})
+		orders = append(orders, order{caller: caller{Execution: execution.ID}, Queue: queue, Summary: "abort calls", Abort: aborts[queue]})
 	}
 	return orders
 }

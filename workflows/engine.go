@@ -7,12 +7,14 @@
 package workflows
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base32"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -158,6 +160,9 @@ func (e *Engine) Start(ctx context.Context, start Start) (string, error) {
 	if execution.LastSuccess, err = e.lastSuccess(ctx, start.Workflow); err != nil {
 		return "", err
 	}
+	if start.Trigger, err = e.triggerWithFiles(ctx, definition, start); err != nil {
+		return "", err
+	}
 	luggage := newLuggage(ctx, e.blobs, id)
 	trigger, err := triggerValue(luggage, definition, start.Trigger)
 	if err != nil {
@@ -170,7 +175,8 @@ func (e *Engine) Start(ctx context.Context, start Start) (string, error) {
 
 	// From here on a caller that hangs up must not leave a run without its record.
 	ctx = context.WithoutCancel(ctx)
-	if err := e.launch(ctx, root); err != nil {
+	options := e.startOptions(root.ID, root.Summary, &root.Input, cmp.Or(start.Cause, &flow.Cause{}).FlowID)
+	if err := e.launch(ctx, options, root.Type, root.Input); err != nil {
 		return "", err
 	}
 	if err := e.History.Record(ctx, id, openingOf(execution)); err != nil {
@@ -227,17 +233,26 @@ func triggerValue(blobs interp.Blobs, definition *graph.Workflow, data any) (*in
 	return value, nil
 }
 
-func (e *Engine) launch(ctx context.Context, root launch) error {
+// startOptions is for a workflow that has no parent. from is the flow of the step that asks for it, if one does.
+func (e *Engine) startOptions(id, summary string, owner *input, from string) client.StartWorkflowOptions {
+	options := client.StartWorkflowOptions{
+		ID:                    id,
+		TaskQueue:             e.queue,
+		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+		StaticSummary:         summary,
+		TypedSearchAttributes: owner.searchAttributes(),
+		EnableEagerStart:      true,
+	}
+	if place, err := flow.Parse(from); err == nil && slices.ContainsFunc(place, func(f flow.Frame) bool { return f.Gateway == flow.ForEach }) {
+		options.Priority.PriorityKey = loopPriority
+	}
+	return options
+}
+
+func (e *Engine) launch(ctx context.Context, options client.StartWorkflowOptions, workflowType string, input any) error {
 	return cluster.Call(ctx, func(ctx context.Context) error {
 		// If the ID is taken, another caller with the same key came first. The client does not call that an error.
-		_, err := e.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-			ID:                    root.ID,
-			TaskQueue:             e.queue,
-			WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
-			StaticSummary:         root.Summary,
-			TypedSearchAttributes: root.Input.searchAttributes(),
-			EnableEagerStart:      true,
-		}, root.Type, root.Input)
+		_, err := e.temporal.ExecuteWorkflow(ctx, options, workflowType, input)
 		return err
 	})
 }

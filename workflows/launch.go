@@ -20,6 +20,9 @@ const (
 	rangeType     = "LoopRange"
 )
 
+// activityType is that of the workflow which makes one try of a user's activity. It is no job, and nobody's child.
+const activityType = "Activity"
+
 // input starts a workflow, or continues it as new.
 type input struct {
 	Execution string       `json:"execution"`

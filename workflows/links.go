@@ -2,16 +2,164 @@ package workflows
 
 import (
 	"context"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/waiters"
 )
 
-// links serves the outcomes that reach other executions.
-type links struct{ engine *Engine }
+// linkWidth is how many calls to Temporal, or searches for an event, one kind of work makes at once. A loop may ask
+// for thousands together, and they would only time out.
+const linkWidth = 16
 
-func openLinks(_ context.Context, e *Engine) (*links, error) { return &links{engine: e}, nil }
+// links serves the outcomes that reach beyond their execution, as activities.Links.
+//
+// What such a step waits for runs apart from the step's workflow, which holds nothing open for it and so may
+// continue as new. All that joins the two is the step's waiter.
+type links struct {
+	engine  *Engine
+	waiters *waiters.Store
+	slots   *semaphore.Weighted // for steps' calls to Temporal
+	telling chores
+}
 
-// run works in each worker's background until ctx ends.
-func (l *links) run(context.Context) {}
+func openLinks(ctx context.Context, e *Engine) (_ *links, err error) {
+	l := &links{engine: e, slots: semaphore.NewWeighted(linkWidth)}
+	l.telling.what, l.telling.do = "tell waiting steps of their answers", l.tell
+	e.Triggers.OnEvents = l.offer
+	l.waiters, err = waiters.Open(ctx, e.db)
+	return l, err
+}
 
-func (l *links) ended(context.Context, *history.Execution) error { return nil }
+func (l *links) inSlot(ctx context.Context, work func() error) error {
+	if err := l.slots.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer l.slots.Release(1)
+	return work()
+}
+
+// Check implements activities.Links.
+func (l *links) Check(ctx context.Context, call outcome.Call) (outcome.Result, error) {
+	w, err := l.waiters.Get(ctx, waiters.ID(call))
+	if err != nil {
+		return outcome.Result{}, err
+	}
+	return l.resultOf(ctx, w)
+}
+
+// Withdraw implements activities.Links. Once it has returned, whatever worked for the step has been told to stop.
+func (l *links) Withdraw(ctx context.Context, call outcome.Call) (outcome.Result, error) {
+	// If the step's Run has yet to come, this takes the place of its waiter.
+	w, err := l.waiters.Create(ctx, &waiters.Waiter{Meta: store.Meta{ID: waiters.ID(call)}, Withdrawn: true})
+	if err == nil && w.IsOpen() {
+		w, err = l.closeEarly(ctx, w, call)
+	}
+	if err == nil && w.Withdrawn && w.Untold != 0 {
+		err = l.inSlot(ctx, func() error { return l.stop(ctx, w) })
+	}
+	if err != nil {
+		return outcome.Result{}, err
+	}
+	return l.resultOf(ctx, w)
+}
+
+// closeEarly withdraws a waiter, unless it has timed out on an event that came in time and was not yet offered.
+func (l *links) closeEarly(ctx context.Context, w *waiters.Waiter, call outcome.Call) (_ *waiters.Waiter, err error) {
+	var answer *waiters.Answer
+	if w.Event != nil && w.Event.Before != 0 && w.Event.Before <= call.Now.UnixMicro() {
+		if answer, err = l.look(ctx, w); err != nil {
+			return nil, err
+		}
+	}
+	closed, err := l.waiters.Close(ctx, map[string]*waiters.Answer{w.ID: answer})
+	return closed[w.ID], err
+}
+
+func (l *links) resultOf(ctx context.Context, w *waiters.Waiter) (outcome.Result, error) {
+	switch {
+	case w.Withdrawn:
+		// With an Error too, so that a step that did not ask for the withdrawal cannot take it for success.
+		return outcome.Result{Withdrawn: true, Error: flow.Errorf(flow.CodeTerminated, "the wait was closed before it had an answer")}, nil
+	case w.Answer == nil:
+		return outcome.Result{Wait: &flow.Wait{}}, nil // Run has said what for
+	}
+	result := outcome.Result{Error: w.Answer.Error, Retry: w.Answer.Retry, RetryAfter: w.Answer.RetryAfter}
+	output, err := l.engine.History.Resolve(ctx, w.Answer.Output)
+	if err == nil && output != nil {
+		result.Output, err = jsonval.Decode(output)
+	}
+	if err != nil {
+		return outcome.Result{}, fmt.Errorf("read the stored answer: %w", err)
+	}
+	return result, nil
+}
+
+// answer closes open waiters, and has their steps woken. An answer goes straight to its step, so it leaves out
+// those whose execution has a cancel on its way down.
+func (l *links) answer(ctx context.Context, answers map[*waiters.Waiter]*waiters.Answer) error {
+	var ids []string
+	for w := range answers {
+		ids = append(ids, w.Execution)
+	}
+	executions, err := l.engine.History.ExecutionsByID(ctx, ids)
+	if err != nil {
+		return err
+	}
+	due := map[string]*waiters.Answer{}
+	for w, answer := range answers {
+		if execution := executions[w.Execution]; execution == nil || !execution.Cancelling {
+			due[w.ID] = answer
+		}
+	}
+	return l.close(ctx, due)
+}
+
+// answerFrom gives the answer of a Temporal workflow to the step that it works for, if that still waits.
+func (l *links) answerFrom(ctx context.Context, workflowID string, answer *waiters.Answer) error {
+	w, err := l.waiters.ByTarget(ctx, workflowID)
+	if w == nil || !w.IsOpen() {
+		return err
+	}
+	return l.answer(ctx, map[*waiters.Waiter]*waiters.Answer{w: answer})
+}
+
+// wanted reports whether a step still waits for a Temporal workflow. That asks before it does any work, since a
+// withdrawal may have come when it did not exist yet.
+func (l *links) wanted(ctx context.Context, workflowID string) (bool, error) {
+	w, err := l.waiters.ByTarget(ctx, workflowID)
+	if w == nil || !w.IsOpen() {
+		return false, err
+	}
+	execution, err := l.engine.History.Execution(ctx, w.Execution)
+	if errors.Is(err, store.ErrNotFound) {
+		return true, nil // it is too young to have been cancelled
+	}
+	return err == nil && !execution.Cancelling && !execution.Status.Ended(), err
+}
+
+// abandon withdraws the waiters of a terminated workflow.
+func (l *links) abandon(ctx context.Context, execution string, area history.Area) error {
+	for page, err := range l.waiters.OpenIn(ctx, execution) {
+		if err != nil {
+			return err
+		}
+		withdrawals := map[string]*waiters.Answer{}
+		for _, w := range page {
+			if area.Holds(w.Flow()) {
+				withdrawals[w.ID] = nil
+			}
+		}
+		if err := l.close(ctx, withdrawals); err != nil {
+			return err
+		}
+	}
+	return nil
+}

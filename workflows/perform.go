@@ -83,9 +83,8 @@ func (w *Worker) takeOff(ctx context.Context, o order, watch *watch, luggage *lu
 		if err != nil {
 			return nil, err
 		}
-		execution := interp.Execution{ID: o.Execution, Workflow: o.Workflow, Attempt: o.Attempt}
 		for _, call := range list {
-			if calls[call.ID], err = outcomeCall(ctx, &execution, call, luggage); err != nil {
+			if calls[call.ID], err = outcomeCall(ctx, &o.caller, call, luggage); err != nil {
 				return nil, err
 			}
 		}
@@ -103,12 +102,13 @@ func (w *Worker) takeOff(ctx context.Context, o order, watch *watch, luggage *lu
 }
 
 // outcomeCall is a call as its outcome gets it. ctx is that of an activity of the workflow that makes it.
-func outcomeCall(ctx context.Context, execution *interp.Execution, call interp.Call, blobs interp.Blobs) (outcome.Call, error) {
+func outcomeCall(ctx context.Context, by *caller, call interp.Call, blobs interp.Blobs) (outcome.Call, error) {
 	data, err := call.Input.Data(blobs)
 	input, _ := data.(map[string]any)
 	return outcome.Call{
 		Type: call.Type, Phase: call.Phase, Input: input, Key: call.Key, Ticket: call.Ticket, FlowID: call.FlowID, Step: call.Step,
-		Execution: execution.ID, Workflow: execution.Workflow, Attempt: execution.Attempt,
+		Try: call.Retries + 1, Deadline: call.Deadline,
+		Execution: by.Execution, Workflow: by.Workflow, Attempt: by.Attempt, Origin: by.Origin,
 		Runner: activity.GetInfo(ctx).WorkflowExecution.ID,
 	}, err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/interp"
+	"github.com/looptrail/looptrail/internal/outcome"
 )
 
 // What passes between the workflow and its activities. Results are in the histories of waiting runs, so a field
@@ -18,8 +19,10 @@ const (
 	performActivity    = "Perform"
 	awaitStoreActivity = "AwaitStore"
 	abandonActivity    = "CloseTerminated"
+	wantedActivity     = "IsWanted"
+	reportActivity     = "Report"
 
-	wakeSignal   = "wake"   // an outcome that waits, named by its key, may have its result
+	wakeSignal   = "wake"   // outcomes that wait, named by their keys with spaces between, may have their results
 	cancelSignal = "cancel" // a user cancels the execution
 	steerSignal  = "steer"  // an interp.Steering
 )
@@ -80,12 +83,25 @@ type turnResult struct {
 	Report   *parcel       `json:"report,omitempty"`   // an interp.Report: the job is done
 }
 
-// order asks one activity to make, follow or abort calls.
-type order struct {
+// caller is what calls are told of their execution.
+type caller struct {
 	Execution string `json:"execution"`
 	Workflow  string `json:"workflow,omitempty"`
 	Attempt   int    `json:"attempt,omitempty"`
-	Summary   string `json:"summary"`
+	outcome.Origin
+}
+
+func callerOf(e *interp.Execution) *caller {
+	return &caller{
+		Execution: e.ID, Workflow: e.Workflow, Attempt: e.Attempt,
+		Origin: outcome.Origin{Version: e.Version, StartedAt: e.StartedAt, StartedBy: e.StartedBy, Cause: e.Cause},
+	}
+}
+
+// order asks one activity to make, follow or abort calls.
+type order struct {
+	caller         // only its Execution, unless there are Calls
+	Summary string `json:"summary"`
 	// Queue is set if the order is for the one worker that has the flights.
 	Queue   string   `json:"queue,omitempty"`
 	Tickets []ticket `json:"tickets,omitempty"`

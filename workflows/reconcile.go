@@ -34,6 +34,7 @@ func (e *Engine) reconcile(ctx context.Context) {
 	since, failing := time.Unix(0, 0), false
 	for {
 		began := time.Now()
+		e.links.telling.ask("")
 		err := errors.Join(e.redeliver(ctx), e.Folder.Revive(ctx), e.closeTerminatedRoots(ctx, since), e.Tasks.Sweep(ctx, time.Now().UTC()))
 		switch {
 		case ctx.Err() != nil:
@@ -65,9 +66,11 @@ func (e *Engine) redeliver(ctx context.Context) error {
 	return nil
 }
 
+// closeTerminatedRoots does for the workflows that have no parent what a parent does for its child.
 func (e *Engine) closeTerminatedRoots(ctx context.Context, since time.Time) error {
 	request := &workflowservice.ListWorkflowExecutionsRequest{Query: fmt.Sprintf(
-		`TaskQueue = %q AND WorkflowType = %q AND ExecutionStatus = "Terminated" AND CloseTime BETWEEN %q AND %q`, e.queue, executionType,
+		`TaskQueue = %q AND WorkflowType IN (%q, %q) AND ExecutionStatus = "Terminated" AND CloseTime BETWEEN %q AND %q`,
+		e.queue, executionType, activityType,
 		since.UTC().Format(time.RFC3339), time.Now().Add(-terminationGrace).UTC().Format(time.RFC3339))}
 	for {
 		page, err := e.temporal.ListWorkflow(ctx, request)
@@ -75,7 +78,11 @@ func (e *Engine) closeTerminatedRoots(ctx context.Context, since time.Time) erro
 			return err
 		}
 		for _, root := range page.GetExecutions() {
-			if err := e.closeTerminatedRoot(ctx, root.GetExecution().GetWorkflowId()); err != nil {
+			closeIt := e.closeTerminatedRoot
+			if root.GetType().GetName() == activityType {
+				closeIt = e.links.closeTerminatedErrand
+			}
+			if err := closeIt(ctx, root.GetExecution().GetWorkflowId()); err != nil {
 				return err
 			}
 		}
@@ -107,7 +114,7 @@ func (e *Engine) closeTerminated(ctx context.Context, t termination) (reason *fl
 	if reason, err = e.whyEnded(ctx, t.WorkflowID); err != nil {
 		return nil, err
 	}
-	if err := e.cancelTasks(ctx, t); err != nil {
+	if err := errors.Join(e.cancelTasks(ctx, t), e.links.abandon(ctx, t.Execution, t.Area)); err != nil {
 		return nil, err
 	}
 	return reason, e.Folder.Abandon(ctx, t.Execution, t.Area, reason)

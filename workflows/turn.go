@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/looptrail/looptrail/history"
@@ -83,6 +84,9 @@ func (t *turn) take(ctx context.Context, request *turnRequest) error {
 	if err := t.receive(&request.Inbox); err != nil {
 		return err
 	}
+	if err := t.mindCaller(ctx, request); err != nil {
+		return err
+	}
 	if err := t.drive(ctx); err != nil {
 		return err
 	}
@@ -119,7 +123,7 @@ func (t *turn) receive(in *inbox) error {
 		}
 		m.ChildEnded(now, end.Child, report)
 	}
-	m.Wake(in.Wake)
+	m.Wake(strings.Fields(strings.Join(in.Wake, " ")))
 	m.Steer(in.Steering)
 	switch {
 	case in.Cancel || in.Cancelled && !t.isRoot():
@@ -128,6 +132,19 @@ func (t *turn) receive(in *inbox) error {
 		m.Cancel(flow.Errorf(flow.CodeTerminated, "an operator cancelled the execution in Temporal"))
 	}
 	return nil
+}
+
+// mindCaller cancels a called execution in its first turn, if the call was withdrawn while it was being started.
+func (t *turn) mindCaller(ctx context.Context, request *turnRequest) error {
+	execution := t.machine.Job().Execution
+	if len(request.Journal) > 1 || !t.isRoot() || execution.Cause == nil || execution.Cause.Kind != flow.CauseCall {
+		return nil
+	}
+	wanted, err := t.worker.engine.links.wanted(ctx, RootID(execution.ID, execution.Workflow))
+	if err == nil && !wanted {
+		t.machine.Cancel(nil)
+	}
+	return err
 }
 
 func (t *turn) reportOf(end childEnd) (*interp.Report, error) {

@@ -34,7 +34,7 @@ func (t *turn) carryOut(ctx context.Context, effects interp.Effects) error {
 	}
 	for _, call := range effects.Calls {
 		if call.Handle == "" {
-			asked, err := outcomeCall(ctx, &t.machine.Job().Execution, call, t.luggage)
+			asked, err := outcomeCall(ctx, callerOf(&t.machine.Job().Execution), call, t.luggage)
 			if err != nil {
 				return err
 			}

@@ -90,6 +90,7 @@ func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	shared := worker.New(e.temporal, e.queue, options)
 	RegisterWorkflows(shared)
 	e.Folder.Register(shared)
+	e.links.register(shared)
 	e.Schedules.register(shared)
 	shared.RegisterActivityWithOptions(w.takeTurn, activity.RegisterOptions{Name: turnActivity})
 	shared.RegisterActivityWithOptions(w.checkpoint, activity.RegisterOptions{Name: checkpointActivity})
@@ -127,6 +128,7 @@ func RegisterWorkflows(registry interface {
 	for _, name := range []string{executionType, branchType, iterationType, rangeType} {
 		registry.RegisterWorkflowWithOptions(runJob, workflow.RegisterOptions{Name: name})
 	}
+	registry.RegisterWorkflowWithOptions(runErrand, workflow.RegisterOptions{Name: activityType})
 }
 
 // Stop gives the calls under way a moment to finish. Another worker, or the next start, makes the rest again.

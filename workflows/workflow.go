@@ -138,7 +138,7 @@ func (r *run) turn() {
 
 // locally runs a local activity until it succeeds. A failure is the store's, a stopping worker's, or a defect that
 // a new version may mend, so it never ends the run.
-func locally[T any](ctx workflow.Context, name string, request *turnRequest) (result T) {
+func locally[T any](ctx workflow.Context, name string, request any) (result T) {
 	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
 		StartToCloseTimeout: 10 * time.Minute,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},

@@ -12,7 +12,12 @@ type Cause struct {
 	Step      string `json:"step,omitempty"`
 	// Chain lists the executions' workflows that led to this one by calls and events, the earliest first.
 	Chain []string `json:"chain,omitempty"`
+	// Depth counts the calls in a row that led to this execution.
+	Depth int `json:"depth,omitempty"`
 }
 
-// CauseCall is the Kind of an execution that a call step started.
-const CauseCall = "call"
+// TypeCall is the type of the step that starts another execution, and CauseCall the Kind of that one's Cause.
+const (
+	TypeCall  = "call"
+	CauseCall = TypeCall
+)

@@ -21,6 +21,7 @@ type Execution struct {
 	Title      string      `json:"title" doc:"What the workflow's run_title gave, or empty."`
 	StartedAt  time.Time   `json:"startedAt"`
 	StartedBy  string      `json:"startedBy"`
+	Cause      *flow.Cause `json:"cause,omitempty" doc:"The trigger or the call that started it. Absent if it was started by hand."`
 	FinishedAt *time.Time  `json:"finishedAt" doc:"Null until it ends."`
 
 	Output        json.RawMessage `json:"output,omitempty" doc:"Null if there is none. A list leaves out one over 8 KiB."`

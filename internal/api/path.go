@@ -27,6 +27,7 @@ type PathStep struct {
 	Tries        []flow.Try  `json:"tries,omitempty"`
 	Wait         *flow.Wait  `json:"wait,omitempty" doc:"What it waits, or waited, for."`
 	WaitingSince time.Time   `json:"waitingSince,omitzero"`
+	Called       []Called    `json:"called,omitempty" doc:"The executions that a call has started: one for each try, oldest first."`
 
 	Input         json.RawMessage `json:"input,omitempty"`
 	InputPreview  *Preview        `json:"inputPreview,omitempty"`
@@ -37,6 +38,13 @@ type PathStep struct {
 
 	Error   *flow.Error `json:"error,omitempty"`
 	Carried bool        `json:"carried" doc:"It ran in an earlier pass, and the chosen pass still sees its result."`
+}
+
+// Called is an execution that a call step started.
+type Called struct {
+	ID       string      `json:"id"`
+	Workflow string      `json:"workflow"`
+	Status   flow.Status `json:"status" enum:"running,waiting,succeeded,failed,cancelled"`
 }
 
 // Preview stands for a value that is left out for its size.

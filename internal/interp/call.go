@@ -21,6 +21,9 @@ type Call struct {
 	Key    string        `json:"key,omitempty"`
 	Input  *Value        `json:"input,omitempty"`
 	Ticket string        `json:"ticket,omitempty"`
+
+	Retries  int       `json:"retries,omitempty"` // tries that came before
+	Deadline time.Time `json:"deadline,omitzero"`
 }
 
 // Answer is an outcome.Result in a form that can be stored.
@@ -84,6 +87,7 @@ func (m *Machine) sendCall(s *scope) Call {
 	call := Call{
 		ID: open.Call.ID, Handle: open.Call.Handle,
 		Type: step.Type, Phase: open.Call.Phase, FlowID: s.flowID, Step: step.ID, Key: open.Key, Ticket: open.Ticket,
+		Retries: len(open.Tries), Deadline: open.Deadline,
 	}
 	if call.Phase == outcome.Run {
 		call.Input = s.value(inputKey)

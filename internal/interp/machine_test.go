@@ -154,7 +154,10 @@ func TestOnlyWhatRepeatsOrSpawnsGetsAMachine(t *testing.T) {
 	tries := func(n string) string {
 		return `{id: c, steps: [{id: call, type: http, retry: {attempts: ` + n + `}, with: {url: "http://service/"}}]}`
 	}
+	const connects = `{id: c, steps: [{id: call, type: http, with: {url: "http://service/", connection: crm}}]}`
 	for steps, machines := range map[string]int{
+		`{id: s, type: split, branches: [` + connects + `]}`:                                                              1,
+		`{id: s, type: split, branches: [` + looping + `, ` + connects + `]}`:                                             3,
 		`{id: s, type: split, branches: [` + tries("101") + `]}`:                                                          1,
 		`{id: s, type: split, branches: [` + looping + `, ` + tries("100") + `]}`:                                         2,
 		`{id: s, type: split, branches: [` + looping + `, ` + tries("101") + `]}`:                                         3,

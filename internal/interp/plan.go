@@ -70,6 +70,9 @@ func (p *Plan) add(name scopeName, scope *scopePlan) {
 			if scope.tries++; step.Outcome.Retry != nil {
 				scope.tries += step.Outcome.Retry.Attempts - 1
 			}
+			if step.Outcome.Connects { // It may be put off any number of times, and each costs as much as a try.
+				scope.tries += triesBesideAChild
+			}
 		case step.Choice != nil:
 			for _, c := range step.Choice.Cases {
 				scope.reads(c.When)

@@ -42,7 +42,11 @@ type Call struct {
 	Now time.Time
 	// Ticket is that of the Hold that put this try off last, or "".
 	Ticket string
+	// Try counts the step's tries, from 1. Deadline is when its timeout ends it, or zero.
+	Try      int
+	Deadline time.Time
 
+	Origin
 	Execution string
 	Workflow  string
 	Attempt   int
@@ -50,6 +54,14 @@ type Call struct {
 	Step      string
 	// Runner is the Temporal workflow to wake, with Key, when an outcome that waits has its result.
 	Runner string
+}
+
+// Origin is how a call's execution began.
+type Origin struct {
+	Version   int         `json:"version,omitempty"` // of the workflow
+	StartedAt time.Time   `json:"startedAt,omitzero"`
+	StartedBy string      `json:"startedBy,omitempty"`
+	Cause     *flow.Cause `json:"cause,omitempty"`
 }
 
 // Retry says when a failed try may be repeated.

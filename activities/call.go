@@ -1,0 +1,42 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var callOutcome = typed(linked(outcome.Spec{
+	Type:        flow.TypeCall,
+	Description: "Runs another workflow as an execution of its own, and ends with its output or error.",
+	Waits:       true,
+	Check:       checkCall,
+}), runCall)
+
+type callInput struct {
+	Workflow string `param:"workflow,required" doc:"The name of a published workflow."`
+	Input    *any   `param:"input" doc:"What that workflow sees as trigger. Default: {}."`
+}
+
+const maxCallDepth = 8
+
+func checkCall(with map[string]any) []outcome.Fault {
+	if name, ok := asText(with["workflow"]); ok && !graph.ValidName(name) {
+		return []outcome.Fault{fault("workflow", "workflow %q is no workflow's name; give its name, not its title, such as contract-review", clip(name, 80))}
+	}
+	return nil
+}
+
+func runCall(ctx context.Context, r *Registry, call outcome.Call, in callInput) (outcome.Result, error) {
+	if call.Cause != nil && call.Cause.Depth >= maxCallDepth {
+		return failure(flow.CodeLimit, "calling %s would pass the limit of calls %d deep; if a workflow calls itself, use a Loop Back instead",
+			in.Workflow, maxCallDepth), nil
+	}
+	var input any = map[string]any{}
+	if in.Input != nil {
+		input = *in.Input
+	}
+	return r.links.Call(ctx, call, in.Workflow, input)
+}

@@ -1,0 +1,48 @@
+package activities
+
+import (
+	"context"
+	"errors"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/events"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var emitOutcome = typed(definition{
+	spec: outcome.Spec{
+		Type:        "emit",
+		Description: "Sends an event, which starts the workflows and wakes the steps that wait for it.",
+		Check:       func(with map[string]any) []outcome.Fault { return checkEvent(with, "type") },
+	},
+	mode: func(outcome.Call) outcome.Mode { return outcome.Change },
+}, runEmit)
+
+type emitInput struct {
+	Type string `param:"type,required" doc:"The event's type, such as order.shipped."`
+	Key  any    `param:"key" doc:"What the event is about, as text or a number, such as an order's id."`
+	Data any    `param:"data" doc:"Any value."`
+}
+
+// checkEvent checks the key, and the parameter that holds an event's type.
+func checkEvent(with map[string]any, typeParam string) (faults []outcome.Fault) {
+	if eventType, ok := asText(with[typeParam]); ok {
+		if err := events.CheckType(eventType); err != nil {
+			faults = append(faults, fault(typeParam, "%v", err))
+		}
+	}
+	if _, unknown := with["key"].(outcome.Unknown); !unknown {
+		if _, err := events.KeyText(with["key"]); err != nil {
+			faults = append(faults, fault("key", "%v", err))
+		}
+	}
+	return faults
+}
+
+func runEmit(ctx context.Context, r *Registry, call outcome.Call, in emitInput) (outcome.Result, error) {
+	event, err := r.links.Emit(ctx, call, in.Type, in.Key, in.Data)
+	if unfit, ok := errors.AsType[*events.UnfitError](err); ok {
+		return failure(flow.CodeExpression, "%v", unfit), nil
+	}
+	return outcome.Result{Output: event}, err
+}

@@ -1,0 +1,36 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/looptrail/looptrail/internal/events"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var waitForEventOutcome = typed(linked(outcome.Spec{
+	Type:        "wait_for_event",
+	Description: "Waits for an event. One that came earlier in the execution counts too.",
+	Waits:       true,
+	Check:       checkWaitForEvent,
+}), runWaitForEvent)
+
+type waitForEventInput struct {
+	Event string `param:"event,required" doc:"The event's type, such as order.paid."`
+	Key   any    `param:"key" doc:"The key that the event must have, as text or a number. Left out, any event of the type will do."`
+}
+
+func checkWaitForEvent(with map[string]any) []outcome.Fault {
+	// A key that turned out to be missing must not let the step take another subject's event.
+	if key, given := with["key"]; given && (key == nil || key == "") {
+		return []outcome.Fault{fault("key", "key is null or empty; give it a value, or leave it out to take an event with any key")}
+	}
+	return checkEvent(with, "event")
+}
+
+func runWaitForEvent(ctx context.Context, r *Registry, call outcome.Call, in waitForEventInput) (outcome.Result, error) {
+	key, err := events.KeyText(in.Key)
+	if err != nil {
+		return outcome.Result{}, err
+	}
+	return r.links.AwaitEvent(ctx, call, in.Event, key)
+}

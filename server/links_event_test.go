@@ -1,0 +1,131 @@
+package server_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/store/storetest"
+	"github.com/looptrail/looptrail/internal/temporaltest"
+	"github.com/looptrail/looptrail/workflows"
+)
+
+func TestWaitForEvent(t *testing.T) {
+	t.Parallel()
+	cases := map[string]func(*testing.T, linked){
+		"takes its key's event, and none from before the execution": func(t *testing.T, l linked) {
+			name := l.define(`steps: [{id: w, type: wait_for_event, with: {event: SELF, key: "7"}}]
+output: ${{ [steps.w.output.key, steps.w.output.data] }}`)
+			l.send(name, 7, "too early")
+			id := l.begin(name, "{}")
+			assert.Equal(t, &flow.Wait{For: flow.ForEvent, Name: name, Key: "7"}, l.waiting(id).Wait)
+			l.send(name, 8, "another key")
+			l.send(name+".other", 7, "another type")
+			l.send(name, 7, "right")
+			l.send(name, 7, "later")
+			assert.Equal(t, `[7,"right"]`, l.output(id))
+		},
+		"takes each in turn in a Loop Back, those from before the step too": func(t *testing.T, l linked) {
+			name := l.define(`vars: {seen: []}
+output: ${{ [vars.seen, steps.other.output.data] }}
+steps:
+  - {id: go, type: wait_for_event, with: {event: SELF.go}}
+  - {id: w, type: wait_for_event, with: {event: SELF}}
+  - {id: note, type: set, with: {seen: "${{ concat(vars.seen, [steps.w.output.data]) }}"}}
+  - {id: again, type: loop_back, if: pass < 5, to: w, max: 5}
+  - {id: other, type: wait_for_event, with: {event: SELF}}`)
+			id := l.begin(name, "{}")
+			for n := range 3 {
+				l.send(name, fmt.Sprint("key", n), n)
+			}
+			l.send(name+".go", nil, nil)
+			require.Eventually(t, func() bool { return l.lastStep(id).FlowID == "root(4)" }, patience, 10*time.Millisecond)
+			l.send(name, nil, 3)
+			l.send(name, nil, 4)
+			assert.Equal(t, `[[0,1,2,3,4],0]`, l.output(id))
+		},
+		"wakes every item, however the event and the waits race": func(t *testing.T, l linked) {
+			name := l.define(`output: ${{ sum(steps.each.output.results) }}
+steps:
+  - id: each
+    type: loop_over
+    items: 1..30
+    output: ${{ steps.own.output.data + steps.all.output.data }}
+    steps:
+      - {id: own, type: wait_for_event, with: {event: SELF.own, key: "${{ item }}"}}
+      - {id: all, type: wait_for_event, with: {event: SELF.all}}`)
+			id := l.begin(name, "{}")
+			for n := 1; n <= 30; n++ {
+				l.send(name+".own", n, n)
+				time.Sleep(10 * time.Millisecond) // spreads them over the opening of the waits
+			}
+			l.send(name+".all", "any", 1000)
+			assert.Equal(t, "30465", l.output(id))
+		},
+		"times out, and leaves the event to the next pass": func(t *testing.T, l linked) {
+			assert.Equal(t, `["timeout","late"]`, l.output(l.run(`output: ${{ [previous.w.error.code, steps.w.output.data] }}
+steps:
+  - {id: w, type: wait_for_event, timeout: 200ms, on_error: e, next: end, with: {event: SELF}}
+  - {id: e, type: emit, with: {type: SELF, data: late}}
+  - {id: again, type: loop_back, to: w, max: 100}`)))
+		},
+		"refuses a key that is missing": func(_ *testing.T, l linked) {
+			l.fails(l.run(`steps: [{id: w, type: wait_for_event, with: {event: paid, key: "${{ trigger.order }}"}}]`), flow.CodeExpression, "key is null")
+		},
+	}
+	storetest.Each(t, func(t *testing.T, db *store.DB) {
+		t.Parallel()
+		linkedOn(t, db).each(cases)
+	})
+}
+
+func TestWhileNoWorkerRunsAnEventCountsIfItBeatsTheTimeout(t *testing.T) {
+	t.Parallel()
+	l := linked{serve(t, storetest.SQLite(t), temporaltest.Dial(t), nil)}
+	work := func() *workflows.Worker {
+		worker, err := l.config.Engine.StartWorker(workflows.WorkerConfig{WorkflowCache: workflows.DefaultWorkflowCache})
+		require.NoError(t, err)
+		return worker
+	}
+	worker := work()
+	name := l.define(`steps: [{id: w, type: wait_for_event, timeout: 4s, with: {event: SELF, key: "${{ trigger.key }}"}}]`)
+	inTime, late := l.begin(name, `{"key": "in time"}`), l.begin(name, `{"key": "late"}`)
+	deadlineOf := func(id string) (deadline time.Time) {
+		require.Eventually(t, func() bool { deadline = l.lastStep(id).StartedAt; return !deadline.IsZero() }, patience, 10*time.Millisecond)
+		return deadline.Add(4 * time.Second)
+	}
+	first, second := deadlineOf(inTime), deadlineOf(late)
+	worker.Stop()
+	if l.send(name, "in time", nil); time.Now().After(first) {
+		t.Skip("this machine is too busy to beat the timeout")
+	}
+	time.Sleep(max(time.Until(first), time.Until(second)))
+	l.send(name, "late", nil)
+
+	t.Cleanup(work().Stop)
+	l.output(inTime)
+	l.fails(late, flow.CodeTimeout, "")
+}
+
+func TestEmitStartsAWorkflowThatKnowsItsCause(t *testing.T) {
+	t.Parallel()
+	l := linkedOn(t, storetest.SQLite(t))
+	listener := l.define("trigger: {type: event, event: order.shipped}\n" + echo)
+	sender := l.define(`steps: [{id: e, type: emit, with: {type: order.shipped, key: 7, data: {by: ship}}}]
+output: ${{ steps.e.output }}`)
+	id := l.begin(sender, "{}")
+	event := l.output(id)
+	assert.Regexp(t, `^{"data":{"by":"ship"},"id":"\w{32}","key":7,"type":"order.shipped"}$`, event)
+
+	started := l.executions(listener, flow.Succeeded, 1)[0]
+	assert.Equal(t, event, l.output(started.ID))
+	assert.Equal(t, &flow.Cause{Kind: "event", Delivery: started.Cause.Delivery, Execution: id, Chain: []string{sender}}, started.Cause)
+	assert.NotEmpty(t, started.Cause.Delivery)
+
+	l.fails(l.run(`steps: [{id: e, type: emit, with: {type: "${{ 'execution.' + 'failed' }}"}}]`), flow.CodeExpression, "only Looptrail itself")
+}

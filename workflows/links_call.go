@@ -1,0 +1,99 @@
+package workflows
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/library"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/waiters"
+)
+
+// The codes of a call that fails for another reason than its execution's error.
+const (
+	codeNoWorkflow = "no_workflow"
+	codeBadInput   = "invalid_input"
+	codeCancelled  = "cancelled"
+)
+
+// Call implements activities.Links.
+func (l *links) Call(ctx context.Context, call outcome.Call, workflow string, input any) (outcome.Result, error) {
+	earlier := cmp.Or(call.Cause, &flow.Cause{})
+	start := Start{Workflow: workflow, Trigger: input, Key: "call " + waiters.ID(call), By: call.StartedBy, Cause: &flow.Cause{
+		Kind: flow.CauseCall, Execution: call.Execution, FlowID: call.FlowID, Step: call.Step,
+		Chain: slices.Concat(earlier.Chain, []string{call.Workflow}), Depth: earlier.Depth + 1,
+	}}
+	w := waiters.For(call)
+	w.Called = ExecutionID(start)
+	w.Target = RootID(w.Called, workflow)
+	w, err := l.waiters.Create(ctx, w)
+	if err != nil {
+		return outcome.Result{}, err
+	}
+	if w.Withdrawn {
+		return l.resultOf(ctx, w)
+	}
+	err = l.inSlot(ctx, func() error {
+		_, err := l.engine.Start(ctx, start)
+		return err
+	})
+	if refusal := refusalOfCall(workflow, err); refusal != nil {
+		return outcome.Result{Error: refusal}, l.close(ctx, map[string]*waiters.Answer{w.ID: nil})
+	}
+	// If the execution has ended already, the step has been woken, or will be.
+	return outcome.Result{Wait: &flow.Wait{For: flow.ForExecution, Name: workflow, Execution: w.Called}}, err
+}
+
+func refusalOfCall(workflow string, err error) *flow.Error {
+	switch unfit, isUnfit := errors.AsType[*TriggerError](err); {
+	case isUnfit:
+		return flow.Errorf(codeBadInput, "input does not fit the workflow %s: %v", workflow, unfit)
+	case errors.Is(err, store.ErrNotFound):
+		return flow.Errorf(codeNoWorkflow, "no workflow is named %s; check the name, or publish that workflow", workflow)
+	case errors.Is(err, library.ErrNotPublished):
+		return flow.Errorf(codeNoWorkflow, "the workflow %s is not published; publish it", workflow)
+	default:
+		return nil
+	}
+}
+
+// ended answers the step that called an execution. It may be repeated.
+func (l *links) ended(ctx context.Context, execution *history.Execution) error {
+	if execution.Truncated {
+		// A terminated workflow's calls go on for a moment, and may open a wait after the others were closed.
+		if err := l.abandon(ctx, execution.ID, history.Area{Flow: flow.Root()}); err != nil {
+			return err
+		}
+	}
+	if execution.Cause == nil || execution.Cause.Kind != flow.CauseCall {
+		return nil
+	}
+	answer := &waiters.Answer{Output: execution.Output, Error: execution.Error}
+	switch {
+	case execution.Status == flow.Failed:
+		answer.Retry = outcome.WhenAsked
+	case execution.Status == flow.Cancelled && answer.Error == nil:
+		answer.Error = flow.Errorf(codeCancelled, "the execution %s of %s was cancelled", execution.ID, execution.Workflow)
+	}
+	return l.answerFrom(ctx, RootID(execution.ID, execution.Workflow), answer)
+}
+
+// Called lists the executions that a call step has started in one flow: one for each try, oldest first.
+func (e *Engine) Called(ctx context.Context, execution, flowID, step string) (called []*history.Execution, err error) {
+	ids, err := e.links.waiters.CalledBy(ctx, execution, flowID, step)
+	if err != nil {
+		return nil, err
+	}
+	started, err := e.History.ExecutionsByID(ctx, ids)
+	for _, id := range ids {
+		if started[id] != nil {
+			called = append(called, started[id])
+		}
+	}
+	return called, err
+}

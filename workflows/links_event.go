@@ -1,0 +1,125 @@
+package workflows
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/events"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/waiters"
+)
+
+// eventLag is more than an event can take to appear in the store once it has been given its order.
+const eventLag = time.Minute
+
+// Emit implements activities.Links.
+func (l *links) Emit(ctx context.Context, call outcome.Call, eventType string, key, data any) (any, error) {
+	return l.engine.Triggers.Emit(ctx, Emission{Type: eventType, ID: call.Key, Key: key, Data: data, Execution: call.Execution})
+}
+
+// AwaitEvent implements activities.Links.
+//
+// It stores its waiter and then looks for an event, while an event is stored and then offered to the waiters. So
+// however the two meet, one sees the other.
+func (l *links) AwaitEvent(ctx context.Context, call outcome.Call, eventType, key string) (_ outcome.Result, err error) {
+	w := waiters.For(call)
+	w.Event = &waiters.Match{Type: eventType, Key: key, From: call.StartedAt.UnixMicro()}
+	if !call.Deadline.IsZero() {
+		w.Event.Before = call.Deadline.UnixMicro()
+	}
+	// An event that is there already needs neither a wait nor a signal.
+	if w.Answer, err = l.look(ctx, w); err != nil {
+		return outcome.Result{}, err
+	}
+	if w, err = l.waiters.Create(ctx, w); err != nil {
+		return outcome.Result{}, err
+	}
+	if !w.IsOpen() {
+		return l.resultOf(ctx, w)
+	}
+	return outcome.Result{Wait: &flow.Wait{For: flow.ForEvent, Name: eventType, Key: key}}, l.serve(ctx, []*waiters.Waiter{w})
+}
+
+// look returns the oldest event that a waiter may take, or nil.
+func (l *links) look(ctx context.Context, w *waiters.Waiter) (*waiters.Answer, error) {
+	allVisible := time.Now().Add(-eventLag).UnixMicro()
+	floor, taken, err := l.waiters.TakenBefore(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	for event, err := range l.engine.Events.Since(ctx, w.Event.Type, w.Event.Key, time.UnixMicro(floor)) {
+		switch {
+		case err != nil || w.Event.Before != 0 && event.Order >= w.Event.Before:
+			return nil, err
+		case !taken[event.ID]:
+			return &waiters.Answer{
+				Output: &flow.Value{JSON: event.Payload.JSON, Ref: event.Payload.Ref},
+				Taken:  &waiters.Taken{ID: event.ID, Order: event.Order, Floor: min(event.Order, allVisible)},
+			}, nil
+		}
+	}
+	return nil, nil
+}
+
+// offer has the steps that wait for events like these look for theirs. It may be repeated.
+func (l *links) offer(ctx context.Context, accepted []*events.Event) error {
+	keys := map[string]map[string]bool{} // by type
+	for _, event := range accepted {
+		if keys[event.Type] == nil {
+			keys[event.Type] = map[string]bool{"": true}
+		}
+		keys[event.Type][event.Key] = true
+	}
+	var concerned []*waiters.Waiter
+	for eventType := range keys {
+		switch awaited, err := l.waiters.AnyAwaits(ctx, eventType); {
+		case err != nil:
+			return err
+		case !awaited:
+			continue
+		}
+		for key := range keys[eventType] {
+			for page, err := range l.waiters.Awaiting(ctx, eventType, key) {
+				if concerned = append(concerned, page...); err == nil && len(concerned) >= servedAtOnce {
+					concerned, err = nil, l.serve(ctx, concerned)
+				}
+				if err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return l.serve(ctx, concerned)
+}
+
+// servedAtOnce is about how many waiters share one write, and one signal for each of their workflows.
+const servedAtOnce = 500
+
+// serve answers those of the waiters for which there is an event.
+func (l *links) serve(ctx context.Context, open []*waiters.Waiter) error {
+	var (
+		looking errgroup.Group
+		mu      sync.Mutex
+		answers = map[*waiters.Waiter]*waiters.Answer{}
+	)
+	looking.SetLimit(linkWidth)
+	for _, w := range open {
+		looking.Go(func() error {
+			answer, err := l.look(ctx, w)
+			if answer != nil {
+				mu.Lock()
+				defer mu.Unlock()
+				answers[w] = answer
+			}
+			return err
+		})
+	}
+	if err := looking.Wait(); err != nil {
+		return err
+	}
+	return l.answer(ctx, answers)
+}
