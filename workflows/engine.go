@@ -85,6 +85,7 @@ func Open(ctx context.Context, db *store.DB, temporal client.Client) (_ *Engine,
 	if e.Connections, err = connections.Open(ctx, db); err != nil {
 		return nil, err
 	}
+	e.Tasks.NoticesWanted = e.Connections.MailsTasks
 	if e.Webhooks, err = webhook.OpenSecrets(ctx, db, e.Secrets()); err != nil {
 		return nil, err
 	}
