@@ -3,6 +3,8 @@ package activities
 import (
 	"context"
 	"errors"
+	"strings"
+	"unicode"
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/files"
@@ -11,7 +13,13 @@ import (
 	"github.com/looptrail/looptrail/internal/store"
 )
 
-var fileOutcomes = []definition{}
+var fileOutcomes = []definition{
+	signOutcome, fileListOutcome, fileReadOutcome, fileWriteOutcome, fileMoveOutcome, fileCopyOutcome, fileMetadataOutcome,
+}
+
+func reading(outcome.Call) outcome.Mode { return outcome.Read }
+
+func changing(outcome.Call) outcome.Mode { return outcome.Change }
 
 const (
 	codeFileMissing = "file_missing"
@@ -45,4 +53,54 @@ func (r *Registry) oneFile(ctx context.Context, value any) (*files.File, error) 
 		return nil, &files.UnfitError{Reason: "it is " + jsonval.Describe(value) + "; give one file, or use a loop_over for several"}
 	}
 	return found[0], nil
+}
+
+// fileResult gives the file that a step has made or changed as its output.
+func fileResult(f *files.File, err error) (outcome.Result, error) {
+	if err != nil {
+		return fileFailure("the file cannot be stored", err)
+	}
+	return outcome.Result{Output: f.Value()}, nil
+}
+
+func (r *Registry) changeFile(ctx context.Context, value any, change files.Change) (outcome.Result, error) {
+	f, err := r.oneFile(ctx, value)
+	if err != nil {
+		return fileFailure("file", err)
+	}
+	return fileResult(r.files.Change(ctx, f.ID, change))
+}
+
+// checkPlace refuses a folder or a name that no file can have.
+func checkPlace(with map[string]any) (faults []outcome.Fault) {
+	if folder, known := asText(with["folder"]); known {
+		if _, err := files.CleanFolder(folder); err != nil {
+			faults = append(faults, fault("folder", "folder: %v", err))
+		}
+	}
+	if name, known := asText(with["name"]); known {
+		if _, err := files.CleanName(name); err != nil {
+			faults = append(faults, fault("name", "name: %v", err))
+		}
+	}
+	return faults
+}
+
+// separatorOf gives 0 for a text that cannot separate the cells of a CSV.
+func separatorOf(text string) rune {
+	runes := []rune(text)
+	switch {
+	case strings.EqualFold(text, "tab"), text == "\t", text == `\t`:
+		return '\t'
+	case len(runes) != 1, !unicode.IsPrint(runes[0]), strings.ContainsAny(text, "\"'\uFFFD"):
+		return 0
+	}
+	return runes[0]
+}
+
+func checkSeparator(with map[string]any) []outcome.Fault {
+	if text, known := asText(with["separator"]); known && separatorOf(text) == 0 {
+		return []outcome.Fault{fault("separator", `separator is %.20q; give one character such as ";", or tab`, text)}
+	}
+	return nil
 }

@@ -39,6 +39,7 @@ type taskInput struct {
 	Approvals   int             `param:"approvals" doc:"How many different people must give the first decision. Any other decision ends the task at once."`
 	Decisions   []string        `param:"decisions" doc:"What the person chooses from. Default: approved, rejected."`
 	Fields      []field.Field   `param:"fields" doc:"The values that the person fills in."`
+	Files       any             `param:"files" doc:"What the person is shown: a file, its id, or a list of those."`
 	Remind      []time.Duration `param:"remind" doc:"When to remind the assignees, each counted from when the task opens."`
 	Escalate    *escalation     `param:"escalate" doc:"Adds the people or groups in to, if the task is still open after a while: {after, to}."`
 }
@@ -60,6 +61,9 @@ func checkTask(with map[string]any) []outcome.Fault {
 	}
 	if count := len(listed(with["remind"])); count > tasks.MaxReminders {
 		faults = append(faults, fault("remind", "remind holds %d durations, and the limit is %d", count, tasks.MaxReminders))
+	}
+	if count := len(listed(with["files"])); count > tasks.MaxFiles {
+		faults = append(faults, fault("files", "files holds %d files, and the limit is %d; use a loop_over", count, tasks.MaxFiles))
 	}
 	return slices.Concat(faults, checkPeople(with), checkDecisions(with))
 }
@@ -127,6 +131,11 @@ func runTask(ctx context.Context, r *Registry, call outcome.Call, in taskInput) 
 	if in.Decisions == nil {
 		in.Decisions = []string{"approved", "rejected"}
 	}
+	return r.openTask(ctx, call, in, func(*tasks.Task) {})
+}
+
+// openTask lets adjust change the task before it is stored.
+func (r *Registry) openTask(ctx context.Context, call outcome.Call, in taskInput, adjust func(*tasks.Task)) (outcome.Result, error) {
 	asked := tasks.Task{
 		Meta:      store.Meta{ID: tasks.ID(call.Key, call.Attempt)},
 		Execution: call.Execution, Workflow: call.Workflow, Step: call.Step, FlowID: call.FlowID,
@@ -141,6 +150,20 @@ func runTask(ctx context.Context, r *Registry, call outcome.Call, in taskInput) 
 	if in.Escalate != nil {
 		asked.Escalation = &tasks.Escalation{At: call.Now.Add(in.Escalate.After), To: tasks.Names(in.Escalate.To)}
 	}
+	if in.Files != nil {
+		shown, err := r.files.Resolve(ctx, in.Files)
+		if err != nil {
+			// A file may have gone since an earlier try opened the task.
+			if opened, missing := r.tasks.Get(ctx, asked.ID); !errors.Is(missing, store.ErrNotFound) {
+				return taskResult(opened, missing)
+			}
+			return fileFailure("files", err)
+		}
+		for _, f := range shown {
+			asked.Files = append(asked.Files, tasks.File{ID: f.ID, Name: f.Name, Size: f.Size, Type: f.Type, SHA256: f.SHA256})
+		}
+	}
+	adjust(&asked)
 	task, err := r.tasks.Create(ctx, asked)
 	if errors.Is(err, tasks.ErrTooLarge) {
 		return failure(flow.CodeLimit, "%v; shorten its title, description or lists, and link to long texts", err), nil

@@ -88,7 +88,7 @@ func (s *service) listFiles(ctx context.Context, in *api.FileFilter) (list api.L
 	if filter.Folder, err = s.findFolder(ctx, in.Folder); err != nil {
 		return list, err
 	}
-	if sought := strings.ToLower(strings.TrimSpace(in.Q)); sought != "" {
+	if sought := files.SortName(in.Q); sought != "" {
 		filter.Keep = func(f *files.File) bool { return strings.Contains(f.Sort, sought) }
 	}
 	found, next, err := s.engine.Files.List(ctx, filter)

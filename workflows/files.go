@@ -5,29 +5,65 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/events"
 	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/tasks"
 )
 
-const fileSweepInterval = time.Minute
+const (
+	// announceInterval is how soon an upload is noticed that another process took, or that a crash left unannounced.
+	announceInterval  = time.Second
+	fileSweepInterval = time.Minute
+)
 
-// tendFiles frees the room of the files that are gone, until ctx ends.
+// tendFiles announces uploads, and frees the room of the files that are gone, until ctx ends.
 func (e *Engine) tendFiles(ctx context.Context) {
-	for {
-		if err := e.Files.Sweep(ctx, time.Now()); err != nil && ctx.Err() == nil {
-			slog.Warn("the files could not be swept, and will be later", "error", err)
+	var tending sync.WaitGroup
+	tending.Go(func() { keepDoing(ctx, "announce uploads", announceInterval, e.Files.Arrived(), e.announceUploads) })
+	keepDoing(ctx, "sweep files", fileSweepInterval, nil, func(ctx context.Context) error { return e.Files.Sweep(ctx, time.Now()) })
+	tending.Wait()
+}
+
+// keepDoing repeats work after each interval, or sooner if it is woken, until ctx ends.
+func keepDoing(ctx context.Context, what string, interval time.Duration, wake <-chan struct{}, work func(context.Context) error) {
+	for failing := false; ctx.Err() == nil; {
+		err := work(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			slog.Warn("a worker failed to "+what+", and keeps trying", "error", err)
 		}
+		failing = err != nil
 		select {
-		case <-time.After(fileSweepInterval):
+		case <-time.After(interval):
+		case <-wake:
 		case <-ctx.Done():
-			return
 		}
 	}
+}
+
+// announceUploads emits file.uploaded for each upload, oldest first. The event has the file's id, so a repeat is ignored.
+func (e *Engine) announceUploads(ctx context.Context) error {
+	for f, err := range e.Files.Unannounced(ctx) {
+		if err != nil {
+			return err
+		}
+		data := f.Value()
+		if data["by"] = nil; f.UploadedBy() != "" {
+			data["by"] = f.UploadedBy()
+		}
+		if _, err := e.Triggers.EmitBuiltIn(ctx, Emission{Type: events.FileUploaded, ID: f.ID, Key: f.ID, Data: data, By: f.UploadedBy()}); err != nil {
+			return err
+		}
+		if err := e.Files.Announced(ctx, f); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // AttachFiles makes true references of what the file fields hold, in values that field.Fill has passed. Uploads go

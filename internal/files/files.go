@@ -39,7 +39,7 @@ type File struct {
 
 	// Content names the chunks, which copies share.
 	Content string `json:"content"`
-	// Sort is Name in lower case, and Order is CreatedAt in microseconds.
+	// Sort is the SortName of Name, and Order is CreatedAt in microseconds.
 	Sort  string `json:"sort"`
 	Order int64  `json:"order"`
 	// Expires is when an upload that has not been sent lapses, in microseconds. Unsent is then its Owner.
@@ -51,10 +51,11 @@ type File struct {
 
 // Value is the file as expressions see it.
 func (f *File) Value() map[string]any {
-	return map[string]any{"id": f.ID, "name": f.Name, "folder": f.Folder, "size": int(f.Size), "type": f.Type, "metadata": f.metadata()}
+	return map[string]any{"id": f.ID, "name": f.Name, "folder": f.Folder, "size": int(f.Size), "type": f.Type, "metadata": f.Tags()}
 }
 
-func (f *File) metadata() map[string]any {
+// Tags is the file's Metadata, as jsonval values.
+func (f *File) Tags() map[string]any {
 	decoded, _ := jsonval.Decode(f.Metadata) // encodeMetadata wrote it
 	object, _ := decoded.(map[string]any)
 	return object

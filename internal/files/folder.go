@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"strings"
 
 	"github.com/looptrail/looptrail/internal/store"
 )
@@ -40,7 +39,7 @@ func (s *Store) ensure(ctx context.Context, clean string) error {
 	var missing []*folder
 	for _, at := range paths {
 		if known[at] == nil {
-			missing = append(missing, &folder{Meta: store.Meta{ID: at}, Parent: path.Dir(at), Sort: strings.ToLower(path.Base(at))})
+			missing = append(missing, &folder{Meta: store.Meta{ID: at}, Parent: path.Dir(at), Sort: SortName(path.Base(at))})
 		}
 	}
 	return s.folders.Insert(ctx, missing...)

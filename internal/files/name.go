@@ -39,6 +39,9 @@ func CleanName(typed string) (string, error) {
 	return name, nil
 }
 
+// SortName is the form in which names are ordered and searched.
+func SortName(name string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(name))) }
+
 // CleanFolder gives a folder's path with one slash before each name, and none at the end. Empty text is the Root.
 func CleanFolder(typed string) (string, error) {
 	folder := Root

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -147,10 +148,9 @@ func (s *Store) send(ctx context.Context, staged *File, folder string) (*File, e
 	})
 }
 
-// Unannounced returns the oldest of the uploads whose event may not have been accepted.
-func (s *Store) Unannounced(ctx context.Context) ([]*File, error) {
-	found, _, err := s.docs.Range(ctx, store.Query{Index: byUnannounced.Name})
-	return found, err
+// Unannounced yields the uploads whose event may not have been accepted, oldest first. It ends after an error.
+func (s *Store) Unannounced(ctx context.Context) iter.Seq2[*File, error] {
+	return s.docs.All(ctx, store.Query{Index: byUnannounced.Name})
 }
 
 // Announced records that an upload's event has been accepted.

@@ -46,7 +46,7 @@ func (f *File) place(folder, name *string) (err error) {
 	}
 	if name != nil && err == nil {
 		f.Name, err = CleanName(*name)
-		f.Sort = strings.ToLower(f.Name)
+		f.Sort = SortName(f.Name)
 	}
 	return err
 }
@@ -140,7 +140,7 @@ func (s *Store) Change(ctx context.Context, id string, c Change) (*File, error) 
 		if f.Folder == "" {
 			return store.ErrNotFound
 		}
-		if f.Metadata, err = encodeMetadata(f.metadata(), c.Metadata); err != nil {
+		if f.Metadata, err = encodeMetadata(f.Tags(), c.Metadata); err != nil {
 			return err
 		}
 		return f.place(c.Folder, c.Name)

@@ -1,0 +1,34 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/looptrail/looptrail/internal/files"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var fileCopyOutcome = typed(definition{
+	spec: outcome.Spec{Type: "file_copy", Description: "Makes a new file with the bytes and metadata of another.", Check: checkPlace},
+	mode: changing,
+}, runFileCopy)
+
+type fileCopyInput struct {
+	File   any    `param:"file,required" doc:"The file, or its id."`
+	Folder string `param:"folder" doc:"A path such as /archive, which is made if need be. Default: that of the file."`
+	Name   string `param:"name" doc:"Default: that of the file."`
+}
+
+func runFileCopy(ctx context.Context, r *Registry, call outcome.Call, in fileCopyInput) (outcome.Result, error) {
+	// The source may have gone since an earlier try made the copy.
+	if made, err := r.files.Written(ctx, call.Key); made != nil || err != nil {
+		return fileResult(made, err)
+	}
+	source, err := r.oneFile(ctx, in.File)
+	if err != nil {
+		return fileFailure("file", err)
+	}
+	return fileResult(r.files.Copy(ctx, source, files.New{
+		Key: call.Key, Name: cmp.Or(in.Name, source.Name), Folder: cmp.Or(in.Folder, source.Folder), Execution: call.Execution,
+	}))
+}

@@ -1,0 +1,77 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"path"
+	"reflect"
+	"strings"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/files"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+var fileListOutcome = typed(definition{
+	spec: outcome.Spec{Type: "file_list", Description: "Lists the files in a folder."},
+	mode: reading,
+}, runFileList)
+
+type fileListInput struct {
+	Folder   string         `param:"folder,required" doc:"A path such as /invoices. The folders inside it are not searched."`
+	Name     string         `param:"name" doc:"The name, in any letter case. A * stands for any text and a ? for one character."`
+	Metadata map[string]any `param:"metadata" doc:"Values that the file's metadata must have. A null matches a key that is absent."`
+	Order    string         `param:"order" enum:"name,newest,oldest" doc:"Default: name."`
+	Limit    int            `param:"limit" doc:"The most files to give. Default: all."`
+}
+
+const listPage = 1000
+
+// onlyWildcards keeps brackets and backslashes in a name from meaning anything to path.Match.
+var onlyWildcards = strings.NewReplacer(`\`, `\\`, `[`, `\[`)
+
+func runFileList(ctx context.Context, r *Registry, _ outcome.Call, in fileListInput) (outcome.Result, error) {
+	folder, err := r.files.FindFolder(ctx, in.Folder)
+	if errors.Is(err, store.ErrNotFound) {
+		return failure(codeFileMissing, "there is no folder %q; check its spelling and letter case, or make it on the files page", folder), nil
+	}
+	if err != nil {
+		return fileFailure("folder", err)
+	}
+	filter := files.Filter{Folder: folder, Order: in.Order, Keep: in.matches, Limit: listPage}
+	var found []*files.File
+	for size := 0; ; {
+		if in.Limit > 0 {
+			filter.Limit = min(listPage, in.Limit-len(found))
+		}
+		page, next, err := r.files.List(ctx, filter)
+		if err != nil {
+			return outcome.Result{}, err
+		}
+		for _, f := range page {
+			size += len(f.ID) + len(f.Name) + len(f.Folder) + len(f.Type) + len(f.Metadata)
+		}
+		if found = append(found, page...); size > outcome.MaxOutput {
+			return failure(flow.CodeLimit, "the files in %q are past the limit of %d MiB for an output; give a limit, a name or metadata",
+				folder, outcome.MaxOutput>>20), nil
+		}
+		if filter.Cursor = next; next == "" || in.Limit > 0 && len(found) == in.Limit {
+			return outcome.Result{Output: map[string]any{"files": files.Values(found), "count": len(found)}}, nil
+		}
+	}
+}
+
+func (in fileListInput) matches(f *files.File) bool {
+	if in.Name != "" {
+		if named, _ := path.Match(onlyWildcards.Replace(files.SortName(in.Name)), f.Sort); !named { // no such pattern is malformed
+			return false
+		}
+	}
+	for key, wanted := range in.Metadata {
+		if !reflect.DeepEqual(f.Tags()[key], wanted) {
+			return false
+		}
+	}
+	return true
+}

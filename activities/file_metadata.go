@@ -1,0 +1,22 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/looptrail/looptrail/internal/files"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var fileMetadataOutcome = typed(definition{
+	spec: outcome.Spec{Type: "file_metadata", Description: "Changes a file's metadata, and gives the file as it is now."},
+	mode: changing,
+}, runFileMetadata)
+
+type fileMetadataInput struct {
+	File     any            `param:"file,required" doc:"The file, or its id."`
+	Metadata map[string]any `param:"metadata" doc:"The keys to set. Other keys stay, and a null removes its key."`
+}
+
+func runFileMetadata(ctx context.Context, r *Registry, _ outcome.Call, in fileMetadataInput) (outcome.Result, error) {
+	return r.changeFile(ctx, in.File, files.Change{Metadata: in.Metadata})
+}

@@ -1,0 +1,30 @@
+package activities
+
+import (
+	"context"
+
+	"github.com/looptrail/looptrail/internal/files"
+	"github.com/looptrail/looptrail/internal/outcome"
+)
+
+var fileMoveOutcome = typed(definition{
+	spec: outcome.Spec{Type: "file_move", Description: "Moves or renames a file, which keeps its id.", Check: checkFileMove},
+	mode: changing,
+}, runFileMove)
+
+type fileMoveInput struct {
+	File   any     `param:"file,required" doc:"The file, or its id."`
+	Folder *string `param:"folder" doc:"A path such as /contracts/signed, which is made if need be. Default: where it is."`
+	Name   *string `param:"name" doc:"Default: the name that it has."`
+}
+
+func checkFileMove(with map[string]any) []outcome.Fault {
+	if with["folder"] == nil && with["name"] == nil {
+		return []outcome.Fault{fault("", "neither folder nor name is given; say where the file goes")}
+	}
+	return checkPlace(with)
+}
+
+func runFileMove(ctx context.Context, r *Registry, _ outcome.Call, in fileMoveInput) (outcome.Result, error) {
+	return r.changeFile(ctx, in.File, files.Change{Folder: in.Folder, Name: in.Name})
+}

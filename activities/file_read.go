@@ -1,0 +1,107 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/files"
+	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/sheet"
+)
+
+var fileReadOutcome = typed(definition{
+	spec: outcome.Spec{Type: "file_read", Description: "Reads a file as text, as JSON, or as the rows of a CSV.", Check: checkFileRead},
+	mode: reading,
+}, runFileRead)
+
+type fileReadInput struct {
+	File      any      `param:"file,required" doc:"The file, or its id."`
+	Format    string   `param:"format" enum:"text,json,csv" doc:"Default: csv if a parameter below is for one, and else by the file's name and type."`
+	Encoding  string   `param:"encoding" doc:"Of a file without a byte-order mark, such as windows-1252. Default: utf-8."`
+	Columns   []string `param:"columns" doc:"The columns of a CSV to read, under these names. Each must be in the header, in any letter case, spacing and punctuation. Default: all."`
+	Separator string   `param:"separator" doc:"What stands between a CSV's cells: one character, or tab. Default: a comma, semicolon, tab or bar, whichever fits."`
+	HeaderRow int      `param:"header_row" doc:"The line of a CSV's header, from 1. Default: the first that is not a title."`
+	Header    *bool    `param:"header" doc:"False for a CSV without a header, whose cells columns then names in order."`
+}
+
+const (
+	formatText = "text"
+	formatJSON = "json"
+	formatCSV  = "csv"
+)
+
+func checkFileRead(with map[string]any) []outcome.Fault {
+	faults := checkSeparator(with)
+	if format, known := asText(with["format"]); known && !strings.EqualFold(format, formatCSV) {
+		for _, param := range []string{"columns", "separator", "header_row", "header"} {
+			if with[param] != nil {
+				faults = append(faults, fault(param, "%s is only for a CSV, and format is %s; remove one of them", param, format))
+			}
+		}
+	}
+	if with["header"] == false && (len(listed(with["columns"])) == 0 || with["header_row"] != nil) {
+		faults = append(faults, fault("header", "header is false, so name the cells in columns, and leave out header_row"))
+	}
+	return faults
+}
+
+// formatOf is what a file's name or type says that it holds.
+func formatOf(name, mediaType string) string {
+	switch extension := strings.ToLower(path.Ext(name)); {
+	case extension == ".csv", extension == ".tsv", mediaType == "text/csv":
+		return formatCSV
+	case extension == ".json", mediaType == "application/json":
+		return formatJSON
+	}
+	return formatText
+}
+
+func runFileRead(ctx context.Context, r *Registry, _ outcome.Call, in fileReadInput) (outcome.Result, error) {
+	f, err := r.oneFile(ctx, in.File)
+	if err != nil {
+		return fileFailure("file", err)
+	}
+	text, err := r.files.Text(ctx, f, in.Encoding, outcome.MaxOutput)
+	if err != nil {
+		return fileFailure("file", err)
+	}
+	if in.Columns != nil || in.Separator != "" || in.HeaderRow > 0 || in.Header != nil {
+		in.Format = formatCSV
+	}
+	switch cmp.Or(in.Format, formatOf(f.Name, f.Type)) {
+	case formatCSV:
+		return readRows(f, text, in), nil
+	case formatJSON:
+		value, err := jsonval.Decode([]byte(text))
+		if err != nil {
+			return failure(codeFileUnfit, "%q is not JSON: %v", f.Name, err), nil
+		}
+		return outcome.Result{Output: map[string]any{"json": value}}, nil
+	default:
+		return outcome.Result{Output: map[string]any{"text": text}}, nil
+	}
+}
+
+func readRows(f *files.File, text string, in fileReadInput) outcome.Result {
+	table, err := sheet.Read(text, sheet.Options{
+		Separator: separatorOf(in.Separator), HeaderLine: in.HeaderRow, Columns: in.Columns,
+		NoHeader: in.Header != nil && !*in.Header, MaxBytes: outcome.MaxOutput,
+	})
+	if errors.Is(err, sheet.ErrTooLarge) {
+		return failure(flow.CodeLimit, "%q: %v, past the limit of %d MiB for an output; read fewer columns, or split the file",
+			f.Name, err, outcome.MaxOutput>>20)
+	}
+	if err != nil {
+		return failure(codeFileUnfit, "%q cannot be read as CSV: %v", f.Name, err)
+	}
+	columns := make([]any, len(table.Columns))
+	for i, name := range table.Columns {
+		columns[i] = name
+	}
+	return outcome.Result{Output: map[string]any{"rows": table.Rows, "columns": columns}}
+}

@@ -1,0 +1,78 @@
+package activities
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/tasks"
+)
+
+var signOutcome = typed(definition{
+	spec: outcome.Spec{
+		Type:        "sign",
+		Description: "Shows files to a signer, who signs or declines. It is not a qualified electronic signature.",
+		Waits:       true,
+		Withdraws:   true,
+		Check:       checkSign,
+	},
+	mode:     taskMode,
+	check:    failingIfDeclined(pollTask),
+	withdraw: failingIfDeclined(withdrawTask),
+}, runSign)
+
+type signInput struct {
+	Signer      string          `param:"signer,required" doc:"The person who signs, or a group of whom one does."`
+	Files       any             `param:"files,required" doc:"What is signed: a file, its id, or a list of those."`
+	Title       string          `param:"title" doc:"What the inbox shows. By default it names the files."`
+	Description string          `param:"description" doc:"What signing means."`
+	Exclude     names           `param:"exclude" doc:"The people or groups that may never sign. A null is left out."`
+	Remind      []time.Duration `param:"remind" doc:"When to remind the signer, each counted from when the request opens."`
+}
+
+const codeDeclined = "declined"
+
+func checkSign(with map[string]any) []outcome.Fault {
+	faults := checkTask(with)
+	if isNobody(with["signer"]) {
+		faults = append(faults, fault("signer", "signer is blank; name a person or a group"))
+	}
+	if len(listed(with["files"])) == 0 {
+		faults = append(faults, fault("files", "files is empty or null; give at least one file to sign"))
+	}
+	return faults
+}
+
+func runSign(ctx context.Context, r *Registry, call outcome.Call, in signInput) (outcome.Result, error) {
+	asked := taskInput{
+		Description: in.Description, Assignees: names{in.Signer}, Exclude: in.Exclude, Files: in.Files, Remind: in.Remind,
+		Decisions: []string{tasks.Signed, tasks.Declined},
+	}
+	return failIfDeclined(r.openTask(ctx, call, asked, func(task *tasks.Task) {
+		subject := task.Files[0].Name
+		if len(task.Files) > 1 {
+			subject = fmt.Sprintf("%s and %d more", subject, len(task.Files)-1)
+		}
+		task.Signing, task.Title = true, cmp.Or(in.Title, "Sign "+subject)
+	}))
+}
+
+func failingIfDeclined(handle handler) handler {
+	return func(ctx context.Context, r *Registry, call outcome.Call) (outcome.Result, error) {
+		return failIfDeclined(handle(ctx, r, call))
+	}
+}
+
+// failIfDeclined keeps a workflow that never looks at the decision from going on as if it had a signature.
+func failIfDeclined(result outcome.Result, err error) (outcome.Result, error) {
+	if output, answered := result.Output.(map[string]any); answered && output["decision"] != tasks.Signed {
+		message := fmt.Sprintf("%s declined to sign", output["by"])
+		if comment, _ := output["comment"].(string); comment != "" {
+			message += ": " + clip(comment, maxErrorText)
+		}
+		result.Error = failure(codeDeclined, "%s", message).Error
+	}
+	return result, err
+}

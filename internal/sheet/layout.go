@@ -1,0 +1,167 @@
+package sheet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// sampleRows is how many rows are looked at to find the separator and the header.
+const sampleRows = 200
+
+// maxColumns is what a spreadsheet holds.
+const maxColumns = 16384
+
+var separators = []rune{',', ';', '\t', '|'}
+
+// layout is how a text reads with one separator.
+type layout struct {
+	separator rune
+	sample    []record
+	// width is the commonest count of cells in a row, among those of several. It is 0 if there is no such row.
+	width int
+	// fit is how many rows have that width, less those after the first of them that have one cell or are not CSV.
+	fit    int
+	header record // line 0 if there is none
+}
+
+func layoutOf(text string, separator rune, o Options) layout {
+	l := layout{separator: separator}
+	widths := map[int]int{}
+	for r := range records(text, separator) {
+		if r.line < o.HeaderLine {
+			continue
+		}
+		if l.sample = append(l.sample, r); len(r.cells) > 1 {
+			widths[len(r.cells)]++
+		} else if len(widths) > 0 {
+			l.fit--
+		}
+		if len(l.sample) == sampleRows {
+			break
+		}
+	}
+	for width, count := range widths {
+		if cmp.Or(cmp.Compare(count, widths[l.width]), cmp.Compare(width, l.width)) > 0 {
+			l.width = width
+		}
+	}
+	l.fit += widths[l.width]
+	return l
+}
+
+func findLayout(text string, o Options) (layout, error) {
+	l, err := findSeparator(text, o)
+	switch {
+	case err != nil || o.NoHeader:
+		return l, err
+	case o.HeaderLine > 0 && (len(l.sample) == 0 || l.sample[0].line != o.HeaderLine):
+		return l, fmt.Errorf("header_row is %d, but no row starts on that line", o.HeaderLine)
+	case len(l.sample) == 0:
+		return l, errors.New("it is empty, without even a header")
+	case o.HeaderLine > 0:
+		l.header = l.sample[0]
+	case len(o.Columns) > 0:
+		l.header = l.headerWith(o.Columns)
+	default:
+		l.header, err = l.findHeader()
+	}
+	switch {
+	case l.header.err != nil:
+		return l, badQuote(l.header)
+	case len(l.header.cells) > maxColumns:
+		return l, fmt.Errorf("line %d has %d columns, and the limit is %d", l.header.line, len(l.header.cells), maxColumns)
+	}
+	return l, err
+}
+
+// findSeparator takes the one under which most rows are alike.
+func findSeparator(text string, o Options) (layout, error) {
+	if o.Separator != 0 {
+		return layoutOf(text, o.Separator, o), nil
+	}
+	var tried []layout
+	for _, separator := range separators {
+		tried = append(tried, layoutOf(text, separator, o))
+	}
+	better := func(a, b layout) int { return cmp.Or(cmp.Compare(b.fit, a.fit), cmp.Compare(b.width, a.width)) }
+	splitting := slices.DeleteFunc(slices.Clone(tried), func(l layout) bool { return l.width == 0 })
+	whole := slices.IndexFunc(tried, func(l layout) bool { return l.width == 0 && !slices.ContainsFunc(l.sample, record.broken) })
+	slices.SortStableFunc(splitting, better)
+	switch {
+	case len(splitting) == 0:
+		return tried[0], nil
+	case whole >= 0 && splitting[0].isOneColumn(o):
+		return tried[whole], nil
+	case len(splitting) > 1 && better(splitting[0], splitting[1]) == 0:
+		return layout{}, fmt.Errorf("its cells could be separated by %q or by %q; say which in separator", splitting[0].separator, splitting[1].separator)
+	}
+	return splitting[0], nil
+}
+
+func (r record) broken() bool { return r.err != nil }
+
+// isOneColumn reports whether the separator is only part of some values, under a header of one cell.
+func (l layout) isOneColumn(o Options) bool {
+	first := l.sample[0]
+	if o.NoHeader {
+		return len(o.Columns) == 1
+	}
+	return len(first.cells) == 1 && (l.fit <= 0 || o.HeaderLine > 0 || len(o.Columns) == 1 && first.find(o.Columns[0]) != nil)
+}
+
+// headerWith gives the first of the rows that have most of the columns.
+func (l layout) headerWith(columns []string) record {
+	best, most := l.sample[0], 0
+	for _, r := range l.sample {
+		found := 0
+		for _, name := range columns {
+			found += min(len(r.find(name)), 1)
+		}
+		if found > most {
+			best, most = r, found
+		}
+	}
+	return best
+}
+
+// figure is a number, an amount or a date: a value, rather than a column's name.
+var figure = regexp.MustCompile(`^[-+(]?\p{Sc}? ?\d[\d .,:/'-]*[%)\p{Sc}]?$`)
+
+func (r record) hasFigure() bool { return slices.ContainsFunc(r.cells, figure.MatchString) }
+
+// findHeader takes the first row that fills over half of the table's columns. What is above it is a title.
+func (l layout) findHeader() (record, error) {
+	fullest := 0
+	for _, r := range l.sample {
+		if len(r.cells) == l.width || l.width == 0 {
+			fullest = max(fullest, r.filled)
+		}
+	}
+	for i, r := range l.sample {
+		rest := l.sample[i+1:]
+		// A title may have several cells too. Then a fuller row of names follows it.
+		outdone := len(rest) > 0 && rest[0].filled > r.filled && rest[0].filled <= fullest && !rest[0].hasFigure()
+		switch {
+		case r.err != nil:
+			return r, nil
+		case r.filled*2 <= fullest || outdone && rest[0].apart:
+			continue
+		case outdone:
+			return r, unsure(r, rest[0])
+		case i > 0 && (r.hasFigure() || !r.apart && (len(rest) == 0 || r.spaced && len(l.sample[i-1].cells) == 1)):
+			return r, unsure(l.sample[i-1], r)
+		case fullest == 1 && len(rest) > 1 && rest[0].apart && !rest[0].hasFigure() && !rest[1].apart:
+			return r, unsure(r, rest[0])
+		}
+		return r, nil
+	}
+	return l.sample[0], nil
+}
+
+func unsure(a, b record) error {
+	return fmt.Errorf("the header could be line %d, which starts with %.40q, or line %d, which starts with %.40q; "+
+		"give its line in header_row, or its names in columns", a.line, cmp.Or(a.cells...), b.line, cmp.Or(b.cells...))
+}

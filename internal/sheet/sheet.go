@@ -1,0 +1,224 @@
+// Package sheet reads and writes CSV as spreadsheets and people do. Where a file could mean two things, it says so
+// rather than guess. It knows nothing of encodings, or of where the text is kept.
+package sheet
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Options settle what Read would otherwise work out.
+type Options struct {
+	Separator  rune
+	HeaderLine int // from 1
+	// Columns are those to read, under these names. They are found in the header whatever its case, spaces and
+	// punctuation. With NoHeader they name the cells of each row in order.
+	Columns  []string
+	NoHeader bool
+	// MaxBytes bounds the rows, as JSON. 0 is no bound.
+	MaxBytes int
+}
+
+// ErrTooLarge means that the rows are past Options.MaxBytes.
+var ErrTooLarge = errors.New("the rows are too large")
+
+// Table is a sheet's rows, each a jsonval object of texts by the names in Columns.
+type Table struct {
+	Columns []string
+	Rows    []any
+}
+
+var (
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// separatorHint is the first line by which Excel is told the separator.
+	separatorHint = regexp.MustCompile(`^(?i)"?sep=([^"\n\x00])"?[,;\t ]*\n`)
+)
+
+// Read gives the rows under the header. It leaves out what stands above the header, empty rows and columns, and the
+// spaces around each cell. An error names the line, and the option that would settle it.
+func Read(text string, o Options) (*Table, error) {
+	text = lineEnds.Replace(text)
+	if hint := separatorHint.FindStringSubmatch(text); hint != nil {
+		if text = text[len(hint[0])-1:]; o.Separator == 0 { // its line end stays, so that lines keep their numbers
+			o.Separator = []rune(hint[1])[0]
+		}
+	}
+	shape, err := findLayout(text, o)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := shape.columns(o)
+	if err != nil {
+		return nil, err
+	}
+	table, size := &Table{Rows: []any{}}, 0
+	filled := make([]bool, len(columns))
+	for r := range records(text, shape.separator) {
+		if r.line <= shape.header.line {
+			continue
+		}
+		if err := shape.check(r, o); err != nil {
+			return nil, err
+		}
+		row := make(map[string]any, len(columns))
+		for i, c := range columns {
+			cell := eachPiece(r.cell(c.index), shape.separator, restore)
+			row[c.name], filled[i] = cell, filled[i] || cell != ""
+			size += len(c.name) + len(cell) + len(`"":"",`)
+		}
+		if o.MaxBytes > 0 && size > o.MaxBytes {
+			return nil, fmt.Errorf("%w from line %d on", ErrTooLarge, r.line)
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	for i, c := range columns {
+		if filled[i] || !c.unnamed {
+			table.Columns = append(table.Columns, c.name)
+			continue
+		}
+		for _, row := range table.Rows {
+			delete(row.(map[string]any), c.name)
+		}
+	}
+	return table, nil
+}
+
+// record is a row that is not empty, or a line that is not CSV.
+type record struct {
+	line   int
+	cells  []string
+	filled int  // cells that are not empty
+	apart  bool // an empty row stands before it
+	spaced bool // a space follows its first separator, as in prose
+	err    *csv.ParseError
+}
+
+func (r record) cell(index int) string {
+	if index < len(r.cells) {
+		return r.cells[index]
+	}
+	return ""
+}
+
+func records(text string, separator rune) iter.Seq[record] {
+	return func(yield func(record) bool) {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, !unicode.IsSpace(separator)
+		for apart := false; ; {
+			start := reader.InputOffset()
+			cells, err := reader.Read()
+			r := record{cells: cells}
+			if errors.As(err, &r.err) {
+				r.line, r.cells = r.err.StartLine, nil
+			} else if err != nil { // io.EOF: text cannot fail to be read
+				return
+			} else {
+				r.line, _ = reader.FieldPos(0)
+			}
+			for i, cell := range r.cells {
+				if r.cells[i] = strings.TrimSpace(cell); r.cells[i] != "" {
+					r.filled++
+				}
+			}
+			source := text[start:reader.InputOffset()]
+			_, rest, _ := strings.Cut(source, string(separator))
+			r.apart, r.spaced = apart || source[0] == '\n', strings.HasPrefix(rest, " ")
+			if apart = r.filled == 0 && r.err == nil; !apart && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// check refuses a row whose cells cannot be put under the header's.
+func (l layout) check(r record, o Options) error {
+	width := len(l.header.cells)
+	if o.NoHeader {
+		width = len(o.Columns)
+	}
+	switch {
+	case r.err != nil:
+		return badQuote(r)
+	case len(r.cells) > width && slices.ContainsFunc(r.cells[width:], func(cell string) bool { return cell != "" }):
+		return fmt.Errorf("line %d has %d cells, but there are %d columns; put a cell that holds %q in double quotes",
+			r.line, len(r.cells), width, l.separator)
+	case len(r.cells) == 1 && width > 1:
+		return fmt.Errorf("line %d is the one cell %.60q, but there are %d columns; remove it if it is a note, or separate its cells with %q",
+			r.line, r.cells[0], width, l.separator)
+	case !o.NoHeader && l.header.filled > 1 && slices.Equal(r.cells, l.header.cells):
+		return fmt.Errorf("line %d repeats the header; remove it, or keep each table in a file of its own", r.line)
+	}
+	return nil
+}
+
+func badQuote(r record) error {
+	return fmt.Errorf(`line %d has a double quote that is stray or never closed; put its whole cell in quotes, and write a quote inside as ""`, r.line)
+}
+
+// column is one that Read gives.
+type column struct {
+	name    string
+	index   int
+	unnamed bool
+}
+
+func (l layout) columns(o Options) (columns []column, _ error) {
+	for i, name := range o.Columns {
+		if !o.NoHeader {
+			switch found := l.header.find(name); len(found) {
+			case 0:
+				return nil, fmt.Errorf("the header, on line %d, has no column %.60q; it has %.300q", l.header.line, name, l.header.cells[:min(len(l.header.cells), 30)])
+			case 1:
+				i = found[0]
+			default:
+				return nil, fmt.Errorf("the header, on line %d, has several columns like %.60q; rename one", l.header.line, name)
+			}
+		}
+		columns = append(columns, column{name: name, index: i})
+	}
+	if columns != nil {
+		return columns, nil
+	}
+	taken := map[string]bool{}
+	for i, name := range l.header.cells {
+		c := column{name: eachPiece(name, l.separator, restore), index: i, unnamed: name == ""}
+		if c.unnamed {
+			c.name = fmt.Sprintf("column_%d", i+1)
+		}
+		if taken[c.name] {
+			return nil, fmt.Errorf("the header, on line %d, has two columns named %.60q; rename one, or list the others in columns", l.header.line, c.name)
+		}
+		taken[c.name], columns = true, append(columns, c)
+	}
+	return columns, nil
+}
+
+// find gives the places of the cells that are the name, or else of those that differ only in case, spaces and punctuation.
+func (r record) find(name string) (places []int) {
+	for _, form := range []func(string) string{strings.TrimSpace, lettersOf} {
+		for i, cell := range r.cells {
+			if form(cell) != "" && form(cell) == form(name) {
+				places = append(places, i)
+			}
+		}
+		if places != nil {
+			break
+		}
+	}
+	return places
+}
+
+func lettersOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.IsPunct(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text)
+}
