@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/cluster"
 	"github.com/looptrail/looptrail/internal/connections"
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/netguard"
@@ -97,7 +98,7 @@ func (r *Registry) WritesRecord(call outcome.Call) bool {
 	return ok && d.withdraw != nil && d.mode(call) == outcome.Change
 }
 
-// Run makes the call. It returns an error only if the store is unavailable or ctx has ended, and the
+// Run makes the call. It returns an error only if the store or Temporal is unavailable or ctx has ended, and the
 // call may then be repeated without counting a try. Any other failure, even a panic, is in the Result.
 func (r *Registry) Run(ctx context.Context, call outcome.Call) (result outcome.Result, err error) {
 	defer func() {
@@ -114,7 +115,7 @@ func (r *Registry) Run(ctx context.Context, call outcome.Call) (result outcome.R
 		return result, nil
 	case ctx.Err() != nil:
 		return outcome.Result{}, ctx.Err()
-	case errors.Is(err, store.ErrUnavailable):
+	case errors.Is(err, store.ErrUnavailable), errors.Is(err, cluster.ErrUnavailable):
 		return outcome.Result{}, err
 	default:
 		return failure(codeInternal, "%s could not run: %v", call.Type, err), nil
