@@ -109,6 +109,14 @@ const deliveries = createRoute({
   component: lazyRouteComponent(() => import("./pages/deliveries/DeliveriesPage"), "DeliveriesPage"),
 });
 
+const events = createRoute({
+  getParentRoute,
+  path: "/events",
+  beforeLoad: needs("operator"),
+  validateSearch: textParams("q"),
+  component: lazyRouteComponent(() => import("./pages/deliveries/EventsPage"), "EventsPage"),
+});
+
 const forms = createRoute({
   getParentRoute,
   path: "/forms",
@@ -162,6 +170,7 @@ export const routeTree = root.addChildren([
     workflows,
     workflow,
     deliveries,
+    events,
     executions,
     history,
     inbox,
