@@ -49,6 +49,7 @@ type PersonFilter struct {
 type Person struct {
 	Name        string    `json:"name"`
 	DisplayName string    `json:"displayName"`
+	Email       string    `json:"email,omitempty" doc:"Where they are told of their tasks."`
 	Role        Role      `json:"role" enum:"participant,operator,editor,admin"`
 	Groups      []string  `json:"groups"`
 	Disabled    bool      `json:"disabled"`
@@ -60,6 +61,7 @@ type Person struct {
 type NewPerson struct {
 	Name        string   `json:"name" doc:"A user name or e-mail address. It is stored in lower case, and never changes."`
 	DisplayName string   `json:"displayName,omitempty" doc:"The name, unless given."`
+	Email       string   `json:"email,omitempty" doc:"The name, unless given, if that is an address."`
 	Role        Role     `json:"role,omitempty" enum:"participant,operator,editor,admin" doc:"participant, unless given."`
 	Groups      []string `json:"groups,omitempty" doc:"A group that does not exist is made."`
 	Password    string   `json:"password,omitempty" doc:"Leave it out to let them choose one, by a link."`
@@ -68,6 +70,7 @@ type NewPerson struct {
 // PersonChange changes what it names, and leaves the rest.
 type PersonChange struct {
 	DisplayName *string   `json:"displayName,omitempty"`
+	Email       *string   `json:"email,omitempty" doc:"Empty leaves the name, if that is an address."`
 	Role        *Role     `json:"role,omitempty" enum:"participant,operator,editor,admin"`
 	Groups      *[]string `json:"groups,omitempty" doc:"All their groups. One that does not exist is made."`
 	Disabled    *bool     `json:"disabled,omitempty"`

@@ -51,6 +51,7 @@ type entry struct {
 	Disabled    bool         `json:"disabled,omitempty"`
 	CreatedAt   time.Time    `json:"createdAt"`
 
+	Email    string        `json:"email,omitempty"`
 	Role     api.Role      `json:"role,omitempty"`
 	Groups   []string      `json:"groups,omitempty"`
 	Password *passwordHash `json:"password,omitempty"`

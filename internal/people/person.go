@@ -12,7 +12,7 @@ import (
 
 func (e *entry) person() api.Person {
 	return api.Person{
-		Name: e.ID, DisplayName: e.shownAs(), Role: e.Role, Groups: append([]string{}, e.Groups...),
+		Name: e.ID, DisplayName: e.shownAs(), Email: e.email(), Role: e.Role, Groups: append([]string{}, e.Groups...),
 		Disabled: e.Disabled, HasPassword: e.Password != nil, CreatedAt: e.CreatedAt,
 	}
 }
@@ -45,7 +45,7 @@ func (s *Store) AddPerson(ctx context.Context, given api.NewPerson) (api.Person,
 	if err != nil {
 		return api.Person{}, err
 	}
-	if err := e.setRole(cmp.Or(given.Role, api.Participant)); err != nil {
+	if err := cmp.Or(e.setRole(cmp.Or(given.Role, api.Participant)), e.setEmail(given.Email)); err != nil {
 		return api.Person{}, err
 	}
 	if given.Password != "" {
@@ -87,7 +87,7 @@ func (s *Store) ChangePerson(ctx context.Context, name string, change api.Person
 	ctx = context.WithoutCancel(ctx)
 	if refusal := s.checkAdminRemains(ctx, &before, after); refusal != nil {
 		undo := func(e *entry) {
-			e.DisplayName, e.Role, e.Groups, e.Disabled = before.DisplayName, before.Role, before.Groups, before.Disabled
+			e.DisplayName, e.Email, e.Role, e.Groups, e.Disabled = before.DisplayName, before.Email, before.Role, before.Groups, before.Disabled
 		}
 		return api.Person{}, cmp.Or(s.entries.Update(ctx, after.ID, undo), refusal)
 	}
@@ -97,6 +97,9 @@ func (s *Store) ChangePerson(ctx context.Context, name string, change api.Person
 func (e *entry) apply(change api.PersonChange) (err error) {
 	if change.DisplayName != nil {
 		err = e.setDisplayName(*change.DisplayName)
+	}
+	if change.Email != nil {
+		err = cmp.Or(err, e.setEmail(*change.Email))
 	}
 	if change.Role != nil {
 		err = cmp.Or(err, e.setRole(*change.Role))

@@ -34,11 +34,20 @@ function LinkDialog({ person, link, onClose }: LinkDialogProps) {
   );
 }
 
+function EmailField({ email }: { email?: string }) {
+  return (
+    <Field label="Send mail about tasks to" hint="Optional. A user name that is an e-mail address stands in.">
+      {(control) => <input {...control} type="email" name="email" defaultValue={email} autoComplete="off" />}
+    </Field>
+  );
+}
+
 export function AddPersonDialog({ group, onClose }: { group?: string; onClose: () => void }) {
   const refresh = useRefresh();
   const link = useLinkMaker();
   async function add(values: FormValues) {
-    const body = { name: values.text("name"), displayName: values.text("displayName"), ...accessOf(values) };
+    const { text } = values;
+    const body = { name: text("name"), displayName: text("displayName"), email: text("email"), ...accessOf(values) };
     const person = await api.post("/people", { body });
     // The account stands even if no link comes, and its own dialog then says so.
     await Promise.allSettled([link.mutateAsync(person), refresh()]);
@@ -49,6 +58,7 @@ export function AddPersonDialog({ group, onClose }: { group?: string; onClose: (
     <Dialog title="Add a person" onClose={onClose}>
       <Form submitLabel="Add, and get their link" onSubmit={add} onCancel={onClose}>
         <PersonNameFields />
+        <EmailField />
         <AccessFields access={{ role: "participant", groups: group ? [group] : [] }} />
       </Form>
     </Dialog>
@@ -78,7 +88,9 @@ export function PersonDialog({ person, linkError, onClose }: PersonDialogProps) 
   function save(values: FormValues) {
     const { role, groups } = accessOf(values);
     const displayName = values.text("displayName");
+    const email = values.text("email");
     return change({
+      ...(email !== (person.email ?? "") && { email }),
       ...(displayName !== person.displayName && { displayName }),
       ...(role !== person.role && { role }),
       ...(groups.join() !== person.groups.join() && { groups }),
@@ -93,6 +105,7 @@ export function PersonDialog({ person, linkError, onClose }: PersonDialogProps) 
         <Field label="Full name">
           {(control) => <input {...control} name="displayName" defaultValue={person.displayName} autoComplete="off" />}
         </Field>
+        <EmailField email={person.email} />
         <AccessFields access={person} />
       </Form>
       <div className="dialog-more row">
