@@ -24,7 +24,7 @@ const (
 // Call implements activities.Links.
 func (l *links) Call(ctx context.Context, call outcome.Call, workflow string, input any) (outcome.Result, error) {
 	earlier := cmp.Or(call.Cause, &flow.Cause{})
-	start := Start{Workflow: workflow, Trigger: input, Key: "call " + waiters.ID(call), By: call.StartedBy, Cause: &flow.Cause{
+	start := Start{Workflow: workflow, Trigger: input, Key: "call\n" + waiters.ID(call), By: call.StartedBy, Cause: &flow.Cause{
 		Kind: flow.CauseCall, Execution: call.Execution, FlowID: call.FlowID, Step: call.Step,
 		Chain: slices.Concat(earlier.Chain, []string{call.Workflow}), Depth: earlier.Depth + 1,
 	}}

@@ -128,7 +128,7 @@ const (
 
 // Wait describes an outcome that waits.
 type Wait struct {
-	For   WaitReason `json:"for"`
+	For   WaitReason `json:"for" enum:"person,clock,retry,event,execution,activity,connection"`
 	Until time.Time  `json:"until,omitzero"`
 	Task  string     `json:"task,omitempty"`
 	// Name is the connection, the event's type, the called workflow or the activity.

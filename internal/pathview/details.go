@@ -1,6 +1,7 @@
 package pathview
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -58,11 +59,19 @@ func (o Options) waitsFor(step api.PathStep) string {
 		if assignees := members[struct{ Assignees []string }](step.Input).Assignees; len(assignees) > 0 {
 			return "waiting for " + strings.Join(assignees, ", ")
 		}
-		return "waiting for a person"
+		return "waiting for " + cmp.Or(members[struct{ Signer string }](step.Input).Signer, "a person")
 	case flow.ForClock:
 		return "waiting until " + o.clock(step.Wait.Until)
 	case flow.ForNextTry:
 		return "waiting to try again"
+	case flow.ForEvent:
+		return "waiting for the event " + eventName(step.Wait.Name, step.Wait.Key)
+	case flow.ForExecution:
+		return "waiting for " + step.Wait.Name + " to end"
+	case flow.ForActivity:
+		return "waiting for a worker on the queue " + step.Wait.Queue + " to finish " + step.Wait.Name
+	case flow.ForConnection:
+		return "waiting for its turn at the connection " + step.Wait.Name
 	}
 	return "waiting for " + string(step.Wait.For)
 }
@@ -76,7 +85,7 @@ func (d *drawing) result(step api.PathStep) string {
 		return d.itemCounts(step)
 	case step.Type == flow.TypeSplit:
 		return d.branchCounts(step)
-	case step.Type == "task" && !step.Status.Ended():
+	case (step.Type == "task" || step.Type == "sign") && !step.Status.Ended():
 		return members[struct{ Title string }](step.Input).Title
 	case step.Output == nil || string(step.Output) == "null":
 		return brief(nil, step.OutputPreview)
@@ -92,7 +101,7 @@ func (d *drawing) result(step api.PathStep) string {
 			return ""
 		}
 		return "back to " + members[struct{ To string }](step.Output).To
-	case "task":
+	case "task", "sign":
 		return answer(step.Output)
 	case "http":
 		reply := members[struct {
@@ -100,6 +109,9 @@ func (d *drawing) result(step api.PathStep) string {
 			Body   json.RawMessage
 		}](step.Output)
 		return joined(fmt.Sprintf("HTTP %d", reply.Status), brief(reply.Body, nil))
+	}
+	if deed := deedOf(step); deed != "" && step.Status == flow.Succeeded {
+		return deed
 	}
 	return brief(step.Output, nil)
 }

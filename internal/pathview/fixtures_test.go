@@ -96,3 +96,25 @@ func underWay() *fixture {
 	f.step(item+"(9)", "nap", "wait", flow.Waiting, "").Wait = &flow.Wait{For: flow.ForClock, Until: began.Add(time.Hour)}
 	return f
 }
+
+// linked was called, and has a step of each kind that reaches beyond its execution.
+func linked() *fixture {
+	const root, file = "root(1)", `{"id":"f1","name":"a.csv","folder":"/in","size":9}`
+	f := newFixture(flow.Waiting)
+	f.execution.Cause = &flow.Cause{Kind: flow.CauseCall, Execution: "e0", Step: "check", Chain: []string{"first", "orders"}}
+	f.step(root, "tell", "emit", flow.Succeeded, `{"type":"order.seen","key":7,"data":null}`)
+	f.step(root, "hear", "wait_for_event", flow.Succeeded, `{"type":"order.paid","key":null,"data":{"cents":5}}`)
+	f.step(root, "mail", "email", flow.Succeeded, `{"message_id":"m"}`).Input = json.RawMessage(`{"subject":"Paid"}`)
+	f.step(root, "post", "slack", flow.Succeeded, `{"ts":"1"}`).Input = json.RawMessage(`{"channel":"#sales"}`)
+	f.step(root, "ask", "ai", flow.Succeeded, `{"text":"","data":null,"tool_calls":[{"name":"search"}],"usage":{"total_tokens":90}}`)
+	f.step(root, "list", "file_list", flow.Succeeded, `{"count":1,"files":[`+file+`]}`)
+	f.step(root, "read", "file_read", flow.Succeeded, `{"columns":["n"],"rows":[{"n":"1"},{"n":"2"}]}`)
+	f.step(root, "move", "file_move", flow.Succeeded, file)
+	f.step(root, "pay", "wait_for_event", flow.Waiting, "").Wait = &flow.Wait{For: flow.ForEvent, Name: "order.paid", Key: "7"}
+	f.step(root, "own", "activity", flow.Waiting, "").Wait = &flow.Wait{For: flow.ForActivity, Name: "Quote", Queue: "shipping"}
+	f.step(root, "get", "http", flow.Waiting, "").Wait = &flow.Wait{For: flow.ForConnection, Name: "crm", Until: now}
+	call := f.step(root, "sub", flow.TypeCall, flow.Waiting, "")
+	call.Wait = &flow.Wait{For: flow.ForExecution, Name: "ship"}
+	call.Called = []api.Called{{ID: "e2", Workflow: "ship", Status: flow.Failed}, {ID: "e3", Workflow: "ship", Status: flow.Running}}
+	return f
+}

@@ -53,6 +53,9 @@ func (d *drawing) header(execution api.Execution) {
 	d.note("", span{cmp.Or(execution.Title, execution.Workflow), bold}, span{"  ", plain},
 		span{mark + " " + string(execution.Status), tone}, span{" " + took, plain})
 	d.note("", span{fmt.Sprintf("%s v%d · %s · %s", execution.Workflow, execution.Version, execution.ID, d.clock(execution.StartedAt)), dim})
+	if execution.Cause != nil {
+		d.paragraph("", span{causeOf(execution.Cause), dim})
+	}
 	if execution.HistoryIncomplete {
 		d.paragraph("", span{"Part of this history is missing: it is a dead letter, or was lost when a run was terminated.", yellow})
 	}
@@ -96,6 +99,9 @@ func (d *drawing) step(step api.PathStep, gutter string) {
 		r.title.style = dim
 	}
 	d.rows = append(d.rows, r)
+	for _, called := range step.Called {
+		d.paragraph(gutter+"  ", span{fmt.Sprintf("called %s: execution %s, %s", called.Workflow, called.ID, called.Status), dim})
+	}
 	if len(d.scopesOf(step)) > 0 {
 		d.fault(gutter+"│ ", step.Error)
 	} else {

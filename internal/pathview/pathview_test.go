@@ -21,7 +21,9 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden files")
 
 func fixtures() map[string]*fixture {
-	return map[string]*fixture{"review": review(), "failure": failure(), "under_way": underWay(), "just_started": newFixture(flow.Running)}
+	return map[string]*fixture{
+		"review": review(), "failure": failure(), "under_way": underWay(), "just_started": newFixture(flow.Running), "linked": linked(),
+	}
 }
 
 func (f *fixture) draw(options Options) string {

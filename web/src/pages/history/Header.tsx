@@ -10,6 +10,7 @@ import { PageHeader } from "../../ui/PageHeader";
 import { Notice } from "../../ui/States";
 import { StatusBadge } from "../../ui/Status";
 import { Duration, Time } from "../../ui/Time";
+import { Cause } from "./Cause";
 import { hasEnded, type Overview } from "./model";
 import { overviewQuery } from "./queries";
 
@@ -61,6 +62,11 @@ export function Header({ overview, workflowTitle }: { overview: Overview; workfl
             Started <Time value={execution.startedAt} />
             {execution.startedBy && ` by ${execution.startedBy}`}
           </li>
+          {execution.cause && (
+            <li>
+              <Cause cause={execution.cause} workflow={execution.workflow} />
+            </li>
+          )}
           <li>
             {ended && "Took "}
             <Duration from={execution.startedAt} to={execution.finishedAt} />
@@ -85,7 +91,10 @@ function CancelDialog({ id, onClose }: { id: string; onClose: () => void }) {
   });
   return (
     <Dialog title="Cancel this execution?" onClose={onClose}>
-      <p>Steps that are under way stop, and open tasks are withdrawn. What is already done is not undone.</p>
+      <p>
+        Steps that are under way stop, open tasks are withdrawn, and the executions that it called are cancelled. What
+        is already done is not undone.
+      </p>
       {cancel.error && <Notice tone="danger">{cancel.error.message}</Notice>}
       <div className="actions">
         <Button data-autofocus onClick={onClose}>

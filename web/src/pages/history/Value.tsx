@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { ChevronLeft, ChevronRight, Download, UnfoldVertical } from "lucide-react";
+import { Link } from "@tanstack/react-router";
+import { ChevronLeft, ChevronRight, Download, Paperclip, UnfoldVertical } from "lucide-react";
 import { useMemo, useState } from "react";
 import { parseJson } from "../../api/json";
 import { Button } from "../../ui/Button";
@@ -7,6 +8,7 @@ import { CopyButton } from "../../ui/CopyButton";
 import { formatBytes, formatCount } from "../../ui/format";
 import { JsonView } from "../../ui/JsonView";
 import { Notice } from "../../ui/States";
+import { filesIn } from "./files";
 import type { Preview } from "./model";
 import { valueQuery } from "./queries";
 
@@ -31,6 +33,7 @@ export function Value({ name, value, preview }: ValueProps) {
         <CopyButton text={() => JSON.stringify(value, null, 2)} label={`Copy: ${name}`} />
       </figcaption>
       <JsonView value={value} />
+      <FileLinks value={value} />
     </figure>
   );
 }
@@ -54,7 +57,10 @@ function LongValue({ name, preview }: { name: string; preview: Preview }) {
       {!shown ? (
         <p className="json prose">{preview.text.slice(0, 240)}…</p>
       ) : parsed !== undefined ? (
-        <JsonView value={parsed} />
+        <>
+          <JsonView value={parsed} />
+          <FileLinks value={parsed} />
+        </>
       ) : (
         <Parts text={text} />
       )}
@@ -65,6 +71,32 @@ function LongValue({ name, preview }: { name: string; preview: Preview }) {
         </Button>
       </div>
     </figure>
+  );
+}
+
+const filesAtOnce = 12;
+
+function FileLinks({ value }: { value: unknown }) {
+  const files = useMemo(() => filesIn(value), [value]);
+  const [shown, setShown] = useState(filesAtOnce);
+  if (files.length === 0) return null;
+  return (
+    <ul className="value-files" aria-label="Files">
+      {files.slice(0, shown).map(({ id, name }) => (
+        <li key={id}>
+          <Link to="/files" search={{ file: id }} className="button small">
+            <Paperclip /> <span className="truncate">{name}</span>
+          </Link>
+        </li>
+      ))}
+      {files.length > shown && (
+        <li>
+          <Button small variant="quiet" onClick={() => setShown(shown * 4)}>
+            Show more ({formatCount(files.length - shown)} left)
+          </Button>
+        </li>
+      )}
+    </ul>
   );
 }
 

@@ -6,6 +6,7 @@ export type Overview = Schemas["Overview"];
 export type Failure = Schemas["Failure"];
 export type Path = Schemas["Path"];
 export type Step = Schemas["PathStep"];
+export type Wait = Schemas["Wait"];
 export type Scope = Schemas["PathScope"];
 export type Selector = Schemas["Selector"];
 export type Preview = Schemas["Preview"];

@@ -1,6 +1,8 @@
+import { Link } from "@tanstack/react-router";
+import { Workflow } from "lucide-react";
 import type { Schemas } from "../../../api/client";
 import { plural } from "../../../ui/format";
-import { StatusIcon, statuses } from "../../../ui/Status";
+import { StatusBadge, StatusIcon, statuses } from "../../../ui/Status";
 import { Duration, Time } from "../../../ui/Time";
 import { useHistory } from "../context";
 import { kindOf } from "../kinds";
@@ -17,6 +19,7 @@ export function StepDetails({ step }: { step: Step }) {
     <>
       {step.error && <Reason error={step.error} />}
       {waits && <Waiting step={step} />}
+      {step.called && <Called executions={step.called} />}
       {step.carried && <p>This step ran in an earlier pass. It was not repeated, and its result still counts.</p>}
       <div className="values">
         <Conditions conditions={conditionsOf(step, definitions.get(step.step), index)} />
@@ -101,6 +104,22 @@ function Conditions({ conditions }: { conditions: Condition[] }) {
         ))}
       </ul>
     </figure>
+  );
+}
+
+function Called({ executions }: { executions: Schemas["Called"][] }) {
+  return (
+    <ul className="called" aria-label="Called executions">
+      {executions.map(({ id, workflow, status }, at) => (
+        <li key={id} className="row">
+          <Link to="/executions/$id" params={{ id }} className="button small">
+            <Workflow /> Open the execution of {workflow}
+            {executions.length > 1 && `, try ${at + 1}`}
+          </Link>
+          <StatusBadge status={status} />
+        </li>
+      ))}
+    </ul>
   );
 }
 

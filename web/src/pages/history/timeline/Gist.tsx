@@ -1,8 +1,9 @@
-import { formatCount, formatMoment, plural } from "../../../ui/format";
+import { formatCount, plural } from "../../../ui/format";
 import { useHistory } from "../context";
 import { kindOf } from "../kinds";
-import { backTarget, member, type Selector, type Step, textMember } from "../model";
-import { Assignees } from "./Waiting";
+import { backTarget, type Selector, type Step } from "../model";
+import { WaitingFor } from "./Waiting";
+import { whatItDid } from "./wording";
 
 /** What came of a step, in one line. */
 export function Gist({ step }: { step: Step }) {
@@ -13,22 +14,11 @@ export function Gist({ step }: { step: Step }) {
   if (step.status === "cancelled") return "Cancelled";
   if (step.status === "skipped")
     return step.type === "loop_back" ? "Did not go back" : "Skipped: its condition was not met";
-  if (step.status === "waiting" && step.wait) {
-    const { task, until } = step.wait;
-    if (task) {
-      return (
-        <>
-          Waiting for <Assignees task={task} />
-        </>
-      );
-    }
-    const waiting = step.wait.for === "retry" ? "Waiting to try again" : "Waiting";
-    return until ? `${waiting} until ${formatMoment(until)}` : waiting;
-  }
+  if (step.status === "waiting" && step.wait) return <WaitingFor wait={step.wait} />;
   if (step.status !== "succeeded") return kindOf(step.type).name;
   if (step.type === "loop_back") return `Went back to ${backTarget(definitions, step.step) ?? "an earlier step"}`;
   const tries = step.tries && step.tries.length > 1 ? `, after ${step.tries.length} tries` : "";
-  return (outcome(step) ?? kindOf(step.type).name) + tries;
+  return (whatItDid(step) ?? kindOf(step.type).name) + tries;
 }
 
 function tally(selector: Selector, total: number): string {
@@ -38,23 +28,4 @@ function tally(selector: Selector, total: number): string {
     .filter(([count]) => count > 0)
     .map(([count, status]) => `${formatCount(count)} ${status}`);
   return `${plural(total, "item")}: ${counts.join(", ")}`;
-}
-
-function outcome({ type, output }: Step): string | undefined {
-  switch (type) {
-    case "conditional_split": {
-      const branch = textMember(output, "branch");
-      return branch ? `Chose ${branch}` : "No branch matched";
-    }
-    case "loop_over":
-      return member(output, "total") === 0 ? "No items" : undefined;
-    case "http":
-      return member(output, "status") === undefined ? undefined : `Answered ${member(output, "status")}`;
-    case "task": {
-      const [decision, by, comment] = ["decision", "by", "comment"].map((name) => textMember(output, name));
-      return decision && `${decision}${by ? ` by ${by}` : ""}${comment ? `: “${comment}”` : ""}`;
-    }
-    default:
-      return undefined;
-  }
 }

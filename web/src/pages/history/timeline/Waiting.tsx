@@ -5,13 +5,14 @@ import { api } from "../../../api/client";
 import { Notice } from "../../../ui/States";
 import { Duration, Time } from "../../../ui/Time";
 import { useHistory } from "../context";
-import type { Step } from "../model";
+import type { Step, Wait } from "../model";
 import { historyKey } from "../queries";
+import { waitsFor } from "./wording";
 
 const either = new Intl.ListFormat("en", { type: "disjunction" });
 
 /** Who may answer a task now. The step's input would not know of a reassignment or an escalation. */
-export function Assignees({ task }: { task: string }) {
+function Assignees({ task }: { task: string }) {
   const { id, pace } = useHistory();
   const { data } = useQuery({
     queryKey: [...historyKey(id), "task", task],
@@ -32,6 +33,21 @@ export function TaskLink({ task }: { task: string }) {
   );
 }
 
+export function WaitingFor({ wait }: { wait: Wait }) {
+  if (!wait.task) return `Waiting ${waitsFor(wait)}`;
+  return (
+    <>
+      Waiting for <Assignees task={wait.task} />
+    </>
+  );
+}
+
+/** What to look into if a wait goes on for too long. */
+const hints: Partial<Record<Wait["for"], string>> = {
+  activity: "If this lasts, check that a worker serves that queue.",
+  connection: "The connection's rate or concurrency holds it back. This uses up no try.",
+};
+
 /** What a step waits for, and since when. */
 export function Waiting({ step: { wait, waitingSince } }: { step: Step }) {
   if (!wait || !waitingSince) return null;
@@ -39,21 +55,12 @@ export function Waiting({ step: { wait, waitingSince } }: { step: Step }) {
     <Notice tone="warning" icon={Clock} action={wait.task && <TaskLink task={wait.task} />}>
       <p>
         <strong>
-          Waiting {wait.for === "retry" && "to try again "}
-          {wait.task && (
-            <>
-              for <Assignees task={wait.task} />{" "}
-            </>
-          )}
-          {wait.until && (
-            <>
-              until <Time value={wait.until} exact />
-            </>
-          )}
+          <WaitingFor wait={wait} />
         </strong>
       </p>
       <p aria-live="off">
         Since <Time value={waitingSince} exact /> (<Duration from={waitingSince} />)
+        {hints[wait.for] && `. ${hints[wait.for]}`}
       </p>
     </Notice>
   );

@@ -1,0 +1,34 @@
+import { Link } from "@tanstack/react-router";
+import type { Schemas } from "../../api/client";
+
+const triggers: Record<string, string> = {
+  form: "a form",
+  webhook: "a webhook",
+  event: "an event",
+  schedule: "its schedule",
+};
+
+/** What started an execution of a workflow, with links to the delivery and to the execution that lay behind it. */
+export function Cause({ cause, workflow }: { cause: Schemas["Cause"]; workflow: string }) {
+  const { kind, delivery, execution, flowID, step, chain } = cause;
+  const earlier = execution && (
+    <Link to="/executions/$id" params={{ id: execution }} search={{ flow: flowID ? [flowID] : undefined, step }}>
+      {chain?.at(-1) ?? "another execution"}
+    </Link>
+  );
+  if (kind === "call") return <>Called by {earlier}</>;
+  const trigger = triggers[kind] ?? kind;
+  return (
+    <>
+      Triggered by{" "}
+      {delivery ? (
+        <Link to="/workflows/$name/deliveries" params={{ name: workflow }} search={{ delivery }}>
+          {trigger}
+        </Link>
+      ) : (
+        trigger
+      )}
+      {earlier && <> from {earlier}</>}
+    </>
+  );
+}
