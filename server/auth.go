@@ -27,7 +27,7 @@ type identity struct {
 
 type identityKey struct{}
 
-// identityOf has no name or role on a route that anyone may call.
+// identityOf has no name or role on a route that anyone may call, unless that is a form's.
 func identityOf(ctx context.Context) identity {
 	who, _ := ctx.Value(identityKey{}).(identity)
 	return who
@@ -101,8 +101,15 @@ func (g *gate) admit(c *gin.Context) {
 		}
 		needs = api.Participant
 	}
-	who, refusal := g.authorize(c, needs)
-	if refusal == nil && (who.bySession || needs == anyone) {
+	if c.FullPath() == hookRoute { // It has a check of its own, and acts as nobody.
+		return
+	}
+	authorize, changesSession := g.authorize, needs == anyone
+	if strings.HasPrefix(c.FullPath(), formRoute) {
+		authorize, changesSession = g.recognize, false
+	}
+	who, refusal := authorize(c, needs)
+	if refusal == nil && (who.bySession || changesSession) {
 		refusal = g.checkForgery(c.Request)
 	}
 	if refusal != nil {
@@ -124,6 +131,15 @@ func (g *gate) authorize(c *gin.Context, needs api.Role) (identity, *problem) {
 		return identity{}, refuse(http.StatusForbidden, "this needs the role %s, and yours is %s", needs, who.Role)
 	}
 	return who, nil
+}
+
+// recognize lets in as a stranger whoever it does not know, unless their page has told them that they are signed in.
+func (g *gate) recognize(c *gin.Context, _ api.Role) (identity, *problem) {
+	who, refusal := g.authorize(c, api.Participant)
+	if refusal != nil && refusal.Status < http.StatusInternalServerError && c.GetHeader(api.SignedInAs) == "" {
+		return identity{}, nil
+	}
+	return who, refusal
 }
 
 // identify judges a call that has a token by that alone. The server's own token needs no store.

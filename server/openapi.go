@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -66,7 +67,7 @@ func (r route) operation(routes huma.API, path string) huma.Operation {
 		op.Description = fmt.Sprintf("The least role that may call it is %s.", r.needs)
 		op.Security = []map[string][]string{{bearerScheme: {}}, {sessionScheme: {}}}
 		statuses = append(statuses, http.StatusUnauthorized, http.StatusForbidden)
-	case r.method != http.MethodGet:
+	case r.method != http.MethodGet && path != hookPath && !strings.HasPrefix(path, api.Prefix+formPath):
 		op.Description = "It needs the header " + api.RequestedWith + "."
 		statuses = append(statuses, http.StatusForbidden)
 	}

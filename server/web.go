@@ -15,7 +15,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 	"connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 // notTheApp lists the first parts of the paths that are never pages.
-var notTheApp = []string{"api", "metrics", "readyz", strings.TrimPrefix(TemporalWebPath, "/")}
+var notTheApp = []string{"api", "hooks", "metrics", "readyz", strings.TrimPrefix(TemporalWebPath, "/")}
 
 // serveApp answers every other GET with a file of the app, or else with its page, which does its own routing.
 // The files hold no data, so they need no sign-in.

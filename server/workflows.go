@@ -48,6 +48,11 @@ func (s *service) addWorkflows(routes huma.API) {
 		id: "getVersion", needs: api.Operator, method: http.MethodGet, path: "/workflows/{name}/versions/{version}", refusals: notFound,
 		summary: "Get a version's source",
 	}, s.getVersion)
+	add(routes, route{
+		id: "getTrigger", needs: api.Operator, method: http.MethodGet, path: "/workflows/{name}/trigger", refusals: []int{http.StatusNotFound, http.StatusConflict},
+		summary: "Get what starts a workflow's newest version",
+	}, s.getTrigger)
+	s.addHooks(routes)
 }
 
 type workflowInput struct {
@@ -55,7 +60,7 @@ type workflowInput struct {
 }
 
 func workflowOf(w *library.Workflow) api.Workflow {
-	return api.Workflow{Name: w.ID, Title: w.Title, Version: w.Latest, Published: w.Published, SavedAt: w.SavedAt}
+	return api.Workflow{Name: w.ID, Title: w.Title, Version: w.Latest, Published: w.Published, Trigger: w.Trigger, SavedAt: w.SavedAt}
 }
 
 // recentExecutions is how many of each workflow's the list gives.

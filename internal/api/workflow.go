@@ -14,6 +14,7 @@ type Workflow struct {
 	Title     string    `json:"title" doc:"That of the newest version."`
 	Version   int       `json:"version" doc:"The newest version, or 0 if there is none."`
 	Published bool      `json:"published" doc:"Whether that version may be started."`
+	Trigger   string    `json:"trigger,omitempty" enum:"manual,form,webhook,schedule,event" doc:"The type of the newest version's trigger."`
 	SavedAt   time.Time `json:"savedAt" doc:"When the draft was last saved."`
 }
 

@@ -25,9 +25,10 @@ type Trigger struct {
 	Event  string // the type of event that an event trigger takes
 	Gate   Gate   // of a form, webhook or event trigger
 
-	Public   bool      // of a form: it needs no signing in
-	Webhook  *Webhook  // nil for the other types
-	Schedule *Schedule // nil for the other types
+	Public      bool      // of a form: it needs no signing in
+	Description string    // of a form
+	Webhook     *Webhook  // nil for the other types
+	Schedule    *Schedule // nil for the other types
 }
 
 // Gate says which deliveries start an execution. Its expressions see only trigger.

@@ -25,6 +25,7 @@ var triggerKeys = map[string]*table{
 	}),
 	TriggerForm: triggerTable("a form trigger", []key{
 		{name: "fields", form: formFields, optional: true, doc: "What the form asks for."},
+		{name: "description", form: formText, optional: true, doc: "What the form's page says above its fields."},
 		{name: "public", form: formBool, doc: "Anyone may fill it in, without signing in."},
 	}, gateKeys),
 	TriggerWebhook: triggerTable("a webhook trigger", []key{

@@ -21,7 +21,7 @@ func (c *compiler) trigger(n *node) Trigger {
 		return t
 	}
 	rec := c.record("", c.withoutOthersKeys(n, triggerKeys[t.Type]), triggerKeys[t.Type])
-	t.Fields, t.Public = c.fields("", rec.get("fields"), literal), rec.flag("public")
+	t.Fields, t.Public, t.Description = c.fields("", rec.get("fields"), literal), rec.flag("public"), rec.text("description")
 	t.Event, t.Gate = c.event(rec), c.gate(rec)
 	switch t.Type {
 	case TriggerWebhook:

@@ -47,7 +47,7 @@ func readBody(call Call) (any, error) {
 	}
 	values, err := url.ParseQuery(strings.ReplaceAll(string(call.Body), ";", "%3B")) // a browser takes ; for text
 	if err != nil {
-		return nil, refuse(http.StatusBadRequest, "the body cannot be read as a form: %v; if it is none, send its Content-Type", err)
+		return nil, refuse(http.StatusBadRequest, "the body cannot be read as a form; if it is none, send its Content-Type").here("%v", err)
 	}
 	return formObject(values, in)
 }
@@ -55,7 +55,7 @@ func readBody(call Call) (any, error) {
 func readJSON(text string) (any, error) {
 	value, err := jsonval.Decode([]byte(strings.TrimPrefix(text, "\uFEFF")))
 	if err != nil {
-		return nil, refuse(http.StatusBadRequest, "the body cannot be read as JSON: %v", err)
+		return nil, refuse(http.StatusBadRequest, "the body cannot be read as JSON").here("%v", err)
 	}
 	return value, nil
 }
@@ -72,10 +72,10 @@ func readParts(parts *multipart.Reader, in charset) (any, error) {
 			text, err = io.ReadAll(part)
 		}
 		if err != nil {
-			return nil, refuse(http.StatusBadRequest, "the body cannot be read as multipart/form-data: %v", err)
+			return nil, refuse(http.StatusBadRequest, "the body cannot be read as multipart/form-data").here("%v", err)
 		}
 		if part.FileName() != "" {
-			return nil, refuse(http.StatusUnsupportedMediaType, "%.64q is a file, and a webhook takes none; send it to a form trigger", part.FormName())
+			return nil, refuse(http.StatusUnsupportedMediaType, "the body holds a file, and a webhook takes none; send it to a form trigger").here("%.64q", part.FormName())
 		}
 		values.Add(part.FormName(), string(text))
 	}
@@ -117,7 +117,7 @@ func (c charset) decode(text string) (string, error) {
 		text, err = encoding.NewDecoder().String(text)
 	}
 	if err != nil {
-		return "", refuse(http.StatusUnsupportedMediaType, "the body cannot be read in the charset %.40q; send UTF-8", string(c))
+		return "", refuse(http.StatusUnsupportedMediaType, "the body cannot be read in its charset; send UTF-8").here("%.40q", string(c))
 	}
 	return text, nil
 }

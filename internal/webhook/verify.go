@@ -107,8 +107,8 @@ func (g Guard) checkStripe(call Call, now time.Time) error {
 		return err
 	}
 	if gap := now.Sub(time.Unix(seconds, 0)).Abs(); gap > stripeTolerance {
-		return refuse(http.StatusUnauthorized, "the signature's time is %s from this server's, past the limit of %s; send the event again, or set the clock",
-			duration.Format(gap.Truncate(time.Second)), duration.Format(stripeTolerance))
+		return refuse(http.StatusUnauthorized, "the signature's time is over %s from this server's; send the event again, or set the clock", duration.Format(stripeTolerance)).
+			here("it is %s", duration.Format(gap.Truncate(time.Second)))
 	}
 	return nil
 }

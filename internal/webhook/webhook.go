@@ -19,11 +19,22 @@ type Call struct {
 // RefusedError says why a call is turned away, and with which status. It never quotes a credential.
 type RefusedError struct {
 	Status int
-	Reason string
+	Reason string // holds nothing that the caller chose, so it may be stored
+	Detail string // what it was in this call
 }
 
-func (e *RefusedError) Error() string { return e.Reason }
+func (e *RefusedError) Error() string {
+	if e.Detail == "" {
+		return e.Reason
+	}
+	return e.Reason + " (" + e.Detail + ")"
+}
 
-func refuse(status int, format string, args ...any) error {
+func refuse(status int, format string, args ...any) *RefusedError {
 	return &RefusedError{Status: status, Reason: fmt.Sprintf(format, args...)}
+}
+
+func (e *RefusedError) here(format string, args ...any) *RefusedError {
+	e.Detail = fmt.Sprintf(format, args...)
+	return e
 }

@@ -1,3 +1,132 @@
+import "./forms.css";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { Link, Navigate, useParams } from "@tanstack/react-router";
+import { CircleCheck, SearchX } from "lucide-react";
+import { type SyntheticEvent, useState } from "react";
+import { actOnlyAs, api, apiUrl, hasStatus, type Schemas } from "../../api/client";
+import { covers } from "../../api/me";
+import { Button } from "../../ui/Button";
+import { FormFields, useFormCheck } from "../../ui/fields/FormFields";
+import type { Typed } from "../../ui/fields/values";
+import { Empty, Failed, Loading, Notice } from "../../ui/States";
+import { Entry } from "../entry/Entry";
+import { useSendOnce } from "../workflows/useSendOnce";
+import { titleOf } from "./title";
+
+type Form = Schemas["Form"];
+
+const formKey = (name: string) => ["forms", "one", name];
+
 export function FormPage() {
-  return null;
+  const { name } = useParams({ from: "/forms/$name" });
+  const { data, error, refetch } = useQuery({
+    queryKey: formKey(name),
+    async queryFn({ signal }) {
+      const form = await api.get("/forms/{name}", { path: { name }, signal });
+      if (form.visitor) actOnlyAs(form.visitor.name);
+      return form;
+    },
+  });
+  if (data) return <FormView key={name} form={data} />;
+  if (hasStatus(error, 401)) return <Navigate to="/sign-in" search={{ next: `/forms/${name}` }} replace />;
+  return (
+    <Entry title="Form">
+      {hasStatus(error, 404) ? (
+        <Empty icon={SearchX} title="There is no such form" heading="h1">
+          It may have been closed. Check the address, or ask whoever sent you the link.
+        </Empty>
+      ) : error ? (
+        <Failed title="The form could not be loaded" heading="h1" error={error} onRetry={refetch} />
+      ) : (
+        <Loading label="Loading the form" />
+      )}
+    </Entry>
+  );
+}
+
+function FormView({ form }: { form: Form }) {
+  const [receipt, setReceipt] = useState<Schemas["Receipt"]>();
+  const { visitor } = form;
+  const help = visitor && (
+    <p>
+      Signed in as {visitor.displayName || visitor.name} · <Link to="/forms">All forms</Link>
+    </p>
+  );
+  const next = (
+    <div className="row">
+      <Button autoFocus onClick={() => setReceipt(undefined)}>
+        Fill in another
+      </Button>
+      {receipt?.id && visitor && covers(visitor.role, "operator") && (
+        <Link to="/executions/$id" params={{ id: receipt.id }} className="button">
+          See its execution
+        </Link>
+      )}
+    </div>
+  );
+  return (
+    <div className="hosted-form">
+      <Entry title={titleOf(form)} help={help}>
+        <h1>{titleOf(form)}</h1>
+        {receipt ? (
+          <div role="status">
+            <Empty icon={CircleCheck} tone="success" title="Thank you" action={next}>
+              Your answers have been received.
+            </Empty>
+          </div>
+        ) : (
+          <Questions form={form} onSent={setReceipt} />
+        )}
+      </Entry>
+    </div>
+  );
+}
+
+function Questions({ form, onSent }: { form: Form; onSent: (receipt: Schemas["Receipt"]) => void }) {
+  const { name, description, fields } = form;
+  const [typed, setTyped] = useState<Typed>(new Map());
+  const { ref, check, errors } = useFormCheck(fields, typed);
+  const client = useQueryClient();
+  const once = useSendOnce();
+  const send = useMutation({
+    mutationFn: (text: string) => api.post("/forms/{name}", { path: { name }, ...once(text) }),
+    onSuccess: onSent,
+    // It may have been refused because a newer version has other fields.
+    onError: () => client.invalidateQueries({ queryKey: formKey(name) }),
+  });
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    const values = check();
+    if (values) send.mutate(JSON.stringify(values));
+  }
+
+  return (
+    <form ref={ref} className="stack" noValidate onSubmit={submit}>
+      {description && <p className="prose muted">{description}</p>}
+      <FormFields
+        fields={fields}
+        typed={typed}
+        errors={errors}
+        onChange={setTyped}
+        uploadTo={apiUrl("/forms/{name}/uploads", { path: { name } })}
+      />
+      {hasStatus(send.error, 401) ? (
+        <Notice tone="danger">
+          You are no longer signed in as before.{" "}
+          <Link to="/sign-in" target="_blank">
+            Sign in in a new tab
+          </Link>
+          , then send this again.
+        </Notice>
+      ) : (
+        send.error && <Notice tone="danger">{send.error.message}</Notice>
+      )}
+      <div className="actions">
+        <Button type="submit" variant="primary" busy={send.isPending}>
+          Send
+        </Button>
+      </div>
+    </form>
+  );
 }

@@ -1,7 +1,7 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { Play } from "lucide-react";
-import { type SyntheticEvent, useRef, useState } from "react";
+import { type SyntheticEvent, useState } from "react";
 import { api, type Schemas } from "../../api/client";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
@@ -9,6 +9,7 @@ import { Field } from "../../ui/Field";
 import { FormFields, Optional, useFormCheck } from "../../ui/fields/FormFields";
 import type { Typed } from "../../ui/fields/values";
 import { Notice } from "../../ui/States";
+import { useSendOnce } from "./useSendOnce";
 
 export function StartDialog({ workflow, onClose }: { workflow: Schemas["WorkflowDetail"]; onClose: () => void }) {
   const { name, fields } = workflow;
@@ -18,15 +19,9 @@ export function StartDialog({ workflow, onClose }: { workflow: Schemas["Workflow
   const client = useQueryClient();
   const navigate = useNavigate();
 
-  // Sending the same again, after a double click or a lost reply, gives the same execution.
-  const keys = useRef(new Map<string, string>());
+  const once = useSendOnce();
   const start = useMutation({
-    mutationFn: (text: string) => {
-      // Over plain HTTP there is no crypto.randomUUID.
-      const key = keys.current.get(text) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
-      keys.current.set(text, key);
-      return api.post("/workflows/{name}/executions", { path: { name }, text, headers: { "Idempotency-Key": key } });
-    },
+    mutationFn: (text: string) => api.post("/workflows/{name}/executions", { path: { name }, ...once(text) }),
     onSuccess: ({ id }) => navigate({ to: "/executions/$id", params: { id } }),
     // It may have been refused because a newer version has other fields.
     onError: () => client.invalidateQueries({ queryKey: ["workflows", "one", name] }),

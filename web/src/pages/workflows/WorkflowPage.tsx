@@ -15,6 +15,7 @@ import { Empty, Failed, Loading, Notice } from "../../ui/States";
 import { ExecutionTable } from "../executions/ExecutionTable";
 import { Standing } from "./Standing";
 import { StartDialog } from "./StartDialog";
+import { Trigger } from "./Trigger";
 import { Versions } from "./Versions";
 
 type Workflow = Schemas["WorkflowDetail"];
@@ -98,6 +99,7 @@ function WorkflowView({ workflow, staleFor }: { workflow: Workflow; staleFor: Er
       {publish.error && <Notice tone="danger">{publish.error.message}</Notice>}
       {!published && !edits && <Notice>It cannot be started until an editor publishes it.</Notice>}
       {faults.length > 0 && <Faults workflow={workflow} />}
+      {version > 0 && <Trigger workflow={workflow} />}
       <div className="workflow-columns">
         <RecentExecutions name={name} />
         <Versions workflow={workflow} />
@@ -157,7 +159,7 @@ function UnpublishDialog({ name, onClose }: { name: string; onClose: () => void 
   return (
     <Dialog title="Unpublish this workflow?" onClose={onClose}>
       <Form submitLabel="Unpublish" danger onSubmit={() => unpublish.mutateAsync().then(onClose)} onCancel={onClose}>
-        <p>Nobody can start it until it is published again. Executions that are under way go on.</p>
+        <p>Its trigger stops, and nobody can start it, until it is published again. Executions under way go on.</p>
       </Form>
     </Dialog>
   );

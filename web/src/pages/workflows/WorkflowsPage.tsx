@@ -11,6 +11,7 @@ import { Empty } from "../../ui/States";
 import { StatusIcon, statuses } from "../../ui/Status";
 import { Time } from "../../ui/Time";
 import { Standing } from "./Standing";
+import { TriggerKind } from "./TriggerKind";
 
 export function WorkflowsPage() {
   const list = useLiveList(["workflows", "list"], (query, signal) => api.get("/workflows", { query, signal }), 100);
@@ -43,6 +44,7 @@ function WorkflowRow({ workflow }: { workflow: Schemas["ListedWorkflow"] }) {
           {version ? `Version ${version}` : "Never published"}
         </div>
       </div>
+      <TriggerKind type={workflow.trigger} />
       <Standing workflow={workflow} />
       <div className="workflow-results">
         {recent[0] && (

@@ -1,0 +1,99 @@
+package server
+
+import (
+	"math"
+	"net/http"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/time/rate"
+
+	"github.com/looptrail/looptrail/internal/duration"
+)
+
+// quota lets so much through at once, and as much again in each period.
+type quota struct {
+	amount int
+	per    time.Duration
+}
+
+// quotas bound what strangers send to one public form: from one address, and from all together.
+type quotas struct {
+	what          string
+	address, form quota
+}
+
+var (
+	submissionQuotas = quotas{what: "submissions", address: quota{20, 2 * time.Minute}, form: quota{300, 5 * time.Minute}}
+	uploadQuotas     = quotas{what: "uploads", address: quota{300, 24 * time.Hour}, form: quota{5 << 10, 24 * time.Hour}} // in MiB
+)
+
+// uploadCost counts each MiB that is begun. An upload of unknown length costs the most that a stranger's may hold,
+// and one past that next to nothing, since it is refused unread.
+func uploadCost(length int64) int {
+	const most = 100
+	if length < 0 {
+		return most
+	}
+	if mib := int(length>>20) + 1; mib <= most+1 {
+		return mib
+	}
+	return 1
+}
+
+const rationedClients = 50_000
+
+// ration keeps count in this process alone, so that a refusal costs the store nothing.
+type ration struct {
+	quotas
+	mu    sync.Mutex
+	spent *simplelru.LRU[spender, *rate.Limiter]
+}
+
+// spender is one client of a form or, without a network, all of them.
+type spender struct {
+	form    string
+	network string
+}
+
+func newRation(q quotas) *ration {
+	spent, _ := simplelru.NewLRU[spender, *rate.Limiter](rationedClients, nil) // it fails only for a size below 1
+	return &ration{quotas: q, spent: spent}
+}
+
+// spend takes the cost from both quotas, or from neither.
+func (r *ration) spend(form string, address netip.Addr, cost int) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now := time.Now()
+	own := r.limiter(spender{form, networkOf(address)}, r.address).ReserveN(now, cost)
+	shared := r.limiter(spender{form: form}, r.form).ReserveN(now, cost)
+	wait := max(own.DelayFrom(now), shared.DelayFrom(now))
+	if wait == 0 {
+		return nil
+	}
+	own.CancelAt(now)
+	shared.CancelAt(now)
+	seconds := int(math.Ceil(wait.Seconds()))
+	refusal := refuse(http.StatusTooManyRequests, "this form has had too many %s; try again in %s", r.what, duration.Format(time.Duration(seconds)*time.Second))
+	refusal.retryAfter = seconds
+	return refusal
+}
+
+func (r *ration) limiter(who spender, q quota) *rate.Limiter {
+	limiter, known := r.spent.Get(who)
+	if !known {
+		limiter = rate.NewLimiter(rate.Every(q.per/time.Duration(q.amount)), q.amount)
+		r.spent.Add(who, limiter)
+	}
+	return limiter
+}
+
+// networkOf counts all of an IPv6 /64 as one client.
+func networkOf(address netip.Addr) string {
+	address = address.Unmap()
+	network, _ := address.Prefix(min(address.BitLen(), 64)) // the length is in range
+	return network.String()
+}

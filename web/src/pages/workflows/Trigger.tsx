@@ -1,0 +1,103 @@
+import "./trigger.css";
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { api, type Schemas } from "../../api/client";
+import { CopyButton } from "../../ui/CopyButton";
+import { plural } from "../../ui/format";
+import { Notice } from "../../ui/States";
+import { Fact } from "./Fact";
+import { ScheduleFacts, Ticks } from "./Schedule";
+import { triggerKinds } from "./TriggerKind";
+import { WebhookFacts } from "./Webhook";
+
+type TriggerView = Schemas["Trigger"];
+
+/** Says what starts a workflow's newest version, unless only people do. */
+export function Trigger({ workflow }: { workflow: Schemas["Workflow"] }) {
+  const { name, published, trigger: type = "manual" } = workflow;
+  const { data: trigger, error } = useQuery({
+    queryKey: ["workflows", "trigger", name, workflow.version, published],
+    queryFn: ({ signal }) => api.get("/workflows/{name}/trigger", { path: { name }, signal }),
+    enabled: type !== "manual",
+    refetchInterval: type === "schedule" && 3000,
+  });
+  if (type === "manual") return null;
+  if (!trigger) return error && <Notice tone="warning">The trigger could not be loaded. {error.message}</Notice>;
+  const { Icon } = triggerKinds[trigger.type];
+  return (
+    <section className="card padded stack trigger" aria-labelledby="trigger">
+      <div className="section-title">
+        <h2 id="trigger" className="trigger-kind">
+          <Icon /> {headline(trigger)}
+        </h2>
+        {trigger.rules && (
+          <Link to="/workflows/$name/deliveries" params={{ name }}>
+            Delivery log
+          </Link>
+        )}
+      </div>
+      {!published && <Notice>It starts nothing while the workflow is unpublished.</Notice>}
+      <dl className="facts">
+        {trigger.type === "form" && trigger.url && <FormFacts url={trigger.url} isPublic={trigger.public} />}
+        {trigger.event && (
+          <Fact name="Event type">
+            <code>{trigger.event}</code>
+          </Fact>
+        )}
+        {trigger.webhook && trigger.url && <WebhookFacts name={name} url={trigger.url} webhook={trigger.webhook} />}
+        {trigger.schedule && <ScheduleFacts schedule={trigger.schedule} />}
+        {trigger.rules && <Rules rules={trigger.rules} />}
+      </dl>
+      {trigger.schedule && <Ticks schedule={trigger.schedule} />}
+    </section>
+  );
+}
+
+function headline({ type, schedule }: TriggerView): string {
+  if (schedule) return `Runs ${schedule.words.replace(/^./, (first) => first.toLowerCase())}`;
+  if (type === "form") return "Starts when its form is sent";
+  return type === "webhook" ? "Starts when its webhook is called" : "Starts on an event";
+}
+
+function FormFacts({ url, isPublic }: { url: string; isPublic?: boolean }) {
+  return (
+    <>
+      <Fact name="Link" actions={<CopyButton text={url} label="Copy the link" />}>
+        <a href={url}>{url}</a>
+      </Fact>
+      <Fact name="Open to">{isPublic ? "Anyone who has the link" : "Everyone who is signed in"}</Fact>
+    </>
+  );
+}
+
+function Rules({ rules }: { rules: Schemas["TriggerRules"] }) {
+  const { when, key, onChange, oncePer } = rules;
+  const forEach = key && (
+    <>
+      , for each <code>{key}</code>
+    </>
+  );
+  return (
+    <>
+      {when && (
+        <Fact name="Only when">
+          <code>{when}</code>
+          {onChange && <> turns true{forEach}</>}
+        </Fact>
+      )}
+      {oncePer && (
+        <Fact name="At most">
+          {oncePer === "ever" ? "Once ever" : `Once in ${oncePer}`}
+          {forEach}
+        </Fact>
+      )}
+      <Fact name="In a flood">{floodWords(rules)}</Fact>
+    </>
+  );
+}
+
+function floodWords({ floodOff, floodMax, floodPer }: Schemas["TriggerRules"]): string {
+  if (floodOff) return "Nothing is held";
+  if (floodMax) return `Deliveries are held past ${plural(floodMax, "start")} in ${floodPer}`;
+  return "Deliveries are held past 100 starts in a minute, or ten times the week’s busiest minute if that is more";
+}

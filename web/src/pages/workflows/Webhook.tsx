@@ -1,0 +1,124 @@
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { Eye, EyeOff } from "lucide-react";
+import { useState } from "react";
+import { api, type Schemas } from "../../api/client";
+import { covers, useMe } from "../../api/me";
+import { Button } from "../../ui/Button";
+import { CopyButton } from "../../ui/CopyButton";
+import { Dialog } from "../../ui/Dialog";
+import { Field } from "../../ui/Field";
+import { Form } from "../../ui/Form";
+import { Optional } from "../../ui/fields/FormFields";
+import { curlExample } from "./curl";
+import { Fact } from "./Fact";
+
+type Webhook = Schemas["WebhookTrigger"];
+
+const replies: Record<Webhook["respond"], string> = {
+  id: "The execution’s id, at once",
+  reply: "The definition’s own, at once",
+  output: "The workflow’s output, if it ends within 30 seconds",
+};
+
+function checkWords({ auth, header, algorithm = "" }: Webhook): string {
+  const words = {
+    none: "None: anyone who knows the URL can call it",
+    secret: `The secret, as a bearer token, in the header ${header ?? "X-Webhook-Secret"}, or as ?secret=`,
+    hmac: `The body’s HMAC-${algorithm.toUpperCase()}, in the header ${header}`,
+    github: "GitHub’s signature. Enter this URL and secret in the repository’s settings, under Webhooks",
+    stripe: "Stripe’s signature",
+  };
+  return words[auth];
+}
+
+const secretKey = (name: string) => ["workflows", "secret", name];
+const hidden = "••••••••••••••••";
+
+export function WebhookFacts({ name, url, webhook }: { name: string; url: string; webhook: Webhook }) {
+  const edits = covers(useMe().role, "editor");
+  const guarded = webhook.auth !== "none";
+  const [shown, show] = useState(false);
+  const [replacing, setReplacing] = useState(false);
+  const { data, error } = useQuery({
+    queryKey: secretKey(name),
+    queryFn: ({ signal }) => api.get("/workflows/{name}/secret", { path: { name }, signal }),
+    enabled: edits && guarded,
+    gcTime: 0,
+  });
+  // Stripe takes no secret of ours.
+  const awaitsPaste = webhook.auth === "stripe" && data?.pasted === false;
+  const secret = awaitsPaste ? undefined : data?.secret;
+  const example = (text = "SECRET") => curlExample(url, webhook, text);
+
+  const actions = edits && (
+    <>
+      {secret && (
+        <>
+          <Button
+            variant="quiet"
+            small
+            icon={shown ? EyeOff : Eye}
+            aria-label={shown ? "Hide the secret" : "Show the secret"}
+            onClick={() => show(!shown)}
+          />
+          <CopyButton text={secret} label="Copy the secret" />
+        </>
+      )}
+      <Button small onClick={() => setReplacing(true)}>
+        {awaitsPaste ? "Paste it" : "Replace"}
+      </Button>
+      {replacing && (
+        <ReplaceDialog name={name} mustPaste={webhook.auth === "stripe"} onClose={() => setReplacing(false)} />
+      )}
+    </>
+  );
+  function secretWords() {
+    if (!edits) return <span className="muted">Only editors can see it</span>;
+    if (error) return <span className="field-error">{error.message}</span>;
+    if (awaitsPaste) return "Stripe’s calls are refused until you paste its signing secret, which starts with whsec_.";
+    return <code>{shown ? secret : hidden}</code>;
+  }
+  return (
+    <>
+      <Fact name="URL" actions={<CopyButton text={url} label="Copy the URL" />}>
+        <code>{url}</code>
+      </Fact>
+      <Fact name="Check">{checkWords(webhook)}</Fact>
+      {guarded && (
+        <Fact name="Secret" actions={actions}>
+          {secretWords()}
+        </Fact>
+      )}
+      <Fact name="Reply">{replies[webhook.respond]}</Fact>
+      <dt>Try it</dt>
+      <dd className="snippet">
+        <pre>{example(secret && !shown ? hidden : secret)}</pre>
+        <CopyButton text={example(secret)} label="Copy the example" />
+      </dd>
+    </>
+  );
+}
+
+function ReplaceDialog({ name, mustPaste, onClose }: { name: string; mustPaste: boolean; onClose: () => void }) {
+  const client = useQueryClient();
+  async function replace(secret: string) {
+    client.setQueryData(
+      secretKey(name),
+      await api.put("/workflows/{name}/secret", { path: { name }, body: { secret } }),
+    );
+    onClose();
+  }
+  return (
+    <Dialog title="Replace the secret?" onClose={onClose}>
+      <Form submitLabel="Replace" danger onSubmit={(values) => replace(values.text("secret"))} onCancel={onClose}>
+        <p>Calls that use the present secret are refused from then on.</p>
+        <Field
+          label={<>The sender’s secret {!mustPaste && <Optional />}</>}
+          hint={mustPaste ? "Stripe shows it on the endpoint’s page." : "Leave this empty to have a new one made."}
+        >
+          {(control) => <input {...control} name="secret" required={mustPaste} autoComplete="off" spellCheck={false} />}
+        </Field>
+      </Form>
+    </Dialog>
+  );
+}
