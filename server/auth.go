@@ -36,14 +36,14 @@ func identityOf(ctx context.Context) identity {
 // callerOf is who makes the call that ctx belongs to.
 func callerOf(ctx context.Context) api.Caller { return identityOf(ctx).Caller }
 
-// secret is held as a digest, so that the time of a comparison tells nothing, not even its length.
-type secret [sha256.Size]byte
+// digest stands for a token, so that the time of a comparison tells nothing, not even its length.
+type digest [sha256.Size]byte
 
-func newSecret(text string) secret { return sha256.Sum256([]byte(text)) }
+func digestOf(text string) digest { return sha256.Sum256([]byte(text)) }
 
-func (s secret) matches(text string) bool {
-	given := newSecret(text)
-	return subtle.ConstantTimeCompare(s[:], given[:]) == 1
+func (d digest) matches(text string) bool {
+	given := digestOf(text)
+	return subtle.ConstantTimeCompare(d[:], given[:]) == 1
 }
 
 // bearerOf returns a request's bearer token, or "". Another scheme may be a proxy's, and is ignored.
@@ -57,7 +57,7 @@ func bearerOf(c *gin.Context) string {
 
 // gate lets each call in by the role that its route declares.
 type gate struct {
-	token   secret
+	token   digest
 	people  *people.Store
 	cookies cookies
 	origins *http.CrossOriginProtection
@@ -66,7 +66,7 @@ type gate struct {
 
 func newGate(config Config) (*gate, error) {
 	g := &gate{
-		token: newSecret(config.Token), people: config.People, cookies: newCookies(config),
+		token: digestOf(config.Token), people: config.People, cookies: newCookies(config),
 		origins: http.NewCrossOriginProtection(), needs: map[string]api.Role{},
 	}
 	// A proxy may have rewritten the Host header, by which an origin is otherwise judged.

@@ -15,6 +15,7 @@ import (
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/library"
+	"github.com/looptrail/looptrail/internal/secret"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/webhook"
 	"github.com/looptrail/looptrail/workflows"
@@ -115,6 +116,8 @@ func (s *service) noteRefusal(ctx context.Context, workflow string, err error) {
 		s.engine.Triggers.Refuse(ctx, workflow, graph.TriggerWebhook, refused.Reason)
 	} else if unread, ok := errors.AsType[*problem](err); ok {
 		s.engine.Triggers.Refuse(ctx, workflow, graph.TriggerWebhook, unread.Detail)
+	} else if sealed, ok := errors.AsType[*secret.KeyError](err); ok {
+		s.engine.Triggers.Refuse(ctx, workflow, graph.TriggerWebhook, sealed.Reason)
 	}
 }
 

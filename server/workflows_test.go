@@ -41,7 +41,7 @@ func TestAWorkflowFromDraftToUnpublished(t *testing.T) {
 		require.NoError(t, err)
 		detail, err := s.Workflow(ctx, "w")
 		require.NoError(t, err)
-		assert.Equal(t, api.Workflow{Name: "w", Title: "First <one>", Version: 1, Published: true, SavedAt: detail.SavedAt}, detail.Workflow)
+		assert.Equal(t, api.Workflow{Name: "w", Title: "First <one>", Version: 1, Published: true, Trigger: "manual", SavedAt: detail.SavedAt}, detail.Workflow)
 		assert.Equal(t, time.UTC, detail.SavedAt.Location())
 		assert.Equal(t, string(faulty), detail.Draft)
 		assert.Equal(t, saved.Faults, detail.Faults)

@@ -45,12 +45,12 @@ func (s *Schedules) takeTick(ctx context.Context, name string, woken time.Time) 
 	return s.tick(ctx, name, now)
 }
 
-// ScheduleID names a workflow's Temporal Schedule.
-func (s *Schedules) ScheduleID(name string) string { return s.engine.queue + "/" + name }
+// temporalID names a workflow's Temporal Schedule.
+func (s *Schedules) temporalID(name string) string { return s.engine.queue + "/" + name }
 
 // install creates or replaces a workflow's Temporal Schedule, or deletes it given nil. An operator's pause stands.
 func (s *Schedules) install(ctx context.Context, name string, schedule *graph.Schedule) (paused bool, _ error) {
-	id, schedules := s.ScheduleID(name), s.engine.temporal.ScheduleClient()
+	id, schedules := s.temporalID(name), s.engine.temporal.ScheduleClient()
 	err := cluster.Call(ctx, func(ctx context.Context) error {
 		if schedule == nil {
 			err := schedules.GetHandle(ctx, id).Delete(ctx)

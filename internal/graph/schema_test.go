@@ -9,7 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestSchemaAgreesWithParse(t *testing.T) {
+func compiledSchema(t *testing.T) *jsonschema.Schema {
+	t.Helper()
 	text, err := Schema(catalogue)
 	require.NoError(t, err)
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
@@ -18,7 +19,11 @@ func TestSchemaAgreesWithParse(t *testing.T) {
 	require.NoError(t, compiler.AddResource("workflow.json", document))
 	compiled, err := compiler.Compile("workflow.json")
 	require.NoError(t, err)
+	return compiled
+}
 
+func TestSchemaAgreesWithParse(t *testing.T) {
+	compiled := compiledSchema(t)
 	sources := map[string]bool{
 		everything:      true,
 		nestedScopes(3): true,

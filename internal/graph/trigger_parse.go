@@ -3,12 +3,16 @@ package graph
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/looptrail/looptrail/internal/calendar"
 )
+
+// eventPattern refuses *, which would be taken for a wildcard and match nothing.
+var eventPattern = regexp.MustCompile(`^[^\pZ\pC*{]{1,200}$`)
 
 var triggerSite = site{names: namesOfTrigger}
 
@@ -67,7 +71,7 @@ func (c *compiler) withoutOthersKeys(n *node, own *table) *node {
 
 func (c *compiler) event(rec record) string {
 	name := rec.text("event")
-	if rec.get("event") != nil && (strings.TrimSpace(name) == "" || strings.Contains(name, "*") || isTemplate(rec.get("event"))) {
+	if rec.get("event") != nil && !eventPattern.MatchString(name) {
 		c.refuse("", rec.lineOf("event"), `"event" must be one type of event, written out as in employee.hired, not %s`, rec.get("event").describe())
 	}
 	return name

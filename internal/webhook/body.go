@@ -2,7 +2,6 @@ package webhook
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -64,7 +63,7 @@ func readParts(parts *multipart.Reader, in charset) (any, error) {
 	values := url.Values{}
 	for {
 		part, err := parts.NextPart()
-		if errors.Is(err, io.EOF) {
+		if err == io.EOF { //nolint:errorlint // a wrapped one means that the body breaks off
 			return formObject(values, in)
 		}
 		var text []byte
