@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/looptrail/looptrail/history/flow"
@@ -27,6 +28,11 @@ type fileReadInput struct {
 	Separator string   `param:"separator" doc:"What stands between a CSV's cells: one character, or tab. Default: a comma, semicolon, tab or bar, whichever fits."`
 	HeaderRow int      `param:"header_row" doc:"The line of a CSV's header, from 1. Default: the first that is not a title."`
 	Header    *bool    `param:"header" doc:"False for a CSV without a header, whose cells columns then names in order."`
+	TotalRow  string   `param:"total_row" enum:"skip,keep" doc:"What to do with a CSV's last row if it looks like a total. Default: fail."`
+	Numbers   []string `param:"numbers" doc:"The columns of a CSV to give as numbers."`
+	Decimal   string   `param:"decimal" enum:"point,comma" doc:"The mark before a number's fraction. Default: the one that its column shows."`
+	Dates     []string `param:"dates" doc:"The columns of a CSV to give as dates, written 2031-12-31."`
+	DateOrder string   `param:"date_order" enum:"day_first,month_first" doc:"How to read 01/02/2031. Default: as its column shows."`
 }
 
 const (
@@ -35,10 +41,12 @@ const (
 	formatCSV  = "csv"
 )
 
+var csvParams = []string{"columns", "separator", "header_row", "header", "total_row", "numbers", "decimal", "dates", "date_order"}
+
 func checkFileRead(with map[string]any) []outcome.Fault {
 	faults := checkSeparator(with)
 	if format, known := asText(with["format"]); known && !strings.EqualFold(format, formatCSV) {
-		for _, param := range []string{"columns", "separator", "header_row", "header"} {
+		for _, param := range csvParams {
 			if with[param] != nil {
 				faults = append(faults, fault(param, "%s is only for a CSV, and format is %s; remove one of them", param, format))
 			}
@@ -61,7 +69,7 @@ func formatOf(name, mediaType string) string {
 	return formatText
 }
 
-func runFileRead(ctx context.Context, r *Registry, _ outcome.Call, in fileReadInput) (outcome.Result, error) {
+func runFileRead(ctx context.Context, r *Registry, call outcome.Call, in fileReadInput) (outcome.Result, error) {
 	f, err := r.oneFile(ctx, in.File)
 	if err != nil {
 		return fileFailure("file", err)
@@ -70,7 +78,7 @@ func runFileRead(ctx context.Context, r *Registry, _ outcome.Call, in fileReadIn
 	if err != nil {
 		return fileFailure("file", err)
 	}
-	if in.Columns != nil || in.Separator != "" || in.HeaderRow > 0 || in.Header != nil {
+	if slices.ContainsFunc(csvParams, func(param string) bool { return call.Input[param] != nil }) {
 		in.Format = formatCSV
 	}
 	switch cmp.Or(in.Format, formatOf(f.Name, f.Type)) {
@@ -79,18 +87,19 @@ func runFileRead(ctx context.Context, r *Registry, _ outcome.Call, in fileReadIn
 	case formatJSON:
 		value, err := jsonval.Decode([]byte(text))
 		if err != nil {
-			return failure(codeFileUnfit, "%q is not JSON: %v", f.Name, err), nil
+			return failure(codeFileUnfit, "%q cannot be read: %v", f.Name, err), nil
 		}
 		return outcome.Result{Output: map[string]any{"json": value}}, nil
 	default:
-		return outcome.Result{Output: map[string]any{"text": text}}, nil
+		return outcome.Result{Output: map[string]any{"text": sheet.PlainLines(text)}}, nil
 	}
 }
 
 func readRows(f *files.File, text string, in fileReadInput) outcome.Result {
 	table, err := sheet.Read(text, sheet.Options{
 		Separator: separatorOf(in.Separator), HeaderLine: in.HeaderRow, Columns: in.Columns,
-		NoHeader: in.Header != nil && !*in.Header, MaxBytes: outcome.MaxOutput,
+		NoHeader: in.Header != nil && !*in.Header, TotalRow: in.TotalRow, MaxBytes: outcome.MaxOutput,
+		Numbers: in.Numbers, Decimal: in.Decimal, Dates: in.Dates, DateOrder: in.DateOrder,
 	})
 	if errors.Is(err, sheet.ErrTooLarge) {
 		return failure(flow.CodeLimit, "%q: %v, past the limit of %d MiB for an output; read fewer columns, or split the file",

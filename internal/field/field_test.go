@@ -34,7 +34,7 @@ func TestParseRefuses(t *testing.T) {
 		{`[{"name":"a"},{"name":"a"}]`, 1, "name", "an earlier field"},
 		{`[{"name":"a","type":"nmber","default":1}]`, 0, "type", `did you mean "number"?`},
 		{`[{"name":"a","type":3}]`, 0, "type", "must be text"},
-		{`[{"name":"a","type":"files"}]`, 0, "type", "not available in this version"},
+		{`[{"name":"a","type":"files","default":[]}]`, 0, "default", "has no default"},
 		{`[{"name":"a","required":"yes"}]`, 0, "required", "true or false"},
 		{`[{"name":"a","options":["x"]}]`, 0, "options", "only a choice"},
 		{`[{"name":"a","type":"choice"}]`, 0, "options", "a choice needs"},

@@ -130,6 +130,9 @@ func (l layout) headerWith(columns []string) record {
 // figure is a number, an amount or a date: a value, rather than a column's name.
 var figure = regexp.MustCompile(`^[-+(]?\p{Sc}? ?\d[\d .,:/'-]*[%)\p{Sc}]?$`)
 
+// remark is a line about a table, such as "# Exported" or "Date: today".
+var remark = regexp.MustCompile("^[#`]|: ")
+
 func (r record) hasFigure() bool { return slices.ContainsFunc(r.cells, figure.MatchString) }
 
 // findHeader takes the first row that fills over half of the table's columns. What is above it is a title.
@@ -153,7 +156,8 @@ func (l layout) findHeader() (record, error) {
 			return r, unsure(r, rest[0])
 		case i > 0 && (r.hasFigure() || !r.apart && (len(rest) == 0 || r.spaced && len(l.sample[i-1].cells) == 1)):
 			return r, unsure(l.sample[i-1], r)
-		case fullest == 1 && len(rest) > 1 && rest[0].apart && !rest[0].hasFigure() && !rest[1].apart:
+		case fullest == 1 && len(rest) > 1 && (remark.MatchString(r.cells[0]) || rest[0].apart && !rest[0].hasFigure() && !rest[1].apart):
+			// With one column, a title is as wide as the header.
 			return r, unsure(r, rest[0])
 		}
 		return r, nil

@@ -21,6 +21,11 @@ type Options struct {
 	// punctuation. With NoHeader they name the cells of each row in order.
 	Columns  []string
 	NoHeader bool
+	// Numbers and Dates are the columns whose cells are given as numbers, and as 2031-12-31.
+	Numbers, Dates []string
+	Decimal        string // Point or Comma
+	DateOrder      string // DayFirst or MonthFirst
+	TotalRow       string // SkipTotal or KeepTotal
 	// MaxBytes bounds the rows, as JSON. 0 is no bound.
 	MaxBytes int
 }
@@ -28,10 +33,11 @@ type Options struct {
 // ErrTooLarge means that the rows are past Options.MaxBytes.
 var ErrTooLarge = errors.New("the rows are too large")
 
-// Table is a sheet's rows, each a jsonval object of texts by the names in Columns.
+// Table is a sheet's rows, each a jsonval object by the names in Columns.
 type Table struct {
 	Columns []string
 	Rows    []any
+	lines   []int // of each row
 }
 
 var (
@@ -40,10 +46,13 @@ var (
 	separatorHint = regexp.MustCompile(`^(?i)"?sep=([^"\n\x00])"?[,;\t ]*\n`)
 )
 
+// PlainLines ends each line with a line feed alone.
+func PlainLines(text string) string { return lineEnds.Replace(text) }
+
 // Read gives the rows under the header. It leaves out what stands above the header, empty rows and columns, and the
 // spaces around each cell. An error names the line, and the option that would settle it.
 func Read(text string, o Options) (*Table, error) {
-	text = lineEnds.Replace(text)
+	text = PlainLines(text)
 	if hint := separatorHint.FindStringSubmatch(text); hint != nil {
 		if text = text[len(hint[0])-1:]; o.Separator == 0 { // its line end stays, so that lines keep their numbers
 			o.Separator = []rune(hint[1])[0]
@@ -59,6 +68,7 @@ func Read(text string, o Options) (*Table, error) {
 	}
 	table, size := &Table{Rows: []any{}}, 0
 	filled := make([]bool, len(columns))
+	var last record
 	for r := range records(text, shape.separator) {
 		if r.line <= shape.header.line {
 			continue
@@ -75,7 +85,10 @@ func Read(text string, o Options) (*Table, error) {
 		if o.MaxBytes > 0 && size > o.MaxBytes {
 			return nil, fmt.Errorf("%w from line %d on", ErrTooLarge, r.line)
 		}
-		table.Rows = append(table.Rows, row)
+		table.Rows, table.lines, last = append(table.Rows, row), append(table.lines, r.line), r
+	}
+	if err := table.dropTotal(last, o.TotalRow); err != nil {
+		return nil, err
 	}
 	for i, c := range columns {
 		if filled[i] || !c.unnamed {
@@ -86,7 +99,7 @@ func Read(text string, o Options) (*Table, error) {
 			delete(row.(map[string]any), c.name)
 		}
 	}
-	return table, nil
+	return table, table.convert(o)
 }
 
 // record is a row that is not empty, or a line that is not CSV.
@@ -173,7 +186,7 @@ func (l layout) columns(o Options) (columns []column, _ error) {
 		if !o.NoHeader {
 			switch found := l.header.find(name); len(found) {
 			case 0:
-				return nil, fmt.Errorf("the header, on line %d, has no column %.60q; it has %.300q", l.header.line, name, l.header.cells[:min(len(l.header.cells), 30)])
+				return nil, fmt.Errorf("the header, on line %d, has no column %.60q; it has %.60q", l.header.line, name, l.header.cells[:min(len(l.header.cells), 30)])
 			case 1:
 				i = found[0]
 			default:

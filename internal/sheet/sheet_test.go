@@ -1,0 +1,161 @@
+package sheet
+
+import (
+	"encoding/csv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+type object = map[string]any
+
+func rowsOf(t *testing.T, text string, o Options) []any {
+	t.Helper()
+	table, err := Read(text, o)
+	require.NoError(t, err, text)
+	return table.Rows
+}
+
+func TestASheetAsItIsSavedGivesTheRowsOfACleanOne(t *testing.T) {
+	want := []any{object{"id": "007", "name": "Smith, Jo", "amount": "1,5"}, object{"id": "8", "name": "Zoë", "amount": ""}}
+	for name, text := range map[string]string{
+		"clean":                "id,name,amount\n007,\"Smith, Jo\",\"1,5\"\n8,Zoë,\n",
+		"semicolons and CRLF":  "id;name;amount\r\n007;Smith, Jo;1,5\r\n8;Zoë;\r\n",
+		"tabs and CR":          "id\tname\tamount\r007\tSmith, Jo\t1,5\r8\tZoë\t",
+		"a hint":               "sep=:\nid:name:amount\n007:Smith, Jo:1,5\n8:Zoë:\n",
+		"empty rows":           "\n;;\nid;name;amount\n\n007;Smith, Jo;1,5\n ; ;\n8;Zoë;\n;;\n",
+		"empty columns":        ";id;;name;amount;\n;007;;Smith, Jo;1,5;\n;8;;Zoë;;\n",
+		"a title":              "Invoices, March\nid;name;amount\n007;Smith, Jo;1,5\n8;Zoë;\n",
+		"a padded title":       "Invoices;;\nExported by;Ann;\n;;\nid;name;amount\n007;Smith, Jo;1,5\n8;Zoë;\n",
+		"spaces":               "id, name , amount\n007, \"Smith, Jo\", \"1,5\"\n8, Zoë ,\n",
+		"no last empty cell":   "id;name;amount\n007;Smith, Jo;1,5\n8;Zoë\n",
+		"every cell is quoted": "\"id\";\"name\";\"amount\"\n\"007\";\"Smith, Jo\";\"1,5\"\n\"8\";\"Zoë\";\"\"\n",
+	} {
+		table, err := Read(text, Options{})
+		require.NoError(t, err, name)
+		assert.Equal(t, want, table.Rows, name)
+		assert.Equal(t, []string{"id", "name", "amount"}, table.Columns, name)
+	}
+}
+
+func TestOptionsAndOddShapes(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		o    Options
+		want []any
+	}{
+		{"a,b\n", Options{}, []any{}},
+		{",a\n0,x\n", Options{HeaderLine: 1}, []any{object{"column_1": "0", "a": "x"}}},
+		{"name\nAnn\nSmith, Jo\nBob\n", Options{}, []any{object{"name": "Ann"}, object{"name": "Smith, Jo"}, object{"name": "Bob"}}},
+		{"amount\n1,5\n2,5\n", Options{Columns: []string{"amount"}}, []any{object{"amount": "1,5"}, object{"amount": "2,5"}}},
+		{"Report\nX,DUE Date\n1,2\n", Options{Columns: []string{"due_date"}}, []any{object{"due_date": "2"}}},
+		{"1;2\n", Options{NoHeader: true, Columns: []string{"a", "b"}}, []any{object{"a": "1", "b": "2"}}},
+		{"Sales\nname,2031\nx,1\n", Options{HeaderLine: 2}, []any{object{"name": "x", "2031": "1"}}},
+		{"a,b\nx,1\nTotal,1\n", Options{TotalRow: SkipTotal}, []any{object{"a": "x", "b": "1"}}},
+		{"a,b\nx,1\nTotal,1\n", Options{TotalRow: KeepTotal}, []any{object{"a": "x", "b": "1"}, object{"a": "Total", "b": "1"}}},
+	} {
+		assert.Equal(t, c.want, rowsOf(t, c.text, c.o), c.text)
+	}
+}
+
+func TestWhatCouldBeMisreadNamesItsCause(t *testing.T) {
+	for text, want := range map[string]string{
+		" \n":                          "it is empty",
+		"a,b;c\n1,2;3\n":               `separated by ',' or by ';'`,
+		"a,b\n1,2\n1,2,3\n":            "line 3 has 3 cells, but there are 2 columns",
+		"a,b\n1,\"2\n3,4\n":            "line 2 has a double quote",
+		"a,b\n1,2\n3,4\nEnd of list\n": `line 4 is the one cell "End of list"`,
+		"a,a\n1,2\n":                   `two columns named "a"`,
+		"a,b\n1,2\na,b\n":              "line 3 repeats the header",
+		"a,b\nx,1\nTotal,1\n":          "line 3 looks like a total",
+		"amount\n1,5\n2,5\n":           "the header could be line 1",
+		"name\nSmith, Jo\nDoe, Al\n":   "the header could be line 1",
+		"By,Ann,\na,b,c\n1,2,3\n":      "the header could be line 1",
+		"Report\n\nemail\na@x\nb@x\n":  "or line 3",
+	} {
+		_, err := Read(text, Options{})
+		assert.ErrorContains(t, err, want, text)
+	}
+	_, err := Read("a,b\n1,2\n", Options{Columns: []string{"a", "c"}})
+	assert.EqualError(t, err, `the header, on line 1, has no column "c"; it has ["a" "b"]`)
+	_, err = Read("a,b\n1,2\n3,4\n", Options{MaxBytes: 20})
+	assert.ErrorIs(t, err, ErrTooLarge)
+}
+
+func TestNumbersAndDatesAreReadAsTheirColumnShows(t *testing.T) {
+	number, date := Options{Numbers: []string{"V"}}, Options{Dates: []string{"v"}}
+	for _, c := range []struct {
+		cells string
+		o     Options
+		want  any // the values, or a part of the error
+	}{
+		{"1250.50|-3|007|1.5E+03||8202522731445525542", number, []any{1250.5, -3, 7, 1500, nil, 8202522731445525542}},
+		{"1.234|2,5|1\u00a0234,5", number, []any{1234, 2.5, 1234.5}},
+		{"$1,234|($2.50)|3-|−４|-$5", number, []any{1234, -2.5, -3, -4, -5}},
+		{"1.234", Options{Numbers: []string{"v"}, Decimal: Point}, []any{1.234}},
+		{"5|1.234", number, `line 3 has "1.234" in "v", which could be 1.234 or 1234; set decimal to point or comma`},
+		{"1.5|2,5", number, `line 3 has "2,5" in "v", whose decimal is point`},
+		{"$1|€2", number, "line 3 has € in"},
+		{"12 kg", number, "which is not a number"},
+		{"2031-01-02|2.1.2031|2 Jan 2031|", date, []any{"2031-01-02", "2031-01-02", "2031-01-02", nil}},
+		{"1/2/2031|13/2/2031", date, []any{"2031-02-01", "2031-02-13"}},
+		{"1/2/2031|2/13/2031", date, []any{"2031-01-02", "2031-02-13"}},
+		{"1/2/2031", Options{Dates: []string{"v"}, DateOrder: MonthFirst}, []any{"2031-01-02"}},
+		{"1/2/2031", date, "could be 2031-02-01 or 2031-01-02; set date_order"},
+		{"47849", date, "which is not a date"},
+	} {
+		table, err := Read("k\tv\nx\t"+strings.ReplaceAll(c.cells, "|", "\nx\t"), c.o)
+		if message, refused := c.want.(string); refused {
+			assert.ErrorContains(t, err, message, c.cells)
+			continue
+		}
+		require.NoError(t, err, c.cells)
+		var values []any
+		for _, row := range table.Rows {
+			values = append(values, row.(object)["v"])
+		}
+		assert.Equal(t, c.want, values, c.cells)
+	}
+}
+
+func TestNoCellThatIsWrittenIsAFormula(t *testing.T) {
+	text, err := Write([]any{
+		object{"=a": "=1+1", "b": -5}, object{"=a": "@SUM(A1)", "b": "-12.50"}, object{"=a": " +1", "b": "x;=2"}, object{"b": []any{1, -2}},
+	}, nil, ',', 1000)
+	require.NoError(t, err)
+	assert.Equal(t, "'=a,b\r\n'=1+1,-5\r\n'@SUM(A1),-12.50\r\n' +1,x;'=2\r\n,\"[1,-2]\"\r\n", text)
+	assert.Equal(t, "a,'=1\n\"'@b\";-2;\"-3\"\n", Defuse("a,=1\n\"@b\";-2;\"-3\"\n"))
+}
+
+func TestWhatIsWrittenIsReadBack(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		cell := strings.TrimSpace(rapid.StringOfN(rapid.RuneFrom([]rune("='+-@,;\t\n\" 1a")), 0, 8, -1).Draw(t, "cell"))
+		separator := rapid.SampledFrom(separators).Draw(t, "separator")
+		rows := []any{object{"k": "x", "v": cell}}
+		text, err := Write(rows, nil, separator, 1000)
+		require.NoError(t, err)
+
+		plain := csv.NewReader(strings.NewReader(text))
+		plain.Comma = separator
+		cells, err := plain.ReadAll()
+		require.NoError(t, err)
+		if written := cells[1][1]; strings.IndexAny(written, "=+-@") == 0 {
+			assert.Regexp(t, `^-1+([,;\t].*|\s*[,;\t](?s:.*))?$`, written)
+		}
+		table, err := Read(text, Options{Separator: separator, HeaderLine: 1})
+		require.NoError(t, err)
+		assert.Equal(t, rows, table.Rows)
+	})
+}
+
+func TestRowsThatCannotBeWritten(t *testing.T) {
+	_, err := Write([]any{object{"a": 1}}, []string{"A"}, ',', 1000)
+	assert.ErrorContains(t, err, `no row has any of the columns; their keys are ["a"]`)
+	_, err = Write([]any{[]any{1, 2}}, []string{"a"}, ',', 1000)
+	assert.ErrorContains(t, err, "index 0 has 2 cells, but there are 1 columns")
+	_, err = Write([]any{"a"}, nil, ',', 1000)
+	assert.ErrorContains(t, err, "give an object, or a list of cells")
+}
