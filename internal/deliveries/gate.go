@@ -1,6 +1,7 @@
 package deliveries
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/looptrail/looptrail/internal/judge"
+	"github.com/looptrail/looptrail/internal/metrics"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
@@ -112,6 +114,9 @@ func (s *Store) changeGate(ctx context.Context, workflow string, t *turn, change
 		}
 		switch err := s.gates.Save(ctx, g); {
 		case err == nil:
+			for _, ruling := range g.Batch.Rulings {
+				metrics.DeliveriesJudged.WithLabelValues(workflow, string(ruling.Verdict)).Inc()
+			}
 			return s.apply(ctx, g, t)
 		case !errors.Is(err, store.ErrConflict):
 			return err
@@ -209,21 +214,19 @@ func (s *Store) copyBatch(ctx context.Context, g *gate) error {
 		return err
 	}
 	for id, d := range judged {
-		eventKey := d.Key
-		if d.Ruling = g.Batch.Rulings[id]; d.Key == "" {
-			d.Key = eventKey
-		}
-		d.setVerdict(d.Verdict)
+		ruling := g.Batch.Rulings[id]
+		ruling.Key = cmp.Or(ruling.Key, d.Key) // the event's own, if the trigger has none
+		d.Ruling = ruling
+		d.setVerdict(ruling.Verdict)
 	}
 	if first, ok := judged[g.Batch.FirstHeld]; ok && s.OnHold != nil {
 		if err := s.OnHold(ctx, first); err != nil {
 			return err
 		}
 	}
-	return s.deliveries.Save(ctx, slices.SortedFunc(maps.Values(judged), byAcceptance)...)
+	// In order, so that the earliest are the first to start.
+	return s.deliveries.Save(ctx, slices.SortedFunc(maps.Values(judged), func(a, b *Delivery) int { return cmp.Compare(a.Order, b.Order) })...)
 }
-
-func byAcceptance(a, b *Delivery) int { return int(a.Order - b.Order) }
 
 func (s *Store) copySubjects(ctx context.Context, g *gate) error {
 	stored, err := s.subjects.GetMany(ctx, slices.Collect(maps.Keys(g.Batch.Subjects)))

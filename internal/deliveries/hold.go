@@ -180,6 +180,6 @@ func (s *Store) liftHold(ctx context.Context, g *gate) (lifted bool, err error) 
 	if err != nil || len(held) > 0 {
 		return false, err
 	}
-	g.Flood.Hold = nil
+	g.Flood.Lift()
 	return true, nil
 }

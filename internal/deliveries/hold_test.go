@@ -53,7 +53,7 @@ func TestAHoldLastsUntilAllOfItIsSettled(t *testing.T) {
 		p.post(id, nil, nil)
 	}
 	p.judgeAll()
-	p.publish("flood: {max: 100, per: 1h}")
+	p.publish("flood: {max: 2, per: 1h}")
 	count, err := p.Release(t.Context(), Selection{Workflow: "w", IDs: []string{p.with(judge.Held)[0].ID, p.with(judge.Starting)[0].ID, "none"}})
 	require.NoError(t, err)
 	assert.Equal(t, 1, count)
@@ -63,9 +63,11 @@ func TestAHoldLastsUntilAllOfItIsSettled(t *testing.T) {
 	count, err = p.Discard(t.Context(), everything)
 	require.NoError(t, err)
 	assert.Equal(t, 2, count)
-	p.post(4, nil, nil)
+	for id := 4; id < 7; id++ {
+		p.post(id, nil, nil)
+	}
 	p.judgeAll()
-	assert.Equal(t, []string{"0 starting", "1 starting", "2 discarded", "3 discarded", "4 starting"}, p.log())
+	assert.Equal(t, []string{"0 starting", "1 starting", "2 discarded", "3 discarded", "4 starting", "5 starting", "6 held"}, p.log())
 }
 
 func TestAReleaseIsAPrecedentForTheDefaultLimit(t *testing.T) {

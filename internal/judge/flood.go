@@ -41,10 +41,7 @@ type Peak struct {
 
 // admit counts a start, unless it must be held.
 func (f *Flood) admit(rule graph.Flood, at time.Time) bool {
-	// A minute is a precedent only once it has passed, or a flood would raise its own limit.
-	for _, old := range f.Minute.expire(at, time.Minute) {
-		f.NotePeak(Peak{At: old.At, Count: old.Load})
-	}
+	f.remember(f.Minute.expire(at, time.Minute))
 	f.Peaks = slices.DeleteFunc(f.Peaks, func(p Peak) bool { return at.Sub(p.At) > memory })
 	if rule.Max > 0 {
 		f.Window.expire(at, rule.Per)
@@ -74,6 +71,7 @@ func (f *Flood) excess(rule graph.Flood, at time.Time) *Hold {
 	}
 	limit := usualMinute
 	for _, peak := range f.Peaks {
+		// A minute is a precedent only once it has passed, or a flood would raise its own limit.
 		if at.Sub(peak.At) >= time.Minute {
 			limit = max(limit, surge*peak.Count)
 		}
@@ -83,6 +81,18 @@ func (f *Flood) excess(rule graph.Flood, at time.Time) *Hold {
 	}
 	reason := fmt.Sprintf("the trigger passed %d starts in a minute, and ten times its busiest minute of the past week", limit)
 	return &Hold{Since: at, Reason: reason}
+}
+
+// Lift ends the hold, and counts starts afresh. Else the next delivery would begin another.
+func (f *Flood) Lift() {
+	f.remember(f.Minute)
+	f.Hold, f.Window, f.Minute = nil, nil, nil
+}
+
+func (f *Flood) remember(ticks []tick) {
+	for _, t := range ticks {
+		f.NotePeak(Peak{At: t.At, Count: t.Load})
+	}
 }
 
 // NotePeak remembers a busy minute, if it is the busiest of its hour.

@@ -21,6 +21,9 @@ var (
 	ExecutionsEnded = prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "looptrail_executions_ended_total", Help: "Executions that have ended, with their history whole.",
 	}, []string{"workflow", "status"})
+	DeliveriesJudged = prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "looptrail_deliveries_judged_total", Help: "Forms, webhook calls and events to which a trigger has given a verdict.",
+	}, []string{"workflow", "verdict"})
 	StepDuration = prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "looptrail_step_duration_seconds", Help: "How long steps took, retries and waiting included.",
 		Buckets: []float64{0.001, 0.01, 0.05, 0.25, 1, 5, 30, 300, 3600, 86400},
@@ -64,7 +67,7 @@ func (read backlogReader) Collect(metrics chan<- prometheus.Metric) {
 // Handler serves the metrics, with those of the Go runtime and of the process.
 func Handler(backlog func(context.Context) (Backlog, error)) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(ExecutionsStarted, ExecutionsEnded, StepDuration, backlogReader(backlog),
+	registry.MustRegister(ExecutionsStarted, ExecutionsEnded, DeliveriesJudged, StepDuration, backlogReader(backlog),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }

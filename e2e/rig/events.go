@@ -1,0 +1,47 @@
+package rig
+
+import (
+	"fmt"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/judge"
+)
+
+// Listen publishes a workflow that outputs the id of the event that started it. keys are those of its event trigger.
+func (s *Server) Listen(name, keys string) {
+	s.t.Helper()
+	const source = "name: %s\ntrigger: {type: event, %s}\nsteps: [{id: a, type: set, with: {n: 1}}]\noutput: ${{ trigger.id }}"
+	saved, err := s.API.SaveDraft(s.t.Context(), name, fmt.Appendf(nil, source, name, keys))
+	require.NoError(s.t, err)
+	require.Empty(s.t, saved.Faults)
+	_, err = s.API.Publish(s.t.Context(), name)
+	require.NoError(s.t, err)
+}
+
+// Deliveries lists a workflow's deliveries that have a verdict.
+func (s *Server) Deliveries(name string, verdict judge.Verdict) []api.Delivery {
+	s.t.Helper()
+	return all(s.t, func(page api.Page) (api.List[api.Delivery], error) {
+		return s.API.Deliveries(s.t.Context(), name, api.DeliveryFilter{Verdict: verdict, Page: page})
+	})
+}
+
+// AwaitNone waits until none of a workflow's deliveries has a verdict.
+func (s *Server) AwaitNone(name string, verdict judge.Verdict) {
+	s.t.Helper()
+	Until(s.t, "no delivery to be "+string(verdict), func() bool {
+		left, err := s.API.Deliveries(s.t.Context(), name, api.DeliveryFilter{Verdict: verdict, Page: api.Page{Limit: 1}})
+		require.NoError(s.t, err)
+		return len(left.Items) == 0
+	})
+}
+
+// Executions lists a workflow's executions.
+func (s *Server) Executions(name string) []api.Execution {
+	s.t.Helper()
+	return all(s.t, func(page api.Page) (api.List[api.Execution], error) {
+		return s.API.Executions(s.t.Context(), api.ExecutionFilter{Workflow: name, Page: page})
+	})
+}
