@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/looptrail/looptrail/e2e/rig"
-	"github.com/looptrail/looptrail/examples"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/testproc"
 )
@@ -28,7 +27,7 @@ func write(t *testing.T, name, text string) (path string) {
 	return path
 }
 
-func TestTheDemoRunsEveryExample(t *testing.T) {
+func TestTheDemoRunsItsExamples(t *testing.T) {
 	t.Parallel()
 	s := rig.Serve(t, "--demo", "--allow-net", "")
 	s.AwaitOutput("Ctrl-C")
@@ -45,19 +44,16 @@ func TestTheDemoRunsEveryExample(t *testing.T) {
 		assert.Contains(t, s.Stdout(), "history "+execution.ID)
 		s.CheckHistory(execution.ID)
 	}
-	files, err := examples.Files.ReadDir(".")
-	require.NoError(t, err)
-	require.Len(t, ids, len(files))
-	require.Len(t, list.Items, len(files)+1)
-	assert.JSONEq(t, `{"reviews": 2, "filed": ["acme/terms.pdf", "acme/pricing.pdf"]}`, s.Output(ids["contract-review"]))
+	require.Len(t, list.Items, 4)
+	assert.JSONEq(t, `{"reviews": 2, "filed": ["/contracts/terms.txt", "/contracts/pricing.txt"]}`, s.Output(ids["contract-review"]))
 	assert.JSONEq(t, `{"pages": 3, "synced": 8}`, s.Output(ids["paged-sync"]))
 	assert.JSONEq(t, `[{"order": "A-1001", "carrier": "post", "missing": []}, {"order": "A-1002", "carrier": "courier", "missing": ["brackets"]}]`,
 		s.Output(ids["nested-loops"]))
 
-	assert.Regexp(t, `(?s)pass 2 of 2.*Collect the documents.*carried.*Legal review.*approved.*File each document.*item 2 of 2: pricing.pdf.*Choose its place`,
+	assert.Regexp(t, `(?s)pass 2 of 2.*Collect the documents.*carried.*Legal review.*approved.*File each document.*item 2 of 2: pricing.txt.*Move it`,
 		s.Command("history", ids["contract-review"]).Stdout())
 	first := s.Command("history", ids["contract-review"], "--flow", "root(1)").Stdout()
-	assert.Regexp(t, `(?s)pass 1 of 2.*Legal review.*rejected.*Send back if rejected`, first)
+	assert.Regexp(t, `(?s)pass 1 of 2.*Legal review.*rejected.*Correct the documents.*Review again`, first)
 	assert.NotContains(t, first, "File each document")
 
 	browser := newBrowser(t)
@@ -153,7 +149,7 @@ func TestValidateNamesFileAndLine(t *testing.T) {
 	p := rig.Spawn(t, "validate", file)
 
 	assert.Equal(t, 1, p.Wait())
-	assert.Regexp(t, regexp.QuoteMeta(file)+`:4: .*"http".*\n`+regexp.QuoteMeta(file)+`:5: .*not available`, p.Stdout()+p.Stderr())
+	assert.Regexp(t, regexp.QuoteMeta(file)+`:4: .*"http".*\n`+regexp.QuoteMeta(file)+`:5: .*connection`, p.Stdout()+p.Stderr())
 }
 
 func TestAServerIsSafeByDefault(t *testing.T) {

@@ -1,56 +1,95 @@
-# Legal reviews a contract until it is approved. Then its documents are filed in parallel.
+# Legal reviews a contract, and sends it back for corrected files until it is approved. Its owner signs it, and then
+# each document is tagged and filed, in parallel.
 #
-#   looptrail run examples/contract-review.yaml    # prints the command that answers each review
+# Publish it, and fill in the form at /forms/contract-review.
 name: contract-review
 title: Contract review
 run_title: Contract with ${{ trigger.customer }}
 
 trigger:
-  type: manual
+  type: form
   fields:
-    - {name: customer, type: text, default: Acme}
-    - {name: files, type: text, default: "terms.pdf, pricing.pdf", description: "File names, with commas between them."}
+    - {name: customer, type: text, required: true}
+    - {name: files, type: files, title: Documents, required: true}
+    - {name: owner, type: text, description: The user name of whoever corrects and signs it. Leave it empty if that is you.}
 
 steps:
   - id: collect
     type: set
     title: Collect the documents
     with:
-      files: ${{ map(split(trigger.files, ","), trim(#)) }}
+      documents: ${{ trigger.files }}
+      owner: ${{ trigger.owner ?? execution.started_by }}
 
   - id: approve
     type: task
     title: Legal review
     with:
       title: Approve the contract with ${{ trigger.customer }}
-      # After a Loop Back, `previous` holds the answer that sent the contract back.
-      description: 'Last comment: ${{ previous.approve?.output.comment ?? "none" }}'
       assignees: [legal]
+      files: ${{ vars.documents }}
+      remind: [2d]
 
-  # A fourth rejection fails the execution.
-  - id: send_back
-    type: loop_back
-    title: Send back if rejected
-    if: steps.approve.output.decision == "rejected"
-    to: approve
-    max: 3
+  - id: verdict
+    type: conditional_split
+    title: Was it rejected?
+    branches:
+      - id: rejected
+        when: steps.approve.output.decision == "rejected"
+        steps:
+          - id: correct
+            type: task
+            title: Correct the documents
+            with:
+              title: Correct the contract with ${{ trigger.customer }}
+              description: 'Legal says: ${{ steps.approve.output.comment ?? "no comment" }}'
+              assignees: ${{ vars.owner }}
+              decisions: [resubmit]
+              files: ${{ vars.documents }}
+              fields:
+                - {name: files, type: files, title: All the documents, required: true}
+          # Variables outlive a pass, so the next review sees these.
+          - id: replace
+            type: set
+            title: Take the new documents
+            with:
+              documents: ${{ steps.correct.output.values.files }}
+          - id: send_back
+            type: loop_back
+            title: Review again
+            to: approve
+            max: 3
+
+  # Declining fails this step, and so the execution.
+  - id: sign
+    type: sign
+    title: Signature
+    with:
+      title: Sign the contract with ${{ trigger.customer }}
+      signer: ${{ vars.owner }}
+      files: ${{ vars.documents }}
 
   - id: each_file
     type: loop_over
     title: File each document
-    items: vars.files
-    label: ${{ item }}
+    items: vars.documents
+    label: ${{ item.name }}
     steps:
-      - id: cool_off
-        type: wait
-        title: Allow for objections
-        with: {for: 300ms} # days, in real life: write 2d
       - id: tag
-        type: set
-        title: Choose its place
+        type: file_metadata
+        title: Tag it
         with:
-          path: ${{ lower(trigger.customer) }}/${{ item }}
-    output: ${{ vars.path }}
+          file: ${{ item }}
+          metadata:
+            customer: ${{ trigger.customer }}
+            signed_by: ${{ steps.sign.output.by }}
+      - id: move
+        type: file_move
+        title: Move it
+        with:
+          file: ${{ item }}
+          folder: /contracts
+    output: ${{ steps.move.output.folder }}/${{ item.name }}
 
 output:
   reviews: ${{ pass }}

@@ -4,9 +4,7 @@ package demo
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -28,24 +26,14 @@ var errTaken = errors.New("your own workflow has this name, and is left as it is
 // Showing is one example, and how its run went.
 type Showing struct {
 	Name, About string
-	Input       string // JSON, or "" for none
+	Form        bool // people start it from its form
 
 	Execution api.Execution // once it has ended
 	Err       error         // why it has not
 
-	answers []api.Answer // to its tasks, in turn
-	pending string       // the input of one more execution, which is left waiting for the visitor
-}
-
-func script(sampleURL string) []*Showing {
-	return []*Showing{
-		{Name: "contract-review", About: "rejected once, then approved; two files in parallel", answers: []api.Answer{
-			{Decision: "rejected", Comment: "Clause 7 needs a cap."},
-			{Decision: "approved", Comment: "Fine now."},
-		}, pending: `{"customer":"Globex","files":"licence.pdf, support.pdf"}`},
-		{Name: "paged-sync", About: "a pass for each page, an item for each customer", Input: fmt.Sprintf(`{"api":%q}`, sampleURL)},
-		{Name: "nested-loops", About: "passes in items in items; one tolerated failure"},
-	}
+	first   entry
+	answers []answer // to its tasks, in turn
+	pending *entry   // starts one more execution, which is left waiting for the visitor
 }
 
 // Play publishes the examples and runs them side by side. The server must be allowed to call sampleURL.
@@ -65,14 +53,14 @@ func (s *Showing) play(ctx context.Context, server *client.Client) error {
 	if err := install(ctx, server, s.Name); err != nil {
 		return err
 	}
-	id, err := server.Start(ctx, s.Name, json.RawMessage(s.Input), "")
+	id, err := s.first.start(ctx, server, s.Name)
 	for answers := s.answers; err == nil; {
 		if s.Execution, err = server.Execution(ctx, id, poll); err != nil || s.Execution.Status.Ended() {
 			break
 		}
 		answers, err = answerNext(ctx, server, id, answers)
 	}
-	if err != nil || s.pending == "" {
+	if err != nil || s.pending == nil {
 		return err
 	}
 	return s.leaveWaiting(ctx, server)
@@ -84,7 +72,7 @@ func (s *Showing) leaveWaiting(ctx context.Context, server *client.Client) error
 	if err != nil || len(waiting.Items) > 0 {
 		return err
 	}
-	id, err := server.Start(ctx, s.Name, json.RawMessage(s.pending), "")
+	id, err := s.pending.start(ctx, server, s.Name)
 	for found := (api.Execution{Status: flow.Running}); err == nil && found.Status == flow.Running; {
 		found, err = server.Execution(ctx, id, poll)
 	}
@@ -102,7 +90,7 @@ func Landing(showings []*Showing) string {
 }
 
 // answerNext gives the first of answers if a task is open, and returns those that are left.
-func answerNext(ctx context.Context, server *client.Client, execution string, answers []api.Answer) ([]api.Answer, error) {
+func answerNext(ctx context.Context, server *client.Client, execution string, answers []answer) ([]answer, error) {
 	if len(answers) == 0 {
 		return nil, nil
 	}
@@ -110,8 +98,7 @@ func answerNext(ctx context.Context, server *client.Client, execution string, an
 	if err != nil || len(open.Items) == 0 {
 		return answers, err
 	}
-	_, err = server.Complete(ctx, open.Items[0].ID, answers[0])
-	return answers[1:], err
+	return answers[1:], answers[0].give(ctx, server, open.Items[0].ID)
 }
 
 // install publishes an example, unless it is published already, or its draft or newest version is someone else's.

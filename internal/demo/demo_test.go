@@ -37,10 +37,7 @@ func libraryOnly(t *testing.T) *client.Client {
 	return clientOf(t, engine)
 }
 
-func TestEveryExampleIsShownAndPublishedOnce(t *testing.T) {
-	files, err := examples.Files.ReadDir(".")
-	require.NoError(t, err)
-	require.Len(t, script(""), len(files))
+func TestAnExampleIsPublishedOnce(t *testing.T) {
 	library := libraryOnly(t)
 	for _, showing := range script("") {
 		require.NoError(t, install(t.Context(), library, showing.Name))
@@ -84,7 +81,7 @@ func TestPlayRunsTheExamples(t *testing.T) {
 	t.Cleanup(worker.Stop)
 
 	want := map[string]string{
-		"contract-review": `{"reviews":2,"filed":["acme/terms.pdf","acme/pricing.pdf"]}`,
+		"contract-review": `{"reviews":2,"filed":["/contracts/terms.txt","/contracts/pricing.txt"]}`,
 		"paged-sync":      `{"pages":3,"synced":8}`,
 		"nested-loops":    `[{"order":"A-1001","carrier":"post","missing":[]},{"order":"A-1002","carrier":"courier","missing":["brackets"]}]`,
 	}

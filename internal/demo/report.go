@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -32,9 +33,14 @@ func Report(screen *console.Screen, showings []*Showing, command func(words ...s
 		screen.Print("\nTo start one yourself:\n")
 	}
 	for _, s := range ran {
+		if s.Form {
+			screen.Linef("  %s is under Forms, in the web app", s.Name)
+			continue
+		}
 		words := []string{"start", s.Name, "--wait"}
-		if s.Input != "" {
-			words = append(words, "--input", s.Input)
+		if s.first.texts != nil {
+			input, _ := json.Marshal(s.first.texts) // texts can always be encoded
+			words = append(words, "--input", string(input))
 		}
 		screen.Linef("  %s", command(words...))
 	}
