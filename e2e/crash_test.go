@@ -191,7 +191,7 @@ steps:
 		s.Kill()
 		stored, err := tasks.Open(t.Context(), s.OpenStore())
 		require.NoError(t, err)
-		_, err = stored.Answer(t.Context(), task.ID, tasks.Answer{Decision: "rejected"})
+		_, err = stored.Answer(t.Context(), task.ID, tasks.Answer{Decision: "rejected", By: tasks.Person{Name: "admin", Admin: true}})
 		require.NoError(t, err)
 		s.Start()
 

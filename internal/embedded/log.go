@@ -13,6 +13,7 @@ import (
 
 	"go.temporal.io/server/common"
 	"go.temporal.io/server/common/log/tag"
+	"go.temporal.io/server/service/history/shard"
 )
 
 // phase is how far the server has come, which decides what a log entry means.
@@ -81,11 +82,17 @@ func (l *logger) Fatal(msg string, tags ...tag.Tag) {
 
 func (l *logger) fault(level slog.Level, msg string, tags []tag.Tag) {
 	isRoutine := slices.ContainsFunc(routine, func(start string) bool { return strings.HasPrefix(msg, start) })
-	callerLeft := common.IsContextCanceledErr(errorIn(tags))
-	if isRoutine || callerLeft || l.in(phaseStopping) {
+	if isRoutine || harmless(errorIn(tags)) || l.in(phaseStopping) {
 		level = slog.LevelDebug
 	}
 	l.write(level, msg, tags)
+}
+
+// harmless recognises a caller that has left, which the SQL store keeps only as text, and a queue that is read
+// before its shard is ready, and again soon after.
+func harmless(err error) bool {
+	return err != nil && (common.IsContextCanceledErr(err) || strings.HasSuffix(err.Error(), context.Canceled.Error()) ||
+		errors.Is(err, shard.ErrShardStatusUnknown))
 }
 
 func (l *logger) write(level slog.Level, msg string, tags []tag.Tag) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +18,10 @@ import (
 
 // repeatAfter keeps an outage, in which every poller and activity complains, to a few lines.
 const repeatAfter = 30 * time.Second
+
+// slowTask starts the warning of a workflow task that took over 5 s. That says only that the machine is busy,
+// and its text names the run, so it would never count as a repeat.
+const slowTask = "[TMPRL1104]"
 
 // sdkLog passes on the faults that Temporal's SDK reports, and turns all else into debug entries.
 type sdkLog struct {
@@ -45,7 +50,7 @@ func (l *sdkLog) Warn(msg string, pairs ...any)  { l.fault(slog.LevelWarn, msg, 
 func (l *sdkLog) Error(msg string, pairs ...any) { l.fault(slog.LevelError, msg, pairs) }
 
 func (l *sdkLog) fault(level slog.Level, msg string, pairs []any) {
-	if slices.ContainsFunc(pairs, isRoutine) || !l.due(msg) {
+	if strings.HasPrefix(msg, slowTask) || slices.ContainsFunc(pairs, isRoutine) || !l.due(msg) {
 		level = slog.LevelDebug
 	}
 	// A workflow's ID begins with its execution's, and the SDK gives it as a key and a value.
