@@ -141,7 +141,7 @@ func TestExampleContractReview(t *testing.T) {
 	terms, pricing := seller.upload("terms.txt", "a cap"), seller.upload("pricing.txt", "10")
 	seller.answer(correction, fmt.Sprintf(`{"values": {"files": [%q, %q]}}`, terms, pricing))
 	review := s.AwaitTasks(id, 1)[0]
-	assert.Equal(t, "a cap", lawyer.must(http.MethodGet, "/files/"+terms+"/content", ""))
+	assert.Equal(t, "a cap", lawyer.must(http.MethodGet, "/files/"+terms+"/content?task="+review.ID, ""))
 	lawyer.answer(review, `{"decision": "approved"}`)
 	seller.answer(s.AwaitTasks(id, 1)[0], `{"decision": "signed"}`)
 

@@ -20,7 +20,7 @@ import (
 	"github.com/looptrail/looptrail/internal/events"
 	"github.com/looptrail/looptrail/internal/library"
 	"github.com/looptrail/looptrail/internal/people"
-	secrets "github.com/looptrail/looptrail/internal/secret"
+	"github.com/looptrail/looptrail/internal/secret"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
 	"github.com/looptrail/looptrail/workflows"
@@ -114,7 +114,7 @@ func problemOf(ctx context.Context, operation string, err error) *problem {
 		return refuse(http.StatusConflict, "%v", err)
 	case isA[*workflows.TriggerError](err), isA[*tasks.UnfitError](err), isA[*events.UnfitError](err):
 		return refuse(http.StatusUnprocessableEntity, "%v", err)
-	case isA[*secrets.KeyError](err):
+	case isA[*secret.KeyError](err):
 		return refuse(http.StatusServiceUnavailable, "%v", err)
 	case ctx.Err() != nil: // or the caller has gone, and sees no reply
 		return refuse(http.StatusServiceUnavailable, "the server is stopping; try again shortly")
