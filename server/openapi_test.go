@@ -49,7 +49,7 @@ func TestEveryRouteIsDescribed(t *testing.T) {
 	operations := storeOnly(t).operations()
 	for call, op := range operations {
 		assert.NotEmpty(t, op.Summary, call)
-		assert.Len(t, op.Responses["200"].Content, 1-len(op.Responses["202"].Content), call)
+		assert.Len(t, op.Responses["200"].Content, 1-len(op.Responses["201"].Content)-len(op.Responses["202"].Content), call)
 		assert.Contains(t, op.Responses["500"].Content, api.ProblemType, call)
 		if op.RequestBody != nil {
 			assert.Contains(t, op.Responses, "413", call)

@@ -16,6 +16,7 @@ test.each([
   [8193, "8 kB"],
   [999_900, "1 MB"],
   [31_457_280, "31.5 MB"],
+  [2 ** 30, "1.07 GB"],
 ])("%d bytes are %s", (bytes, text) => expect(formatBytes(bytes)).toBe(text));
 
 test.each([

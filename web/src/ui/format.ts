@@ -25,6 +25,7 @@ export function formatDuration(ms: number): string {
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1000) return plural(bytes, "byte");
+  if (bytes >= 999_950_000) return `${Math.round(bytes / 10_000_000) / 100} GB`;
   return bytes < 999_500 ? `${Math.round(bytes / 1000)} kB` : `${Math.round(bytes / 100_000) / 10} MB`;
 }
 

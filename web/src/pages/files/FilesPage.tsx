@@ -1,3 +1,146 @@
+import "./files.css";
+import { useMutation } from "@tanstack/react-query";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import { ChevronRight, FolderOpen, FolderPlus, FolderX, SearchX, Trash2, Upload } from "lucide-react";
+import { type DragEvent, useRef, useState } from "react";
+import { api, apiUrl, hasStatus } from "../../api/client";
+import { useLiveList } from "../../api/pages";
+import { Button } from "../../ui/Button";
+import { Attachments } from "../../ui/fields/FileInput";
+import { useUploads } from "../../ui/fields/useUploads";
+import type { Attachment } from "../../ui/fields/values";
+import { ListCard } from "../../ui/ListCard";
+import { PageHeader } from "../../ui/PageHeader";
+import { SettlingInput } from "../../ui/SettlingInput";
+import { Empty, Notice } from "../../ui/States";
+import { FileDialog } from "./FileDialog";
+import { FileTable } from "./FileTable";
+import { NewFolderDialog } from "./FolderDialogs";
+import { foldersDownTo, listFolder, nameOf, searchFor, useRefresh } from "./folders";
+
 export function FilesPage() {
-  return null;
+  const { folder = "/", q = "", file } = useSearch({ from: "/shell/files" });
+  const navigate = useNavigate({ from: "/files" });
+  const list = useLiveList(["files", "list", folder, q], (page, signal) => listFolder(folder, q, page, signal), 100);
+  const [naming, setNaming] = useState(false);
+  const [chosen, setChosen] = useState<Attachment[]>([]);
+  const uploads = useUploads(setChosen, useRefresh());
+  const unfinished = chosen.filter(({ id }) => !id);
+  const picker = useRef<HTMLInputElement>(null);
+
+  function upload(files: FileList | null) {
+    for (const each of files ?? []) uploads.add(apiUrl("/files", { query: { folder } }), each);
+  }
+  function drop(event: DragEvent) {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    if (event.type === "drop") upload(event.dataTransfer.files);
+  }
+  const actions = (
+    <>
+      <Button icon={FolderPlus} onClick={() => setNaming(true)}>
+        New folder
+      </Button>
+      <Button variant="primary" icon={Upload} onClick={() => picker.current?.click()}>
+        Upload
+      </Button>
+      <input
+        ref={picker}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          upload(target.files);
+          target.value = "";
+        }}
+      />
+    </>
+  );
+  const noMatch = (
+    <Empty icon={SearchX} title="No name here matches">
+      Only this folder is searched, not those inside it.
+    </Empty>
+  );
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the Upload button does what dropping does
+    <div className="page files-page" onDragOver={drop} onDrop={drop}>
+      <PageHeader title="Files" actions={actions} />
+      <div className="files-place">
+        <Breadcrumbs folder={folder} />
+        <SettlingInput
+          type="search"
+          aria-label="Search this folder"
+          placeholder="Search this folder"
+          text={q}
+          onSettle={(text) => navigate({ search: (now) => ({ ...now, q: text }), replace: Boolean(text && q) })}
+        />
+      </div>
+      {unfinished.length > 0 && (
+        <section className="card padded" aria-label="Uploads">
+          <Attachments chosen={unfinished} uploads={uploads} />
+        </section>
+      )}
+      {hasStatus(list.query.error, 404) ? (
+        <div className="card">
+          <Empty icon={FolderX} title="There is no such folder">
+            It may have been deleted. Uploading a file here makes it.
+          </Empty>
+        </div>
+      ) : (
+        <ListCard list={list} of="files" empty={q ? noMatch : <EmptyFolder key={folder} folder={folder} />}>
+          {(entries) => <FileTable key={folder} folder={folder} entries={entries} />}
+        </ListCard>
+      )}
+      {naming && <NewFolderDialog within={folder} onClose={() => setNaming(false)} />}
+      {file && (
+        <FileDialog
+          key={file}
+          id={file}
+          onClose={() => navigate({ search: (now) => ({ ...now, file: undefined }), resetScroll: false })}
+        />
+      )}
+    </div>
+  );
+}
+
+function Breadcrumbs({ folder }: { folder: string }) {
+  return (
+    <nav aria-label="Folders" className="files-crumbs">
+      {foldersDownTo(folder).map((path, depth, all) => (
+        <span key={path}>
+          {depth > 0 && <ChevronRight className="muted" />}
+          {depth === all.length - 1 ? (
+            <strong aria-current="location">{nameOf(path)}</strong>
+          ) : (
+            <Link to="/files" search={searchFor(path)} activeOptions={{ exact: true }}>
+              {nameOf(path)}
+            </Link>
+          )}
+        </span>
+      ))}
+    </nav>
+  );
+}
+
+function EmptyFolder({ folder }: { folder: string }) {
+  const navigate = useNavigate();
+  const refresh = useRefresh();
+  const above = foldersDownTo(folder).at(-2);
+  const deleting = useMutation({
+    mutationFn: () => api.delete("/folders", { query: { folder } }),
+    onSuccess: () => navigate({ to: "/files", search: searchFor(above ?? "/") }).then(refresh),
+  });
+  const action = above && (
+    <>
+      <Button icon={Trash2} busy={deleting.isPending} onClick={() => deleting.mutate()}>
+        Delete this folder
+      </Button>
+      {deleting.error && <Notice tone="danger">{deleting.error.message}</Notice>}
+    </>
+  );
+  return (
+    <Empty icon={FolderOpen} title={above ? "This folder is empty" : "No files yet"} action={action}>
+      Upload files, or drop them on this page. Those from forms, tasks and workflows are kept here too.
+    </Empty>
+  );
 }

@@ -12,7 +12,7 @@ import { plural } from "../../ui/format";
 import { Notice } from "../../ui/States";
 import { useTaskChange } from "./queries";
 import { type Draft, useDraft } from "./useDraft";
-import { type Task, verbOf } from "./wording";
+import { isRefusal, type Task, verbOf } from "./wording";
 
 /** The form that answers a task, or else what became of it. */
 export function Answer({ task }: { task: Task }) {
@@ -47,7 +47,7 @@ export function Answer({ task }: { task: Task }) {
       aria-labelledby="answer"
       onSubmit={(event) => event.preventDefault()}
     >
-      <h2 id="answer">Your answer</h2>
+      <h2 id="answer">{task.signing ? "Your signature" : "Your answer"}</h2>
       <FormFields
         fields={task.fields}
         typed={draft.typed}
@@ -70,12 +70,18 @@ export function Answer({ task }: { task: Task }) {
           {task.decisions.length > 1 && "Any other answer ends the task at once."}
         </p>
       )}
+      {task.signing && (
+        <p className="muted small">
+          Signing records your name ({name}), the time, and the SHA-256 of each file above. It is not a qualified
+          electronic signature: it uses no certificate, and the files are not changed.
+        </p>
+      )}
       {send.error && <Notice tone="danger">{send.error.message}</Notice>}
       <div className="task-decisions">
         {task.decisions.map((decision, index) => (
           <Button
             key={decision}
-            variant={decision === "rejected" ? "danger" : index === 0 ? "primary" : undefined}
+            variant={isRefusal(decision) ? "danger" : index === 0 ? "primary" : undefined}
             busy={send.isPending && send.variables.decision === decision}
             aria-disabled={send.isPending}
             onClick={() => decide(decision)}

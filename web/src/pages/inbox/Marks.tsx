@@ -1,8 +1,18 @@
 import "./inbox.css";
-import { BellRing, ChevronsUp, CircleCheck, CircleDot, CircleX, type LucideIcon, Repeat, Users } from "lucide-react";
+import {
+  BellRing,
+  ChevronsUp,
+  CircleCheck,
+  CircleDot,
+  CircleX,
+  type LucideIcon,
+  Repeat,
+  Signature,
+  Users,
+} from "lucide-react";
 import { inWords } from "../../ui/fields/values";
 import type { Tone } from "../../ui/Status";
-import type { Task } from "./wording";
+import { isRefusal, type Task } from "./wording";
 
 function Mark({ icon: Icon, tone, children }: { icon: LucideIcon; tone: Tone; children: string }) {
   return (
@@ -12,10 +22,10 @@ function Mark({ icon: Icon, tone, children }: { icon: LucideIcon; tone: Tone; ch
   );
 }
 
-/** Only the usual two decisions are known to be good or bad. */
+/** Only the usual decisions are known to be good or bad. */
 export function lookOf(decision = ""): { icon: LucideIcon; tone: Tone } {
-  if (decision === "approved") return { icon: CircleCheck, tone: "success" };
-  return decision === "rejected" ? { icon: CircleX, tone: "danger" } : { icon: CircleDot, tone: "info" };
+  if (decision === "approved" || decision === "signed") return { icon: CircleCheck, tone: "success" };
+  return isRefusal(decision) ? { icon: CircleX, tone: "danger" } : { icon: CircleDot, tone: "info" };
 }
 
 export function Decision({ decision = "" }: { decision?: string }) {
@@ -23,7 +33,7 @@ export function Decision({ decision = "" }: { decision?: string }) {
 }
 
 /** What sets a task apart at a glance. */
-export function Marks({ task: { status, trail, approvals }, pass }: { task: Task; pass: string }) {
+export function Marks({ task: { status, trail, approvals, signing }, pass }: { task: Task; pass: string }) {
   const open = status === "open";
   const reminders = trail.filter(({ kind }) => kind === "reminded").length;
   return (
@@ -31,6 +41,11 @@ export function Marks({ task: { status, trail, approvals }, pass }: { task: Task
       {pass && (
         <Mark icon={Repeat} tone="info">
           {pass}
+        </Mark>
+      )}
+      {open && signing && (
+        <Mark icon={Signature} tone="info">
+          Signature
         </Mark>
       )}
       {open && approvals.needed > 1 && (

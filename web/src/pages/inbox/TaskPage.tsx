@@ -13,6 +13,7 @@ import { Answer } from "./Answer";
 import { Marks } from "./Marks";
 import { taskQuery } from "./queries";
 import { ReassignDialog } from "./ReassignDialog";
+import { TaskFiles } from "./TaskFiles";
 import { ApprovalsSoFar, EarlierPasses, Trail } from "./Trail";
 import { namesOf, passName, type Task, whereaboutsOf } from "./wording";
 
@@ -63,6 +64,7 @@ function TaskView({ task: known, staleFor }: { task: Schemas["TaskDetail"]; stal
       </div>
       {!lost && <Stale error={staleFor} />}
       {task.description && <p className="prose task-description">{task.description}</p>}
+      <TaskFiles task={task} />
       <EarlierPasses earlier={task.earlier} among={among} />
       {task.mayAnswer.allowed && <ApprovalsSoFar task={task} />}
       <Answer task={task} />

@@ -2,7 +2,8 @@ import { Ban, BellRing, ChevronsUp, CircleDot, Forward, type LucideIcon } from "
 import type { ReactNode } from "react";
 import type { Schemas } from "../../api/client";
 import { isJsonObject } from "../../api/json";
-import { type FormField, inWords, labelOf } from "../../ui/fields/values";
+import { FileLinks } from "../../ui/fields/FileLink";
+import { holdsFiles, inWords, labelOf } from "../../ui/fields/values";
 import { JsonView } from "../../ui/JsonView";
 import type { Tone } from "../../ui/Status";
 import { Time } from "../../ui/Time";
@@ -57,7 +58,7 @@ export function Trail({ task }: { task: Task }) {
       {task.trail.map((entry, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a trail only grows at its end
         <Line key={index} {...describe(entry)} at={entry.at} comment={entry.comment}>
-          <Values fields={task.fields} values={entry.values} />
+          <Values task={task} values={entry.values} />
         </Line>
       ))}
       {task.status === "cancelled" && task.closedAt && <Line icon={Ban} text="Withdrawn" at={task.closedAt} />}
@@ -65,7 +66,7 @@ export function Trail({ task }: { task: Task }) {
   );
 }
 
-function Values({ fields, values }: { fields: FormField[]; values: unknown }) {
+function Values({ task: { id, fields }, values }: { task: Task; values: unknown }) {
   if (!isJsonObject(values) || Object.keys(values).length === 0) return null;
   if (fields.length === 0) return <JsonView value={values} />;
   const given = fields.filter(({ name }) => Object.hasOwn(values, name));
@@ -74,7 +75,9 @@ function Values({ fields, values }: { fields: FormField[]; values: unknown }) {
     <dl className="facts small">
       {given.flatMap((field) => [
         <dt key={`name ${field.name}`}>{labelOf(field)}</dt>,
-        <dd key={`value ${field.name}`}>{shown(values[field.name])}</dd>,
+        <dd key={`value ${field.name}`}>
+          {holdsFiles(field) ? <FileLinks value={values[field.name]} task={id} /> : shown(values[field.name])}
+        </dd>,
       ])}
     </dl>
   );

@@ -7,7 +7,14 @@ export type Entry = Schemas["TaskEntry"];
 const verbs = new Map([
   ["approved", "Approve"],
   ["rejected", "Reject"],
+  ["signed", "Sign"],
+  ["declined", "Decline"],
 ]);
+
+/** Whether a decision is one of the usual ways to say no. */
+export function isRefusal(decision: string): boolean {
+  return decision === "rejected" || decision === "declined";
+}
 
 /** What a decision's button says. */
 export function verbOf(decision: string): string {

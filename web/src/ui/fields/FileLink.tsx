@@ -1,0 +1,20 @@
+import { apiUrl } from "../../api/client";
+import { isJsonObject } from "../../api/json";
+
+/** A participant needs to name the task that lets them see the file. */
+export function downloadUrl(id: string, task?: string): string {
+  return apiUrl("/files/{id}/content", { path: { id }, query: { task } });
+}
+
+/** What a file field holds in a task's answer, as links. */
+export function FileLinks({ value, task }: { value: unknown; task: string }) {
+  const files = [value].flat().filter(isJsonObject);
+  if (files.length === 0) return "None";
+  return files.map(({ id, name }) => (
+    <div key={String(id)}>
+      <a href={downloadUrl(String(id), task)} download>
+        {String(name)}
+      </a>
+    </div>
+  ));
+}
