@@ -7,12 +7,27 @@ import (
 	"github.com/looptrail/looptrail/internal/outcome"
 )
 
-var waitForEventOutcome = typed(linked(outcome.Spec{
+var waitForEventOutcome = withLastLook(typed(linked(outcome.Spec{
 	Type:        "wait_for_event",
 	Description: "Waits for an event. One that came earlier in the execution counts too.",
 	Waits:       true,
 	Check:       checkWaitForEvent,
-}), runWaitForEvent)
+}), runWaitForEvent))
+
+// withLastLook has a step that times out run once more before it is withdrawn, so that an event which came in time
+// counts, however far behind the workers are.
+func withLastLook(d definition) definition {
+	withdraw := d.withdraw
+	d.withdraw = func(ctx context.Context, r *Registry, call outcome.Call) (outcome.Result, error) {
+		if call.Input != nil {
+			if _, err := d.run(ctx, r, call); err != nil {
+				return outcome.Result{}, err
+			}
+		}
+		return withdraw(ctx, r, call)
+	}
+	return d
+}
 
 type waitForEventInput struct {
 	Event string `param:"event,required" doc:"The event's type, such as order.paid."`

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -74,6 +75,14 @@ func TestRecord(t *testing.T) {
 	})
 	s.AwaitStatus(waiting, flow.Waiting)
 
+	serveDouble(t, s)
+	s.Await(run("linked", `steps:
+  - {id: sub, type: call, with: {workflow: `+s.Publish("steps: [{id: a, type: set, with: {n: 1}}]")+`}}
+  - {id: done, type: activity, with: {name: Double, queue: sums, input: 2}}
+  - {id: failed, type: activity, on_error: continue, retry: {attempts: 1}, with: {name: Double, queue: sums, input: two}}
+  - {id: withdrawn, type: activity, timeout: 2s, with: {name: Double, queue: nobody}}`))
+	s.AwaitStatus(run("unserved", `steps: [{id: a, type: activity, with: {name: Double, queue: nobody}}]`), flow.Waiting)
+
 	list, err := temporal.ListWorkflow(t.Context(), &workflowservice.ListWorkflowExecutionsRequest{})
 	require.NoError(t, err)
 	host, err := os.Hostname()
@@ -82,7 +91,7 @@ func TestRecord(t *testing.T) {
 	for _, info := range list.GetExecutions() {
 		name := info.GetType().GetName()
 		if id := workflows.ExecutionOf(info.GetExecution().GetWorkflowId()); id != "" {
-			name = names[id] + "-" + name
+			name = cmp.Or(names[id], "called") + "-" + name
 		} else if counts[name] > 0 {
 			continue // one history workflow will do
 		}

@@ -67,12 +67,12 @@ steps:
 			l.send(name+".all", "any", 1000)
 			assert.Equal(t, "30465", l.output(id))
 		},
-		"times out, and leaves the event to the next pass": func(t *testing.T, l linked) {
+		"takes an event that is there, however short its timeout": func(t *testing.T, l linked) {
 			assert.Equal(t, `["timeout","late"]`, l.output(l.run(`output: ${{ [previous.w.error.code, steps.w.output.data] }}
 steps:
-  - {id: w, type: wait_for_event, timeout: 200ms, on_error: e, next: end, with: {event: SELF}}
+  - {id: w, type: wait_for_event, timeout: 1ms, on_error: e, next: end, with: {event: SELF}}
   - {id: e, type: emit, with: {type: SELF, data: late}}
-  - {id: again, type: loop_back, to: w, max: 100}`)))
+  - {id: again, type: loop_back, to: w, max: 1}`)))
 		},
 		"refuses a key that is missing": func(_ *testing.T, l linked) {
 			l.fails(l.run(`steps: [{id: w, type: wait_for_event, with: {event: paid, key: "${{ trigger.order }}"}}]`), flow.CodeExpression, "key is null")

@@ -60,7 +60,9 @@ func (l *links) Withdraw(ctx context.Context, call outcome.Call) (outcome.Result
 	// If the step's Run has yet to come, this takes the place of its waiter.
 	w, err := l.waiters.Create(ctx, &waiters.Waiter{Meta: store.Meta{ID: waiters.ID(call)}, Withdrawn: true})
 	if err == nil && w.IsOpen() {
-		w, err = l.closeEarly(ctx, w, call)
+		var closed map[string]*waiters.Waiter
+		closed, err = l.waiters.Close(ctx, map[string]*waiters.Answer{w.ID: nil})
+		w = closed[w.ID]
 	}
 	if err == nil && w.Withdrawn && w.Untold != 0 {
 		err = l.inSlot(ctx, func() error { return l.stop(ctx, w) })
@@ -69,18 +71,6 @@ func (l *links) Withdraw(ctx context.Context, call outcome.Call) (outcome.Result
 		return outcome.Result{}, err
 	}
 	return l.resultOf(ctx, w)
-}
-
-// closeEarly withdraws a waiter, unless it has timed out on an event that came in time and was not yet offered.
-func (l *links) closeEarly(ctx context.Context, w *waiters.Waiter, call outcome.Call) (_ *waiters.Waiter, err error) {
-	var answer *waiters.Answer
-	if w.Event != nil && w.Event.Before != 0 && w.Event.Before <= call.Now.UnixMicro() {
-		if answer, err = l.look(ctx, w); err != nil {
-			return nil, err
-		}
-	}
-	closed, err := l.waiters.Close(ctx, map[string]*waiters.Answer{w.ID: answer})
-	return closed[w.ID], err
 }
 
 func (l *links) resultOf(ctx context.Context, w *waiters.Waiter) (outcome.Result, error) {

@@ -87,9 +87,12 @@ func (m *Machine) sendCall(s *scope) Call {
 	call := Call{
 		ID: open.Call.ID, Handle: open.Call.Handle,
 		Type: step.Type, Phase: open.Call.Phase, FlowID: s.flowID, Step: step.ID, Key: open.Key, Ticket: open.Ticket,
-		Retries: len(open.Tries), Deadline: open.Deadline,
+		Retries: len(open.Tries),
 	}
-	if call.Phase == outcome.Run {
+	if step.Timeout > 0 {
+		call.Deadline = open.Began.Add(step.Timeout)
+	}
+	if call.Phase == outcome.Run || open.Stopping == flow.Failed {
 		call.Input = s.value(inputKey)
 	}
 	open.Call.Sent, open.Call.Handle = true, ""

@@ -35,7 +35,8 @@ const (
 type Call struct {
 	Type  string
 	Phase Phase
-	// Input is the evaluated `with`, as jsonval values. It is nil unless Phase is Run, and is never changed.
+	// Input is the evaluated `with`, as jsonval values. It is never changed. Only a Run has it, and the Withdraw
+	// of a step that has timed out.
 	Input map[string]any
 	// Key is the idempotency key: the same for every try, attempt and crash, and for nothing else.
 	Key string
