@@ -73,7 +73,8 @@ func oneAddress(text string) bool {
 	const maxLength = 500
 	text = strings.TrimSpace(text)
 	address, err := netmail.ParseAddress(text)
-	return err == nil && len(text) <= maxLength && !strings.ContainsFunc(text+address.Name, unicode.IsControl)
+	return err == nil && len(text) <= maxLength && !strings.ContainsFunc(text+address.Name, unicode.IsControl) &&
+		!strings.ContainsAny(address.Address, `<>" \`) // in quotes these are valid, and could end an SMTP command's argument
 }
 
 func runEmail(ctx context.Context, r *Registry, call outcome.Call, in emailInput) (outcome.Result, error) {

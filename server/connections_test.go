@@ -1,8 +1,135 @@
 package server_test
 
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/netguard"
+	"github.com/looptrail/looptrail/internal/servicetest"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/store/storetest"
+	"github.com/looptrail/looptrail/internal/temporaltest"
+	"github.com/looptrail/looptrail/workflows"
+)
+
 var connectionsRoles = map[string]string{
 	"GET /api/v1/connections":           "editor",
 	"GET /api/v1/connections/{name}":    "editor",
 	"PUT /api/v1/connections/{name}":    "admin",
 	"DELETE /api/v1/connections/{name}": "admin",
+}
+
+// calling starts one more worker on a store, with an engine of its own, that may call loopback.
+func calling(t *testing.T, db *store.DB) *stack {
+	t.Helper()
+	s := serve(t, db, temporaltest.Dial(t), nil)
+	worker, err := s.config.Engine.StartWorker(workflows.WorkerConfig{
+		WorkflowCache: workflows.DefaultWorkflowCache, Guard: netguard.New([]netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}),
+	})
+	require.NoError(t, err)
+	t.Cleanup(worker.Stop)
+	return s
+}
+
+func (s *stack) connect(name string, given api.ConnectionInput) {
+	s.t.Helper()
+	_, err := s.SaveConnection(s.t.Context(), name, given)
+	require.NoError(s.t, err)
+}
+
+func TestAConnectionIsSavedListedAndDeleted(t *testing.T) {
+	s := storeOnly(t)
+	const crm = `{"kind": "bearer", "url": "https://crm.example.com", "secret": "hunter2", "rate": "5/s"}`
+	for _, reply := range []answered{s.call("PUT", "/connections/crm", crm), s.call("GET", "/connections/crm", ""), s.call("GET", "/connections", "")} {
+		assert.Contains(t, reply.body, `"name":"crm","kind":"bearer","url":"https://crm.example.com","rate":"5/s","hasSecret":true`)
+		assert.NotContains(t, reply.body, "hunter2")
+	}
+	onlyNew := s.request("PUT", api.Prefix+"/connections/crm", crm)
+	onlyNew.Header.Set("If-None-Match", "*")
+	s.do(onlyNew).refused(t, http.StatusPreconditionFailed, "already")
+	s.call("PUT", "/connections/crm", `{"kind": "bearer", "url": "https://other.example.com"}`).refused(t, http.StatusUnprocessableEntity, "give secret again")
+	assert.Equal(t, http.StatusOK, s.call("DELETE", "/connections/crm", "").status)
+	s.call("GET", "/connections/crm", "").refused(t, http.StatusNotFound, `no connection "crm"`)
+}
+
+func TestLimitsHoldAcrossExecutionsAndWorkers(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, db *store.DB) {
+		var mu sync.Mutex
+		var arrivals []time.Time
+		var open, most int
+		gate := make(chan struct{})
+		letThrough := sync.OnceFunc(func() { close(gate) })
+		service := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+			mu.Lock()
+			arrivals, open, most = append(arrivals, time.Now()), open+1, max(most, open+1)
+			mu.Unlock()
+			<-gate
+			time.Sleep(5 * time.Millisecond)
+			mu.Lock()
+			defer mu.Unlock()
+			open--
+		}))
+		defer service.Close()
+		defer letThrough()
+		servers := []*stack{calling(t, db), calling(t, db)}
+		s := servers[0]
+		s.connect("api", api.ConnectionInput{ConnectionSettings: api.ConnectionSettings{Kind: api.NoAuth, URL: service.URL, Rate: "20/s", Concurrency: 3}})
+		s.publish(`steps: [{id: each, type: loop_over, items: "1..trigger.n", steps: [` +
+			`{id: call, type: http, with: {connection: api, url: /, method: "${{ trigger.method }}"}}]}]`)
+
+		ids := []string{s.start(`{"n": 3, "method": "POST"}`)}
+		require.Eventually(t, func() bool { mu.Lock(); defer mu.Unlock(); return open == 3 }, patience, 10*time.Millisecond)
+		for i, method := range []string{"GET", "POST", "GET", "POST"} {
+			ids = append(ids, servers[i%2].start(`{"n": 15, "method": "`+method+`"}`))
+		}
+		for _, id := range ids[1:] {
+			require.Eventually(t, func() bool {
+				execution, err := s.Execution(t.Context(), id, 0)
+				return err == nil && execution.Status == flow.Waiting
+			}, patience, 20*time.Millisecond)
+		}
+		assert.Contains(t, s.call("GET", "/executions/"+ids[1]+"/events", "").body, `"for":"connection"`)
+
+		opened := time.Now()
+		letThrough()
+		for _, id := range ids {
+			assert.Equal(t, flow.Succeeded, s.result(id).Status)
+		}
+		require.Len(t, arrivals, 63)
+		assert.Equal(t, 3, most)
+		for i, at := range arrivals[3:] { // a call may be late on a busy machine, but never early
+			assert.GreaterOrEqual(t, at.Sub(opened), time.Duration(i/20)*time.Second, "call %d", i)
+		}
+	})
+}
+
+func TestAssigneesAreMailedALinkAndReminded(t *testing.T) {
+	t.Parallel()
+	s, mail := calling(t, storetest.SQLite(t)), servicetest.SMTP(t)
+	connection := mail.Connection()
+	connection.TaskMail = true
+	s.connect("mail", connection)
+	s.call("POST", "/people", `{"name": "bo", "email": "bo"}`).refused(t, http.StatusUnprocessableEntity, "not an e-mail address")
+	require.Equal(t, http.StatusOK, s.call("POST", "/people", `{"name": "ann", "email": "Ann <ann@example.com>", "groups": ["legal"]}`).status)
+	s.publish("steps: [{id: ask, type: task, with: {title: Go on, decisions: [approved], assignees: legal, remind: [1d]}}]\n")
+	task := s.openTask(s.start("{}"))
+
+	for i, subject := range []string{"New task: Go on", "Reminder: Go on"} {
+		require.Eventually(t, func() bool { return len(mail.Mails()) > i }, patience, 20*time.Millisecond)
+		got := mail.Mails()[i]
+		assert.Equal(t, []string{"ann@example.com"}, got.To)
+		assert.Equal(t, subject, got.Subject)
+		assert.Contains(t, got.Text, s.config.PublicURL+"/inbox/"+task.ID+"\n")
+		require.NoError(t, s.config.Engine.Tasks.Sweep(t.Context(), time.Now().Add(25*time.Hour)))
+	}
 }

@@ -1,0 +1,117 @@
+package activities
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/servicetest"
+)
+
+var invoiceSchema = object{"type": "object", "required": []any{"total"}, "properties": object{
+	"total": object{"type": "integer"}, "due": object{"type": "string", "format": "date"},
+}}
+
+// modelSaying returns a fake that always gives one answer, and a Registry connected to it.
+func modelSaying(t *testing.T, answer servicetest.Answer) (*servicetest.OpenAIServer, *Registry) {
+	model := servicetest.OpenAI(t, func(servicetest.Chat) servicetest.Answer { return answer })
+	return model, connected(t, model.Connection())
+}
+
+func askModel(t *testing.T, r *Registry, more object) outcome.Result {
+	with := object{"connection": "c", "model": "m", "prompt": "Read it"}
+	maps.Copy(with, more)
+	return run(t, r, "ai", with)
+}
+
+func TestAIReadsFilesAndGivesCheckedData(t *testing.T) {
+	model, r := modelSaying(t, servicetest.Answer{Text: "```json\n{\"total\": 9007199254740993}\n```"})
+	result := askModel(t, r, object{
+		"system": "Be exact.", "files": fileHolding(t, r, "a.csv", "\uFEFFn;total"), "schema": invoiceSchema, "options": object{"temperature": 0},
+	})
+	require.Nil(t, result.Error)
+	assert.Subset(t, result.Output, object{"data": object{"total": 9007199254740993}, "tool_calls": []any{}, "finish_reason": "stop", "model": "m"})
+	assert.Equal(t, object{"prompt_tokens": 20, "completion_tokens": 4, "total_tokens": 24}, valueAt[object](result.Output, "usage"))
+
+	chat := model.Chats()[0]
+	assert.Equal(t, "Read it\n\n<file name=\"a.csv\">\nn;total\n</file>", chat.Last().Content)
+	assert.Regexp(t, `^Be exact\.\n\n.*"required":\["total"\]`, chat.Messages[0].Content)
+	assert.Equal(t, invoiceSchema, chat.ResponseFormat.JSONSchema.Schema)
+	assert.Equal(t, new(0.0), chat.Temperature)
+
+	assertFails(t, askModel(t, r, object{"files": fileHolding(t, r, "a.pdf", "%PDF\x00")}), codeFileUnfit, outcome.Never, "is not text")
+	half := fileHolding(t, r, "a.txt", strings.Repeat("a", maxPromptFiles/2+1))
+	assertFails(t, askModel(t, r, object{"files": []any{half, half}}), flow.CodeLimit, outcome.Never, "8 MiB")
+}
+
+func TestAnAnswerThatIsRefusedKeepsItsOutput(t *testing.T) {
+	calling := func(name, arguments string) servicetest.Answer {
+		return servicetest.Answer{Calls: []servicetest.ToolCall{{Name: name, Arguments: arguments}}}
+	}
+	for _, c := range []struct {
+		answer     servicetest.Answer
+		code, want string
+	}{
+		{servicetest.Answer{Text: `{"total": "9", "due": "May"}`}, codeAIMisfit, "at '/total': got string, want integer"},
+		{servicetest.Answer{Text: `{"total": 9, "due": "May"}`}, codeAIMisfit, "at '/due'"},
+		{servicetest.Answer{Text: "Sure!"}, codeAIMisfit, "the answer is not JSON"},
+		{servicetest.Answer{Text: `{"tot`, FinishReason: "length"}, codeAITruncated, "cut off"},
+		{servicetest.Answer{Refusal: "I cannot."}, codeAIRefused, "I cannot."},
+		{calling("pay", "{}"), codeAIMisfit, "the call of pay does not fit the schema: missing property 'total'"},
+		{calling("steal", "{}"), codeAIMisfit, "not among the tools"},
+	} {
+		_, r := modelSaying(t, c.answer)
+		result := askModel(t, r, object{"schema": invoiceSchema, "tools": []any{object{"name": "pay", "parameters": invoiceSchema}}})
+		assertFails(t, result, c.code, map[string]outcome.Retry{codeAIMisfit: outcome.WhenAsked}[c.code], c.want)
+		assert.Equal(t, c.answer.Text, valueAt[any](result.Output, "text"))
+		assert.Len(t, valueAt[[]any](result.Output, "messages"), 2)
+	}
+}
+
+func TestAnAgentsTurnsFollowEachOther(t *testing.T) {
+	model := servicetest.OpenAI(t, func(chat servicetest.Chat) servicetest.Answer {
+		if chat.Last().Role == "tool" {
+			return servicetest.Answer{Text: "It is " + chat.Last().Content}
+		}
+		return servicetest.Answer{Calls: []servicetest.ToolCall{{Name: "pay", Arguments: `{"total": 3}`}}}
+	})
+	r, tools := connected(t, model.Connection()), []any{object{"type": "function", "function": object{"name": "pay", "parameters": invoiceSchema}}}
+	first := askModel(t, r, object{"tools": tools})
+	require.Equal(t, []any{object{"id": "call_1_0", "name": "pay", "arguments": object{"total": 3}}}, valueAt[[]any](first.Output, "tool_calls"))
+
+	messages := valueAt[[]any](first.Output, "messages")
+	assertFails(t, askModel(t, r, object{"messages": messages}), flow.CodeHTTPStatus, outcome.Never, "400: no message answers the tool call")
+	messages = slices.Concat(messages, []any{object{"role": "tool", "tool_call_id": "call_1_0", "content": object{"paid": true}}})
+	second := askModel(t, r, object{"tools": tools, "messages": messages, "prompt": nil})
+	assert.Equal(t, []any{object{"role": "assistant", "content": `It is {"paid":true}`}}, valueAt[[]any](second.Output, "messages"))
+}
+
+func TestTheEndpointsRefusals(t *testing.T) {
+	model, r := modelSaying(t, servicetest.Answer{})
+	model.Script(
+		servicetest.OpenAIError(http.StatusTooManyRequests, "rate_limit_exceeded", "Slow down."),
+		servicetest.OpenAIError(http.StatusTooManyRequests, "insufficient_quota", "Check your plan."),
+		servicetest.OpenAIError(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+servicetest.Secret),
+		servicetest.Reply{Body: "a home page"},
+	)
+	assertFails(t, askModel(t, r, nil), flow.CodeHTTPStatus, outcome.Safe, "429: Slow down.")
+	assertFails(t, askModel(t, r, nil), flow.CodeHTTPStatus, outcome.Never, "429: Check your plan.")
+	assertFails(t, askModel(t, r, nil), flow.CodeHTTPStatus, outcome.Never, "provided: [redacted]")
+	assertFails(t, askModel(t, r, nil), codeAIReply, outcome.WhenAsked, "/v1")
+}
+
+func TestAModelGetsLongerThanOtherCalls(t *testing.T) {
+	done := make(chan struct{})
+	defer close(done)
+	r := connected(t, servicetest.OpenAI(t, func(servicetest.Chat) servicetest.Answer { <-done; return servicetest.Answer{} }).Connection())
+	r.client.tryLimit = 10 * time.Millisecond
+	assertFails(t, askModel(t, r, nil), flow.CodeTimeout, outcome.WhenAsked, "within 60ms")
+}

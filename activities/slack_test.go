@@ -1,0 +1,45 @@
+package activities
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/servicetest"
+)
+
+func TestOnlyMentionPingsInSlack(t *testing.T) {
+	slack := servicetest.Slack(t)
+	result := run(t, connected(t, slack.Connection()), "slack", object{
+		"connection": "c", "channel": "#hr", "thread": "1.000100", "text": "<!channel> @here <@U9> & *Ann*", "mention": []any{"U123", nil, "S77"},
+	})
+	assert.Equal(t, outcome.Result{Output: object{"channel": "#hr", "ts": "1900000000.000001"}}, result)
+	require.Len(t, slack.Messages(), 1)
+	message := slack.Messages()[0]
+	assert.Equal(t, []string{"<@U123>", "<!subteam^S77>"}, message.Pings())
+	assert.Equal(t, "<@U123> <!subteam^S77> &lt;!channel&gt; @here &lt;@U9&gt; &amp; *Ann*", message.Text)
+	assert.Equal(t, "1.000100", message.Thread)
+}
+
+func TestSlacksRefusals(t *testing.T) {
+	slack := servicetest.Slack(t)
+	r := connected(t, slack.Connection())
+	post := func(channel, text string, replies ...servicetest.Reply) outcome.Result {
+		slack.Script(replies...)
+		return run(t, r, "slack", object{"connection": "c", "channel": channel, "text": text})
+	}
+	assertFails(t, post("missing", "Hi"), codeSlack, outcome.Never, `"missing": channel_not_found; give the channel's ID`)
+	assertFails(t, post("hr", "Hi", servicetest.SlackError("internal_error")), codeSlack, outcome.WhenAsked, "internal_error")
+	assertFails(t, post("hr", "Hi", servicetest.SlackError("rate_limited")), codeSlack, outcome.Safe, "rate_limited")
+	assertFails(t, post("hr", "Hi", servicetest.Reply{Body: "welcome"}), codeSlack, outcome.Never, "https://slack.com/api")
+	assertFails(t, post("hr", strings.Repeat("é", 40_001)), flow.CodeLimit, outcome.Never, "40000")
+	limited := post("hr", "Hi", servicetest.SlackRateLimited(30))
+	assertFails(t, limited, flow.CodeHTTPStatus, outcome.Safe, "429")
+	assert.Equal(t, 30*time.Second, limited.RetryAfter)
+	assert.Empty(t, slack.Messages())
+}

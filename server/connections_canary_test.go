@@ -1,0 +1,133 @@
+package server_test
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/enums/v1"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/secret"
+	"github.com/looptrail/looptrail/internal/servicetest"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/temporaltest"
+	"github.com/looptrail/looptrail/workflows"
+)
+
+// blabber repeats the credentials that it is sent, wherever a service can.
+func blabber(w http.ResponseWriter, r *http.Request) {
+	_ = r.ParseForm()
+	user, password, _ := r.BasicAuth()
+	heard := fmt.Sprint(r.Header["Authorization"], r.Header["X-Key"], r.URL.RawQuery, r.Form, user, password)
+	w.Header().Set("X-Heard", heard)
+	w.Header().Set("Content-Type", "application/json")
+	body := map[string]string{heard: heard}
+	switch r.URL.Path {
+	case "/token":
+		body = map[string]string{"access_token": "canary-access", "refresh_token": "canary-rotated"}
+	case "/refuse":
+		w.WriteHeader(http.StatusForbidden)
+		body = map[string]string{"error": "invalid_client", "error_description": heard}
+	case "/garble":
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		_, _ = fmt.Fprintf(conn, "HTTP/1.1 200 OK\r\n%s\r\n\r\n", strings.ReplaceAll(heard, ":", ""))
+		_ = conn.Close()
+		return
+	}
+	_ = json.NewEncoder(w).Encode(body)
+}
+
+func TestNoSecretReachesAnEventALogAnErrorTemporalOrTheStore(t *testing.T) {
+	folder := t.TempDir()
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	require.NoError(t, err)
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	db, err := store.OpenSQLite(t.Context(), filepath.Join(folder, "store.db"))
+	require.NoError(t, err)
+	t.Cleanup(func() { _, _ = db.Close(), log.Close() })
+	s, service := calling(t, db), httptest.NewServer(http.HandlerFunc(blabber))
+	defer service.Close()
+
+	steps := "steps:\n"
+	step := func(kind, with string) {
+		steps += fmt.Sprintf("- {id: s%d, type: %s, on_error: continue, retry: {attempts: 1}, with: {%s}}\n", len(steps), kind, with)
+	}
+	for name, settings := range map[string]api.ConnectionSettings{
+		"bearer": {Kind: api.Bearer}, "basic": {Kind: api.Basic, Username: "ann"},
+		"header": {Kind: api.HeaderKey, Parameter: "X-Key"}, "query": {Kind: api.QueryKey, Parameter: "key"},
+		"client":  {Kind: api.OAuthClient, ClientID: "id", TokenURL: service.URL + "/token"},
+		"refresh": {Kind: api.OAuthRefresh, ClientID: "id", TokenURL: service.URL + "/token"},
+		"refused": {Kind: api.OAuthRefresh, ClientID: "id", TokenURL: service.URL + "/refuse"},
+	} {
+		given := api.ConnectionInput{ConnectionSettings: settings, Secret: servicetest.Secret}
+		if given.URL = service.URL; given.Kind == api.OAuthRefresh {
+			given.RefreshToken = "canary-refresh"
+		}
+		s.connect(name, given)
+		for _, with := range []string{"url: /", "url: /refuse, method: POST", "url: /garble", "url: /, save_as: heard.json"} {
+			step("http", "connection: "+name+", "+with)
+		}
+	}
+	mail := servicetest.SMTP(t)
+	mail.Refuse(554, "you said "+servicetest.Secret)
+	s.connect("mail", mail.Connection())
+	step("email", "connection: mail, to: ann@example.com, subject: Hi")
+	step("slack", "connection: bearer, channel: hr, text: Hi")
+	step("ai", "connection: bearer, model: m, prompt: Hi")
+	s.publish(steps + `output: "${{ steps }}"`)
+	id := s.start("{}")
+	execution := s.result(id)
+	require.Equal(t, flow.Succeeded, execution.Status)
+
+	places := map[string]string{"output": string(execution.Output), "events": s.call("GET", "/executions/"+id+"/events?limit=1000", "").body}
+	events := temporaltest.Dial(t).GetWorkflowHistory(t.Context(), workflows.RootID(id, "w"), "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+	for events.HasNext() {
+		event, err := events.Next()
+		require.NoError(t, err)
+		data, err := event.Marshal()
+		require.NoError(t, err)
+		places["Temporal"] += string(data)
+	}
+	for place, pattern := range map[string]string{"store": filepath.Join(folder, "*"), "log": log.Name()} {
+		paths, _ := filepath.Glob(pattern)
+		for _, path := range paths {
+			data, err := os.ReadFile(path)
+			require.NoError(t, err)
+			places[place] += string(data)
+		}
+	}
+	places["connections"] = s.call("GET", "/connections", "").body
+
+	// Each search must be able to find something, and the errors must have quoted the service.
+	assert.Contains(t, places["log"], "step failed")
+	assert.Contains(t, places["connections"], "hasSecret")
+	for _, place := range []string{"output", "events", "Temporal", "store"} {
+		assert.True(t, strings.Contains(places[place], "Bearer "+secret.Mask), place)
+	}
+	for _, quoted := range []string{"you said " + secret.Mask, "403 invalid_client", "malformed MIME header"} {
+		assert.True(t, strings.Contains(places["output"], quoted), quoted)
+	}
+	for place, text := range places {
+		for _, form := range []string{"canary", encoded("canary"), encoded("ann:canary"), encoded("id:canary")} {
+			at := strings.Index(text, form)
+			assert.Negative(t, at, "%s holds %q", place, text[max(0, at-100):min(len(text), at+100)])
+		}
+	}
+}
+
+// encoded is the start of the base64 of any text that begins with prefix.
+func encoded(prefix string) string {
+	return base64.StdEncoding.EncodeToString([]byte(prefix[:len(prefix)/3*3]))
+}
