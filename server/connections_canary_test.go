@@ -57,7 +57,7 @@ func TestNoSecretReachesAnEventALogAnErrorTemporalOrTheStore(t *testing.T) {
 	db, err := store.OpenSQLite(t.Context(), filepath.Join(folder, "store.db"))
 	require.NoError(t, err)
 	t.Cleanup(func() { _, _ = db.Close(), log.Close() })
-	s, service := calling(t, db), httptest.NewServer(http.HandlerFunc(blabber))
+	s, service := onLoopback(t, db), httptest.NewServer(http.HandlerFunc(blabber))
 	defer service.Close()
 
 	steps := "steps:\n"

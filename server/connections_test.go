@@ -28,8 +28,8 @@ var connectionsRoles = map[string]string{
 	"DELETE /api/v1/connections/{name}": "admin",
 }
 
-// calling starts one more worker on a store, with an engine of its own, that may call loopback.
-func calling(t *testing.T, db *store.DB) *stack {
+// onLoopback starts one more worker on a store, with an engine of its own, that may call loopback.
+func onLoopback(t *testing.T, db *store.DB) *stack {
 	t.Helper()
 	s := serve(t, db, temporaltest.Dial(t), nil)
 	worker, err := s.config.Engine.StartWorker(workflows.WorkerConfig{
@@ -81,7 +81,7 @@ func TestLimitsHoldAcrossExecutionsAndWorkers(t *testing.T) {
 		}))
 		defer service.Close()
 		defer letThrough()
-		servers := []*stack{calling(t, db), calling(t, db)}
+		servers := []*stack{onLoopback(t, db), onLoopback(t, db)}
 		s := servers[0]
 		s.connect("api", api.ConnectionInput{ConnectionSettings: api.ConnectionSettings{Kind: api.NoAuth, URL: service.URL, Rate: "20/s", Concurrency: 3}})
 		s.publish(`steps: [{id: each, type: loop_over, items: "1..trigger.n", steps: [` +
@@ -115,7 +115,7 @@ func TestLimitsHoldAcrossExecutionsAndWorkers(t *testing.T) {
 
 func TestAssigneesAreMailedALinkAndReminded(t *testing.T) {
 	t.Parallel()
-	s, mail := calling(t, storetest.SQLite(t)), servicetest.SMTP(t)
+	s, mail := onLoopback(t, storetest.SQLite(t)), servicetest.SMTP(t)
 	connection := mail.Connection()
 	connection.TaskMail = true
 	s.connect("mail", connection)
