@@ -21,7 +21,7 @@ func TestNamesAreTakenAsPeopleTypeThem(t *testing.T) {
 		})
 		require.NoError(t, err)
 		assert.Equal(t, api.Person{
-			Name: "ada.o'neil+x@example.com", DisplayName: "Ada Ó Néill", Role: api.Editor,
+			Name: "ada.o'neil+x@example.com", DisplayName: "Ada Ó Néill", Email: "ada.o'neil+x@example.com", Role: api.Editor,
 			Groups: []string{"finance", "legal"}, HasPassword: true, CreatedAt: *f.now,
 		}, made)
 		assert.NoError(t, f.try("ADA.o'neil+x@example.com ", "caf\u00e9 au lait, merci", home))
