@@ -89,6 +89,7 @@ func TestTheDeliveryLogSaysWhyNothingStarted(t *testing.T) {
 	log := s.awaitVerdicts("raise", judge.Started, judge.Duplicate, judge.Unchanged, judge.Filtered, judge.Failed)
 
 	assert.Equal(t, first, string(s.result(log[0].Execution).Output))
+	assert.Empty(t, s.result(log[0].Execution).StartedBy)
 	assert.Empty(t, log[0].Trigger)
 	assert.Contains(t, s.call(http.MethodGet, "/workflows/raise/deliveries/"+log[0].ID, "").body, first)
 	s.call(http.MethodGet, "/workflows/other/deliveries/"+log[0].ID, "").refused(t, http.StatusNotFound, "no delivery")
@@ -149,6 +150,17 @@ func TestAFailureIsAnEventAndAFailingAlertDoesNotAlertForever(t *testing.T) {
 		"error": {"code": "stock", "message": "out of stock"}, "called_by": null}`, id, s.config.PublicURL), string(event.Data))
 	assert.Equal(t, log[0].Execution, log[1].CausedBy)
 	assert.Contains(t, log[1].Reason, "alert would trigger itself (alert → alert)")
+}
+
+func TestAWorkflowCannotTriggerItselfThroughCallsAndEvents(t *testing.T) {
+	t.Parallel()
+	s := working(t, storetest.SQLite(t))
+	s.publish("steps: [{id: a, type: emit, with: {type: pong}}]")
+	s.publishListener("first", "event: ping", "steps: [{id: a, type: call, with: {workflow: w}}]")
+	s.publishListener("second", "event: pong", "steps: [{id: a, type: emit, with: {type: ping}}]")
+	s.sendEvent(`{"type": "ping"}`)
+	assert.Contains(t, s.awaitVerdicts("first", judge.Started, judge.Looped)[1].Reason, "(first → w → second → first)")
+	s.awaitVerdicts("second", judge.Started)
 }
 
 func TestUnfitEventsAreRefused(t *testing.T) {

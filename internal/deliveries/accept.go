@@ -37,7 +37,7 @@ func (s *Store) Submit(ctx context.Context, sub Submission) (*Delivery, error) {
 		Meta:     store.Meta{ID: derivedID(sub.Workflow, sub.Kind, cmp.Or(sub.Key, rand.Text()))},
 		Workflow: sub.Workflow, WorkflowVersion: sub.Version, Kind: sub.Kind, GivenID: fmt.Sprintf("%.255s", sub.Key),
 		Order:   max(time.Now().UnixMicro(), newest+1), // another server's clock may be ahead
-		Payload: payload, Origin: events.Origin{By: sub.By},
+		Payload: payload, Origin: events.Origin{By: sub.By}, StartedBy: sub.By,
 	}
 	d.setVerdict(judge.Pending)
 	if err := s.deliveries.Insert(ctx, d); err != nil || d.Version > 0 {
@@ -64,6 +64,6 @@ func (s *Store) Refuse(ctx context.Context, workflow, kind, reason string) error
 	now := time.Now()
 	return s.deliveries.Insert(ctx, &Delivery{
 		Meta:     store.Meta{ID: derivedID(workflow, string(judge.Refused), strconv.FormatInt(now.Unix()/60, 10), reason)},
-		Workflow: workflow, Kind: kind, Order: now.UnixMicro(), Ruling: judge.Ruling{Verdict: judge.Refused, Reason: reason},
+		Workflow: workflow, Kind: kind, Order: now.UnixMicro(), Ruling: judge.Ruling{Verdict: judge.Refused, Reason: fmt.Sprintf("%.500s", reason)},
 	})
 }

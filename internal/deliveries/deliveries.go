@@ -32,6 +32,8 @@ type Delivery struct {
 	Origin          events.Origin  `json:"origin"`
 	judge.Ruling    `bson:",inline"`
 	Execution       string `json:"execution,omitempty"`
+	// StartedBy is the person who filled in the form, or uploaded the file. Posting an event starts nothing by hand.
+	StartedBy string `json:"startedBy,omitempty"`
 	// SettledBy released or discarded it, after it was held.
 	SettledBy string `json:"settledBy,omitempty"`
 	// Unfinished is set while it is pending or starting.

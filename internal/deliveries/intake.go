@@ -133,7 +133,9 @@ func deliveriesOf(event *events.Event) []*Delivery {
 			Workflow: listener.Workflow, WorkflowVersion: listener.Version, Kind: graph.TriggerEvent,
 			GivenID: event.GivenID, Order: event.Order, Payload: event.Payload, Origin: event.Origin,
 		}
-		d.Key = event.Key
+		if d.Key = event.Key; event.Source() == events.BuiltIn {
+			d.StartedBy = event.Origin.By
+		}
 		d.setVerdict(judge.Pending)
 		if !listener.Published {
 			d.Reason = "the workflow was not published"

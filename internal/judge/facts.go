@@ -31,7 +31,7 @@ func Examine(gate graph.Gate, trigger any, at time.Time) Facts {
 	holds, reads, err := gate.When.Test(env)
 	facts := Facts{Holds: holds, Reads: abridge(reads)}
 	if err != nil {
-		facts.Fault = fmt.Sprintf("when failed: %.1000s", err)
+		facts.Fault = fmt.Sprintf("the condition failed: %.1000s", err)
 		return facts
 	}
 	if gate.Key == nil {
@@ -39,7 +39,7 @@ func Examine(gate graph.Gate, trigger any, at time.Time) Facts {
 	}
 	// A delivery that when turns away needs no key, unless on_change must remember it.
 	if facts.Key, err = keyOf(gate.Key, env); err != nil && (gate.OnChange || holds && tracks(gate)) {
-		facts.Fault = fmt.Sprintf("key failed: %.1000s", err)
+		facts.Fault = fmt.Sprintf("the key failed: %.1000s", err)
 	}
 	return facts
 }

@@ -83,12 +83,12 @@ func decide(c Case, subject *Subject, flood *Flood) (Verdict, string) {
 	}
 	switch {
 	case !c.Facts.Holds:
-		return Filtered, "when is false"
+		return Filtered, "the condition is false"
 	case unchanged:
-		return Unchanged, "when was already true" + c.forKey() + ", and on_change starts only when it turns true"
+		return Unchanged, "the condition was already true" + c.forKey() + ", and on_change starts only when it turns true"
 	case slices.Contains(c.Chain, c.Workflow):
 		loop := slices.Concat(c.Chain[slices.Index(c.Chain, c.Workflow):], []string{c.Workflow})
-		return Looped, fmt.Sprintf("%s would trigger itself (%s); narrow its when, or repeat with a Loop Back", c.Workflow, strings.Join(loop, " → "))
+		return Looped, fmt.Sprintf("%s would trigger itself (%s); narrow its condition, or repeat with a Loop Back", c.Workflow, strings.Join(loop, " → "))
 	}
 	if c.Gate.OncePer > 0 {
 		if reason := c.tooSoonAfter(subject.StartedAt); reason != "" {

@@ -53,7 +53,7 @@ export function titleOf({ kind, key, givenID }: Delivery): string {
   return givenID ? `${kinds[kind]} ${givenID}` : kinds[kind];
 }
 
-/** Why it has its verdict, in a line. The names of a definition's keys in it keep their letter case. */
+/** Why it has its verdict, in a line. */
 export function explain({ verdict, reason, settledBy, reads }: Delivery): string {
   if (settledBy && verdict !== "failed") {
     return `held, then ${verdict === "discarded" ? "discarded" : "released"} by ${settledBy}`;
