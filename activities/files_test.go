@@ -143,6 +143,7 @@ func TestFileStepsSayWhatIsWrong(t *testing.T) {
 		{"file_metadata", object{"file": id, "metadata": object{"a": strings.Repeat("x", files.MaxMetadata)}}, codeFileUnfit, "16 KiB"},
 		{"file_write", object{"name": "a", "text": nil}, flow.CodeExpression, "nothing to write"},
 		{"file_write", object{"name": "a", "text": "", "json": 1}, flow.CodeExpression, "text and json"},
+		{"sign", object{"signer": "Ann", "files": id, "exclude": "ann"}, flow.CodeExpression, "nobody could sign"},
 		{"sign", object{"signer": "ann", "files": []any{}}, flow.CodeExpression, "at least one file"},
 	} {
 		assertFails(t, run(t, c.Registry, each.kind, each.with), each.code, outcome.Never, each.want)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/looptrail/looptrail/internal/outcome"
@@ -46,6 +47,9 @@ func checkSign(with map[string]any) []outcome.Fault {
 }
 
 func runSign(ctx context.Context, r *Registry, call outcome.Call, in signInput) (outcome.Result, error) {
+	if slices.Contains(tasks.Names(in.Exclude), tasks.Names([]string{in.Signer})[0]) {
+		return refuse([]outcome.Fault{fault("signer", "the signer %.80q is in exclude, so nobody could sign; name someone else", in.Signer)}), nil
+	}
 	asked := taskInput{
 		Description: in.Description, Assignees: names{in.Signer}, Exclude: in.Exclude, Files: in.Files, Remind: in.Remind,
 		Decisions: []string{tasks.Signed, tasks.Declined},

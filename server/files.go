@@ -31,8 +31,7 @@ func (s *service) addFiles(routes huma.API) {
 		return s.stageFile(ctx, &in.Upload, in.Name, senderOf(ctx))
 	})
 	add(routes, route{
-		id: "getFile", needs: api.Participant, method: http.MethodGet, path: "/files/{id}",
-		summary: "Describe a file; a participant gets only their own uploads, and the files of their own tasks", refusals: notFound,
+		id: "getFile", needs: api.Operator, method: http.MethodGet, path: "/files/{id}", summary: "Describe a file", refusals: notFound,
 	}, s.getFile)
 	s.addDownload(routes)
 	add(routes, route{
@@ -118,8 +117,8 @@ func (s *service) readableFile(ctx context.Context, in *fileInput) (*files.File,
 	return f, about("file", in.ID, err)
 }
 
-func (s *service) getFile(ctx context.Context, in *fileInput) (api.File, error) {
-	return fileReply(s.readableFile(ctx, in))
+func (s *service) getFile(ctx context.Context, in *idInput) (api.File, error) {
+	return fileReply(s.readableFile(ctx, &fileInput{ID: in.ID}))
 }
 
 type fileChangeInput struct {

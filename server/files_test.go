@@ -20,7 +20,7 @@ import (
 
 var filesRoles = map[string]string{
 	"POST /api/v1/uploads":           "participant",
-	"GET /api/v1/files/{id}":         "participant",
+	"GET /api/v1/files/{id}":         "operator",
 	"GET /api/v1/files/{id}/content": "participant",
 	"GET /api/v1/files":              "operator",
 	"POST /api/v1/files":             "operator",

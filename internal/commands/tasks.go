@@ -140,6 +140,8 @@ func sampleValues(fields []field.Field) string {
 			values[f.Name] = true
 		case f.Type == field.Date:
 			values[f.Name] = "2031-12-31"
+		case f.HoldsFiles():
+			values[f.Name] = "the id of a file"
 		case len(f.Options) > 0:
 			values[f.Name] = f.Options[0]
 		default:

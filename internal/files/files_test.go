@@ -131,6 +131,8 @@ func TestBytesLastUntilTheirLastCopyIsDeleted(t *testing.T) {
 		copied, err := s.Copy(t.Context(), source, New{Name: "b.txt", Folder: "old/2031"})
 		require.NoError(t, err)
 		require.NoError(t, s.Delete(t.Context(), source))
+		_, err = s.Copy(t.Context(), source, New{Name: "late.txt"})
+		require.ErrorIs(t, err, store.ErrNotFound)
 		sweepAfter(t, s, SweepGrace)
 		assert.Equal(t, "text", contentOf(t, s, copied))
 		assert.ErrorIs(t, s.DeleteFolder(t.Context(), "/old/2031"), ErrNotEmpty)

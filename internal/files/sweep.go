@@ -9,8 +9,8 @@ import (
 	"github.com/looptrail/looptrail/internal/store"
 )
 
-// SweepGrace is how long chunks that belong to no file are kept, for a writer that has stalled, a download that is
-// under way, and a copy of a file that has just been deleted.
+// SweepGrace is how long chunks that belong to no file are kept, for a writer that has stalled, and for a download
+// that is under way.
 const SweepGrace = 30 * time.Minute
 
 // Sweep deletes the uploads that were never sent, and the chunks of deleted files and of writes that were cut short.

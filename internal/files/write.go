@@ -118,13 +118,21 @@ func (s *Store) insert(ctx context.Context, f *File) (*File, error) {
 }
 
 // Copy makes a new file with the bytes, type and metadata of source, which take no further room.
+// It fails with store.ErrNotFound if source has been deleted.
 func (s *Store) Copy(ctx context.Context, source *File, n New) (*File, error) {
 	f, err := n.describe()
 	if err != nil {
 		return nil, err
 	}
 	f.Content, f.Size, f.SHA256, f.Type, f.Metadata = source.Content, source.Size, source.SHA256, source.Type, source.Metadata
-	return s.insert(ctx, f)
+	if f, err = s.insert(ctx, f); err != nil {
+		return nil, err
+	}
+	// If the source went before the copy came, Sweep may have found the bytes unused.
+	if _, err = s.docs.Get(ctx, source.ID); errors.Is(err, store.ErrNotFound) {
+		return nil, errors.Join(err, s.Delete(ctx, f))
+	}
+	return f, err
 }
 
 // Change says what to change of a file. What is nil stays.

@@ -8,11 +8,11 @@ import (
 	"slices"
 )
 
-// sampleRows is how many rows are looked at to find the separator and the header.
-const sampleRows = 200
-
-// maxColumns is what a spreadsheet holds.
-const maxColumns = 16384
+// At most so many rows and cells are looked at to find the separator and the header.
+const (
+	sampleRows  = 200
+	sampleCells = 1 << 18
+)
 
 var separators = []rune{',', ';', '\t', '|'}
 
@@ -29,7 +29,7 @@ type layout struct {
 
 func layoutOf(text string, separator rune, o Options) layout {
 	l := layout{separator: separator}
-	widths := map[int]int{}
+	widths, cells := map[int]int{}, 0
 	for r := range records(text, separator) {
 		if r.line < o.HeaderLine {
 			continue
@@ -39,7 +39,7 @@ func layoutOf(text string, separator rune, o Options) layout {
 		} else if len(widths) > 0 {
 			l.fit--
 		}
-		if len(l.sample) == sampleRows {
+		if cells += len(r.cells); len(l.sample) == sampleRows || cells > sampleCells {
 			break
 		}
 	}

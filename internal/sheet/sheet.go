@@ -30,6 +30,13 @@ type Options struct {
 	MaxBytes int
 }
 
+// These keep a file of many small cells from taking far more memory than its size.
+const (
+	maxRows    = 1_000_000
+	maxColumns = 16384
+	maxLine    = 1 << 20 // bytes
+)
+
 // ErrTooLarge means that the rows are past Options.MaxBytes.
 var ErrTooLarge = errors.New("the rows are too large")
 
@@ -58,6 +65,9 @@ func Read(text string, o Options) (*Table, error) {
 			o.Separator = []rune(hint[1])[0]
 		}
 	}
+	if err := checkLines(text); err != nil {
+		return nil, err
+	}
 	shape, err := findLayout(text, o)
 	if err != nil {
 		return nil, err
@@ -75,6 +85,9 @@ func Read(text string, o Options) (*Table, error) {
 		}
 		if err := shape.check(r, o); err != nil {
 			return nil, err
+		}
+		if len(table.Rows) == maxRows {
+			return nil, fmt.Errorf("line %d is past the limit of 1,000,000 rows; split the file", r.line)
 		}
 		row := make(map[string]any, len(columns))
 		for i, c := range columns {
@@ -100,6 +113,16 @@ func Read(text string, o Options) (*Table, error) {
 		}
 	}
 	return table, table.convert(o)
+}
+
+func checkLines(text string) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; len(line) > maxLine {
+			return fmt.Errorf("line %d is past the limit of %d MiB", number, maxLine>>20)
+		}
+	}
+	return nil
 }
 
 // record is a row that is not empty, or a line that is not CSV.
@@ -172,66 +195,4 @@ func (l layout) check(r record, o Options) error {
 
 func badQuote(r record) error {
 	return fmt.Errorf(`line %d has a double quote that is stray or never closed; put its whole cell in quotes, and write a quote inside as ""`, r.line)
-}
-
-// column is one that Read gives.
-type column struct {
-	name    string
-	index   int
-	unnamed bool
-}
-
-func (l layout) columns(o Options) (columns []column, _ error) {
-	for i, name := range o.Columns {
-		if !o.NoHeader {
-			switch found := l.header.find(name); len(found) {
-			case 0:
-				return nil, fmt.Errorf("the header, on line %d, has no column %.60q; it has %.60q", l.header.line, name, l.header.cells[:min(len(l.header.cells), 30)])
-			case 1:
-				i = found[0]
-			default:
-				return nil, fmt.Errorf("the header, on line %d, has several columns like %.60q; rename one", l.header.line, name)
-			}
-		}
-		columns = append(columns, column{name: name, index: i})
-	}
-	if columns != nil {
-		return columns, nil
-	}
-	taken := map[string]bool{}
-	for i, name := range l.header.cells {
-		c := column{name: eachPiece(name, l.separator, restore), index: i, unnamed: name == ""}
-		if c.unnamed {
-			c.name = fmt.Sprintf("column_%d", i+1)
-		}
-		if taken[c.name] {
-			return nil, fmt.Errorf("the header, on line %d, has two columns named %.60q; rename one, or list the others in columns", l.header.line, c.name)
-		}
-		taken[c.name], columns = true, append(columns, c)
-	}
-	return columns, nil
-}
-
-// find gives the places of the cells that are the name, or else of those that differ only in case, spaces and punctuation.
-func (r record) find(name string) (places []int) {
-	for _, form := range []func(string) string{strings.TrimSpace, lettersOf} {
-		for i, cell := range r.cells {
-			if form(cell) != "" && form(cell) == form(name) {
-				places = append(places, i)
-			}
-		}
-		if places != nil {
-			break
-		}
-	}
-	return places
-}
-
-func lettersOf(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.IsPunct(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, text)
 }

@@ -81,6 +81,8 @@ func TestWhatCouldBeMisreadNamesItsCause(t *testing.T) {
 	}
 	_, err := Read("a,b\n1,2\n", Options{Columns: []string{"a", "c"}})
 	assert.EqualError(t, err, `the header, on line 1, has no column "c"; it has ["a" "b"]`)
+	_, err = Read("a\n"+strings.Repeat(",", maxLine+1), Options{})
+	assert.EqualError(t, err, "line 2 is past the limit of 1 MiB")
 	_, err = Read("a,b\n1,2\n3,4\n", Options{MaxBytes: 20})
 	assert.ErrorIs(t, err, ErrTooLarge)
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { text } from "node:stream/consumers";
+import type { Route } from "@playwright/test";
 import { expect, expectAccessible, test, unique } from "./support";
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
@@ -75,12 +76,13 @@ output: ["\${{ steps.fix.output.values.note }}", "\${{ steps.sign.output.files[0
   await expect(page.getByRole("alert")).toHaveText("Choose a file.");
 
   // What is typed during an upload outlasts its end, and both outlast a reload.
-  const held = Promise.withResolvers<void>();
-  await page.route("**/uploads?*", (route) => held.promise.then(() => route.continue()));
+  const held: Route[] = [];
+  await page.route("**/uploads?*", (route) => held.push(route));
   await page.getByLabel("Corrected").setInputFiles(file("final.txt", "Final"));
   await page.getByLabel("Note").fill("Clause 7");
   await expect(page.getByRole("alert")).toHaveText("Wait until the upload has finished.");
-  held.resolve();
+  await expect.poll(() => held.length).toBe(1);
+  await held[0].continue();
   await expect(page.getByRole("progressbar")).toBeHidden();
   await page.reload();
   await button(page, "Done").click();

@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { Download, FileIcon, Folder, FolderInput, Play, Trash2 } from "lucide-react";
 import { useState } from "react";
+import { isJsonObject } from "../../api/json";
 import { covers, useMe } from "../../api/me";
 import { Button } from "../../ui/Button";
 import { downloadUrl } from "../../ui/fields/FileLink";
@@ -70,12 +71,25 @@ function FileRow({ file, ticked, onToggle }: { file: StoredFile; ticked: boolean
           {formatBytes(size)} · <Time value={createdAt} />
           {uploadedBy && ` · ${uploadedBy}`}
         </div>
+        <Tags metadata={file.metadata} />
       </div>
       <a className="button quiet icon" href={downloadUrl(id)} download aria-label={`Download ${name}`} title="Download">
         <Download />
       </a>
     </li>
   );
+}
+
+/** The first few plain values of a file's metadata. */
+function Tags({ metadata }: { metadata: unknown }) {
+  const plain = Object.entries(isJsonObject(metadata) ? metadata : {}).filter(
+    ([, value]) => !Array.isArray(value) && !isJsonObject(value),
+  );
+  return plain.slice(0, 3).map(([key, value]) => (
+    <span key={key} className="badge files-tag">
+      <span className="truncate">{`${key}: ${value}`}</span>
+    </span>
+  ));
 }
 
 const dialogs = { start: StartOnFilesDialog, move: MoveDialog, delete: DeleteDialog };
