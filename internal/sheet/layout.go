@@ -154,7 +154,7 @@ func (l layout) findHeader() (record, error) {
 			continue
 		case outdone:
 			return r, unsure(r, rest[0])
-		case i > 0 && (r.hasFigure() || !r.apart && (len(rest) == 0 || r.spaced && len(l.sample[i-1].cells) == 1)):
+		case i > 0 && r.mayBeDataUnder(l.sample[i-1], rest, fullest):
 			return r, unsure(l.sample[i-1], r)
 		case fullest == 1 && len(rest) > 1 && (remark.MatchString(r.cells[0]) || rest[0].apart && !rest[0].hasFigure() && !rest[1].apart):
 			// With one column, a title is as wide as the header.
@@ -163,6 +163,22 @@ func (l layout) findHeader() (record, error) {
 		return r, nil
 	}
 	return l.sample[0], nil
+}
+
+// mayBeDataUnder reports whether what looks like a header under a title may be a row under its header.
+func (r record) mayBeDataUnder(above record, rest []record, fullest int) bool {
+	switch {
+	case r.hasFigure():
+		return true
+	case r.apart:
+		return false
+	case len(rest) == 0:
+		return true
+	case len(above.cells) == 1: // as "Smith, Jo" is under "name"
+		return r.spaced
+	}
+	// Half of the columns may have no name, unless figures below set this row apart from the others.
+	return above.filled*2 == fullest && !slices.ContainsFunc(rest, record.hasFigure)
 }
 
 func unsure(a, b record) error {

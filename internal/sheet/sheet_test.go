@@ -48,6 +48,7 @@ func TestOptionsAndOddShapes(t *testing.T) {
 		want []any
 	}{
 		{"a,b\n", Options{}, []any{}},
+		{"Stock,\na,b\nx,1\n", Options{}, []any{object{"a": "x", "b": "1"}}},
 		{",a\n0,x\n", Options{HeaderLine: 1}, []any{object{"column_1": "0", "a": "x"}}},
 		{"name\nAnn\nSmith, Jo\nBob\n", Options{}, []any{object{"name": "Ann"}, object{"name": "Smith, Jo"}, object{"name": "Bob"}}},
 		{"amount\n1,5\n2,5\n", Options{Columns: []string{"amount"}}, []any{object{"amount": "1,5"}, object{"amount": "2,5"}}},
@@ -73,6 +74,7 @@ func TestWhatCouldBeMisreadNamesItsCause(t *testing.T) {
 		"a,b\nx,1\nTotal,1\n":          "line 3 looks like a total",
 		"amount\n1,5\n2,5\n":           "the header could be line 1",
 		"name\nSmith, Jo\nDoe, Al\n":   "the header could be line 1",
+		"name,\nAnn,late\nBob,\n":      "the header could be line 1",
 		"By,Ann,\na,b,c\n1,2,3\n":      "the header could be line 1",
 		"Report\n\nemail\na@x\nb@x\n":  "or line 3",
 	} {
