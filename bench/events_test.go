@@ -39,7 +39,7 @@ func BenchmarkEvents(b *testing.B) {
 				})
 				assert.NoError(b, err)
 			})
-			s.AwaitNone("raise", judge.Pending)
+			s.AwaitJudged("raise")
 		}
 	}
 	sendAlone, sendCrowded := sender(alone), sender(crowded)

@@ -62,8 +62,7 @@ func (st *stream) sendAcrossACrash(t *testing.T, s *rig.Server, after int64) {
 
 // assertStartedBy requires that each of a stream's events that starts has one execution, and that no other has any.
 func assertStartedBy(t *testing.T, s *rig.Server, name string, count int, starts func(n int) bool) {
-	s.AwaitNone(name, judge.Pending)
-	s.AwaitNone(name, judge.Starting)
+	s.AwaitStarted(name)
 	var want, got []string
 	for n := range count {
 		if starts(n) {
@@ -91,7 +90,7 @@ func TestEventsSentTwiceAcrossCrashesStartExactlyOnce(t *testing.T) {
 		s.Listen("w", fmt.Sprintf(`event: tick, when: "trigger.data.n %% %d == 0", flood: off`, startEvery))
 		(&stream{count: count}).sendAcrossACrash(t, s, int64(count/3))
 		s.Crash()
-		s.AwaitNone("w", judge.Pending)
+		s.AwaitJudged("w")
 		require.Len(t, s.Deliveries("w", judge.Filtered), count-count/startEvery, "what was answered survives without being sent again")
 
 		require.NoError(t, (&stream{count: count}).send(t, s.API))

@@ -32,11 +32,7 @@ var deliveriesRoles = map[string]string{
 // publishListener publishes a workflow with an event trigger, given that trigger's other keys.
 func (s *stack) publishListener(name, keys, rest string) {
 	s.t.Helper()
-	saved, err := s.SaveDraft(s.t.Context(), name, fmt.Appendf(nil, "name: %s\ntrigger: {type: event, %s}\n%s", name, keys, rest))
-	require.NoError(s.t, err)
-	require.Empty(s.t, saved.Faults)
-	_, err = s.Publish(s.t.Context(), name)
-	require.NoError(s.t, err)
+	s.publishTriggered(name, "type: event, "+keys, rest)
 }
 
 func (s *stack) sendEvent(body string) (receipt string) {

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -28,14 +29,34 @@ func (s *Server) Deliveries(name string, verdict judge.Verdict) []api.Delivery {
 	})
 }
 
-// AwaitNone waits until none of a workflow's deliveries has a verdict.
-func (s *Server) AwaitNone(name string, verdict judge.Verdict) {
+// newest is the id of a workflow's newest delivery that has a verdict, or "".
+func (s *Server) newest(name string, verdict judge.Verdict) string {
+	page, err := s.API.Deliveries(s.t.Context(), name, api.DeliveryFilter{Verdict: verdict, Page: api.Page{Limit: 1}})
+	require.NoError(s.t, err)
+	if len(page.Items) == 0 {
+		return ""
+	}
+	return page.Items[0].ID
+}
+
+// AwaitJudged waits until none of a workflow's deliveries is pending.
+func (s *Server) AwaitJudged(name string) {
 	s.t.Helper()
-	Until(s.t, "no delivery to be "+string(verdict), func() bool {
-		left, err := s.API.Deliveries(s.t.Context(), name, api.DeliveryFilter{Verdict: verdict, Page: api.Page{Limit: 1}})
-		require.NoError(s.t, err)
-		return len(left.Items) == 0
-	})
+	Until(s.t, "verdicts", func() bool { return s.newest(name, judge.Pending) == "" })
+}
+
+// AwaitStarted waits until all of a workflow's deliveries that start have done so, for as long as more do.
+func (s *Server) AwaitStarted(name string) {
+	s.t.Helper()
+	s.AwaitJudged(name)
+	for done := false; !done; {
+		last := s.newest(name, judge.Started)
+		Until(s.t, "a start", func() bool {
+			time.Sleep(100 * time.Millisecond) // so that asking does not slow the starts
+			done = s.newest(name, judge.Starting) == ""
+			return done || s.newest(name, judge.Started) != last
+		})
+	}
 }
 
 // Executions lists a workflow's executions.

@@ -6,12 +6,12 @@ import { useLiveList } from "../../api/pages";
 import { Field } from "../../ui/Field";
 import { ListCard } from "../../ui/ListCard";
 import { PageHeader } from "../../ui/PageHeader";
-import { SettlingInput } from "../../ui/SettlingInput";
 import { Empty } from "../../ui/States";
 import { Time } from "../../ui/Time";
 import { DeliveryDialog } from "./DeliveryDialog";
 import { HoldNotice } from "./HoldNotice";
 import { useHolds } from "./holds";
+import { SearchField } from "./SearchField";
 import { type Delivery, explain, titleOf, VerdictBadge, verdictNames, verdicts } from "./Verdict";
 
 const here = "/workflows/$name/deliveries";
@@ -65,18 +65,7 @@ export function DeliveriesPage() {
       </PageHeader>
       {hold && <HoldNotice key={name} hold={hold} />}
       <search className="delivery-filters">
-        <Field label="Search">
-          {(control) => (
-            <SettlingInput
-              {...control}
-              type="search"
-              placeholder="Key or id"
-              maxLength={256}
-              text={search.q ?? ""}
-              onSettle={(q) => change({ q })}
-            />
-          )}
-        </Field>
+        <SearchField placeholder="Key or id" text={search.q ?? ""} onSettle={(q) => change({ q })} />
         <Field label="Verdict">
           {(control) => (
             <select

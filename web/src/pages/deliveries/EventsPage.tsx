@@ -3,12 +3,11 @@ import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { ArrowLeft, Radio, SearchX } from "lucide-react";
 import { api, type Schemas } from "../../api/client";
 import { useLiveList } from "../../api/pages";
-import { Field } from "../../ui/Field";
 import { ListCard } from "../../ui/ListCard";
 import { PageHeader } from "../../ui/PageHeader";
-import { SettlingInput } from "../../ui/SettlingInput";
 import { Empty } from "../../ui/States";
 import { Time } from "../../ui/Time";
+import { SearchField } from "./SearchField";
 import { VerdictBadge } from "./Verdict";
 
 const back = (
@@ -36,18 +35,11 @@ export function EventsPage() {
         Each event that was posted or emitted, and which workflows it reached.
       </PageHeader>
       <search className="delivery-filters">
-        <Field label="Search">
-          {(control) => (
-            <SettlingInput
-              {...control}
-              type="search"
-              placeholder="Type, key or id"
-              maxLength={256}
-              text={q}
-              onSettle={(text) => navigate({ search: { q: text }, replace: Boolean(q && text), resetScroll: false })}
-            />
-          )}
-        </Field>
+        <SearchField
+          placeholder="Type, key or id"
+          text={q}
+          onSettle={(text) => navigate({ search: { q: text }, replace: Boolean(q && text), resetScroll: false })}
+        />
       </search>
       <ListCard list={list} of="events" empty={empty}>
         {(events) => (
