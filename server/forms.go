@@ -141,7 +141,7 @@ func (f forms) submit(ctx context.Context, in *startInput) (none api.Receipt, _ 
 	}
 	submission := workflows.Delivery{Workflow: in.Name, Version: version, Kind: graph.TriggerForm, Trigger: values, By: callerOf(ctx).Name}
 	if in.Key != "" { // One person's key never stands for another's submission.
-		submission.Key = in.Key + " from " + submission.By
+		submission.Key = in.Key + " from " + cmp.Or(submission.By, "a stranger")
 	}
 	delivery, err := f.engine.Triggers.Deliver(ctx, submission)
 	if err != nil || isStranger(ctx) { // who is not told even whether it started anything

@@ -12,7 +12,7 @@ func (s *Schedules) Wake(ctx context.Context, name string, now time.Time) error 
 
 // Sweep does a round of a worker's background work, at any time.
 func (s *Schedules) Sweep(ctx context.Context, now time.Time) error {
-	if err := s.survey(ctx); err != nil {
+	if err := s.survey(ctx, map[string]int64{}); err != nil {
 		return err
 	}
 	return s.sweep(ctx, now)

@@ -65,6 +65,8 @@ func (s *Schedules) install(ctx context.Context, name string, schedule *graph.Sc
 			Action: &client.ScheduleWorkflowAction{ID: "tick-" + id, Workflow: tickType, Args: []any{name}, TaskQueue: s.engine.queue},
 			// The overlap is that of wake-ups: however many pile up while no worker runs, two are enough.
 			Overlap: enums.SCHEDULE_OVERLAP_POLICY_BUFFER_ONE,
+			// A tick may have come since the publish.
+			TriggerImmediately: true,
 		})
 		if !errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
 			return err

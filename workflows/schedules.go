@@ -114,10 +114,11 @@ func (s *Schedules) retime(ctx context.Context, state *scheduleState, current sc
 
 // run works in each worker's background until ctx ends.
 func (s *Schedules) run(ctx context.Context) {
+	followed := map[string]int64{}
 	for sweeps, failing := 0, false; ; sweeps++ {
 		var err error
 		if sweeps%sweepsPerSurvey == 0 {
-			err = s.survey(ctx)
+			err = s.survey(ctx, followed)
 		}
 		if err = errors.Join(err, s.sweep(ctx, time.Now())); err != nil && !failing && ctx.Err() == nil {
 			slog.Warn("the schedules cannot be seen to; it keeps trying", "error", err)
@@ -132,13 +133,19 @@ func (s *Schedules) run(ctx context.Context) {
 }
 
 // survey follows the schedules whose publish a crash cut short. One that should have stopped finds out at its next tick.
-func (s *Schedules) survey(ctx context.Context) (faults error) {
+// It notes in followed the revision of each workflow that it has seen to, and so reads no definition twice.
+func (s *Schedules) survey(ctx context.Context, followed map[string]int64) (faults error) {
 	for workflow, err := range s.engine.Library.ByTrigger(ctx, graph.TriggerSchedule) {
 		if err != nil {
 			return err
 		}
-		if workflow.Published {
-			faults = errors.Join(faults, ofSchedule(workflow.ID, s.follow(ctx, workflow.ID)))
+		if !workflow.Published || followed[workflow.ID] == workflow.Version {
+			continue
+		}
+		if err := s.follow(ctx, workflow.ID); err != nil {
+			faults = errors.Join(faults, ofSchedule(workflow.ID, err))
+		} else {
+			followed[workflow.ID] = workflow.Version
 		}
 	}
 	return faults

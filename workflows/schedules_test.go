@@ -124,6 +124,28 @@ func TestTemporalAndTheCalendarAgree(t *testing.T) {
 	}
 }
 
+func TestTemporalWakesAWorker(t *testing.T) {
+	t.Parallel()
+	s := newTimetable(t, storetest.SQLite(t))
+	worker, err := s.StartWorker(workflows.WorkerConfig{WorkflowCache: workflows.DefaultWorkflowCache})
+	require.NoError(t, err)
+	defer worker.Stop()
+	s.publish("every: 1s")
+	var actions []client.ScheduleActionResult
+	require.Eventually(t, func() bool {
+		actions = s.described().Info.RecentActions
+		return len(actions) >= 2
+	}, time.Minute, 100*time.Millisecond)
+
+	woken := actions[1]
+	require.NoError(t, temporaltest.Dial(t).GetWorkflow(t.Context(), woken.StartWorkflowResult.WorkflowID, "").Get(t.Context(), nil))
+	ticks, err := s.Schedules.Ticks(t.Context(), "w")
+	require.NoError(t, err)
+	require.NotEmpty(t, ticks)
+	assert.False(t, ticks[0].Time.Before(woken.ScheduleTime), "a wake-up that has ended has taken its tick")
+	require.NoError(t, s.Unpublish(t.Context(), "w"))
+}
+
 func TestAClockChangeGivesOneRun(t *testing.T) {
 	t.Parallel()
 	s := newTimetable(t, storetest.SQLite(t))

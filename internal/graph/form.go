@@ -39,6 +39,7 @@ const (
 	formFields
 	formTrigger
 	formWordOrRecord
+	formOffOrRecord
 	formExpression
 	formPeriod // a formTimeout, or ever
 	formHeader
@@ -110,6 +111,8 @@ func (k *key) fits(n *node) (ok bool, want string) {
 	case formWordOrRecord:
 		return n.kind == mapping || n.isText() && slices.Contains(k.words, n.text),
 			strings.Join(k.words, ", ") + ", or a mapping with the keys " + strings.Join(k.of.names(), ", ")
+	case formOffOrRecord: // Tools that read YAML 1.1 turn off into false.
+		return n.kind == mapping || n.text == wordOff || n.value == false, "off, or a mapping with the keys " + strings.Join(k.of.names(), ", ")
 	case formTrigger:
 		return n.kind == mapping, "a mapping such as {type: manual}"
 	case formExpression:

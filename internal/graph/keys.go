@@ -16,7 +16,7 @@ type key struct {
 	optional bool     // an empty value counts as absent
 	words    []string // of a formWord or formWordOrRecord
 	min, max int      // of a formCount
-	of       *table   // of a formRecord, formRecords or formWordOrRecord
+	of       *table   // of a form that is or holds records
 }
 
 // table is the keys of one kind of mapping.

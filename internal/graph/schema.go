@@ -19,6 +19,7 @@ type schema struct {
 	Description string             `json:"description,omitempty"`
 	Type        []string           `json:"type,omitempty"`
 	Enum        []string           `json:"enum,omitempty"`
+	Const       *bool              `json:"const,omitempty"`
 	Pattern     string             `json:"pattern,omitempty"`
 	Minimum     *int               `json:"minimum,omitempty"`
 	Maximum     *int               `json:"maximum,omitempty"`
@@ -148,6 +149,8 @@ func (k *key) schema() *schema {
 		return k.of.schema()
 	case formWordOrRecord:
 		return &schema{AnyOf: []*schema{{Enum: k.words}, k.of.schema()}}
+	case formOffOrRecord:
+		return &schema{AnyOf: []*schema{{Enum: []string{wordOff}}, {Const: new(false)}, k.of.schema()}}
 	case formTrigger:
 		return triggerSchema()
 	case formPeriod:

@@ -49,7 +49,7 @@ var gateKeys = []key{
 	{name: "key", form: formExpression, doc: "The subject that on_change and once_per are tracked by."},
 	{name: "on_change", form: formBool, doc: "Start only as `when` turns true for a key."},
 	{name: "once_per", form: formPeriod, doc: "At most one start for a key in this time, or ever."},
-	{name: "flood", form: formWordOrRecord, words: []string{wordOff}, of: floodKeys, doc: "Past how many starts the others are held."},
+	{name: "flood", form: formOffOrRecord, of: floodKeys, doc: "Past how many starts the others are held."},
 }
 
 var floodKeys = &table{what: "flood", keys: []key{

@@ -80,7 +80,7 @@ func (c *compiler) event(rec record) string {
 func (c *compiler) gate(rec record) Gate {
 	g := Gate{
 		When: c.expression(triggerSite, rec.get("when")), Key: c.expression(triggerSite, rec.get("key")),
-		OnChange: rec.flag("on_change"), OncePer: rec.duration("once_per", 0), Flood: Flood{Off: rec.text("flood") == wordOff},
+		OnChange: rec.flag("on_change"), OncePer: rec.duration("once_per", 0),
 	}
 	if rec.text("once_per") == wordEver {
 		g.OncePer = Ever
@@ -88,6 +88,8 @@ func (c *compiler) gate(rec record) Gate {
 	if n := rec.get("flood"); n != nil && n.kind == mapping {
 		flood := c.record("", n, floodKeys)
 		g.Flood.Max, g.Flood.Per = flood.count("max"), flood.duration("per", 0)
+	} else {
+		g.Flood.Off = n != nil
 	}
 	if g.OnChange && !rec.has("when") {
 		c.refuse("", rec.lineOf("on_change"), `"on_change" waits for "when" to turn true, and there is no "when"; add one`)

@@ -17,6 +17,7 @@ var triggerFaults = []struct {
 	semantic    bool
 }{
 	{keys: "type: form"},
+	{keys: "type: form, flood: false"},
 	{keys: "type: form, public: true, description: Tell us, fields: [{name: cv, type: file}], once_per: ever, key: trigger.cv.name"},
 	{keys: "type: webhook, auth: github, respond: output, flood: off"},
 	{keys: "type: webhook, auth: {type: hmac, encoding: base64}, respond: {status: 201, headers: {X-N: 1}, body: ['${{ trigger.body }}']}"},
@@ -34,7 +35,7 @@ var triggerFaults = []struct {
 	{keys: "type: event, event: a, when: vars.x", fault: "use only trigger", semantic: true},
 	{keys: "type: event, event: a, once_per: 0s", fault: "ever, or a duration"},
 	{keys: "type: event, event: a, flood: {max: 5}", fault: `needs the key "per"`},
-	{keys: "type: event, event: a, flood: false", fault: "off, or a mapping"},
+	{keys: "type: event, event: a, flood: true", fault: "off, or a mapping"},
 	{keys: "type: webhook, auth: basic", fault: "secret, none, hmac, github, stripe"},
 	{keys: "type: webhook, auth: {type: github, secret: s}", fault: "set it on the workflow's page"},
 	{keys: "type: webhook, auth: {type: github, header: X}", fault: "make the type hmac", semantic: true},
@@ -64,8 +65,17 @@ func TestTriggersAreCheckedOnce(t *testing.T) {
 	}
 }
 
+func TestAnUnquotedCronLineIsExplained(t *testing.T) {
+	for _, line := range []string{"*/5 * * * *", "@daily"} {
+		_, faults := Parse([]byte(triggered("type: schedule, cron: "+line)), catalogue)
+		require.Len(t, faults, 1)
+		assert.Contains(t, faults[0].Message, "put the line in quotes")
+	}
+}
+
 func TestTriggersDefaults(t *testing.T) {
 	assert.Equal(t, Trigger{Type: TriggerWebhook, Webhook: &Webhook{Auth: Auth{Type: AuthSecret}}}, accept(t, triggered("type: webhook")).Trigger)
+	assert.True(t, accept(t, triggered("type: form, flood: off")).Trigger.Gate.Flood.Off)
 	assert.False(t, accept(t, triggered("type: form")).Trigger.Public)
 
 	schedule := accept(t, triggered("type: schedule, every: 13h")).Trigger.Schedule

@@ -103,6 +103,8 @@ func (s *yamlSource) mend(err *yaml.LoadError, number int) string {
 		return `write the character itself, or all of its code as in \U0001F600`
 	case strings.Contains(err.Message, "escape"), strings.Contains(err.Message, "hexadecimal"):
 		return `in double quotes, write \\ for a backslash; or use single quotes`
+	case strings.Contains(line, "cron: *"), strings.Contains(line, "cron: @"):
+		return `put the line in quotes, as in cron: "*/5 * * * *"`
 	case strings.Contains(err.Message, "unknown anchor"):
 		return "the alias has no anchor before it, so add one, or put the value in quotes"
 	case strings.Contains(line, "${{"), s.inTemplate(number):

@@ -26,7 +26,16 @@ const verdicts: Record<Schemas["Tick"]["verdict"], { label: string; tone: Tone }
 
 /** Writes times as the clocks of the schedule's zone show them. */
 function clockOf({ timezone, cron }: Schedule): (time: string) => string {
-  const shape = { dateStyle: "medium", timeStyle: cron ? "short" : "medium", hourCycle: "h23" } as const;
+  const shape = {
+    weekday: "short",
+    day: "numeric",
+    month: "short",
+    year: "numeric",
+    hour: "2-digit",
+    minute: "2-digit",
+    second: cron ? undefined : "2-digit",
+    hourCycle: "h23",
+  } as const;
   try {
     const format = new Intl.DateTimeFormat(undefined, { ...shape, timeZone: timezone });
     return (time) => format.format(new Date(time));
