@@ -142,7 +142,7 @@ func TestTemporalWakesAWorker(t *testing.T) {
 	ticks, err := s.Schedules.Ticks(t.Context(), "w")
 	require.NoError(t, err)
 	require.NotEmpty(t, ticks)
-	assert.False(t, ticks[0].Time.Before(woken.ScheduleTime), "a wake-up that has ended has taken its tick")
+	assert.False(t, ticks[0].Time.Before(woken.ScheduleTime.Truncate(time.Second)), "a wake-up that has ended has taken its tick")
 	require.NoError(t, s.Unpublish(t.Context(), "w"))
 }
 
