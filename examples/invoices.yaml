@@ -17,7 +17,7 @@ steps:
     title: Read the sheet
     with:
       file: ${{ trigger.sheet }}
-      format: csv
+      columns: [Reference, Text] # in any letter case or order
 
   - id: each_invoice
     type: loop_over

@@ -11,17 +11,23 @@ const button = (page, name) => page.getByRole("button", { name, exact: true });
 
 test("a contract review goes from its form, through legal's inbox, to its history", async ({ page, api, signIn }) => {
   const [workflow, customer] = [await api.publishExample("contract-review"), unique("Customer")];
-  await signIn();
-  await page.goto(`/workflows/${workflow}`);
-  await button(page, "Start").click();
-  await page.getByLabel("Customer").fill(customer);
-  await page.getByLabel("Customer").press("Enter");
-  await expect(page.getByRole("heading", { name: `Contract with ${customer}` })).toBeVisible();
-  const history = page.url();
-
+  const attach = async (name) => {
+    const uploaded = page.waitForResponse("**/uploads*");
+    await page.locator("input[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(name) });
+    await uploaded;
+    await expect(page.getByRole("progressbar")).toBeHidden();
+  };
   const lawyer = await signIn({ role: "participant", groups: ["legal"] });
+  await page.goto(`/forms/${workflow}`);
+  await page.getByLabel("Customer").fill(customer);
+  await attach("draft.txt");
+  await button(page, "Send").click();
+  await expect(page.getByText("Thank you")).toBeVisible();
+  const [{ id }] = (await api.call("GET", `/executions?workflow=${workflow}`)).items;
+
   await page.goto("/");
-  const task = page.getByRole("listitem").filter({ hasText: `Approve the contract with ${customer}` });
+  const taskTo = (verb) => page.getByRole("listitem").filter({ hasText: `${verb} the contract with ${customer}` });
+  const task = taskTo("Approve");
   await expect(task).toContainText(`Contract review › Contract with ${customer}`);
   await expect(page.getByRole("navigation", { name: "Which tasks" }).locator("[aria-current]")).toHaveText("To do");
   await expectAccessible(page);
@@ -32,22 +38,32 @@ test("a contract review goes from its form, through legal's inbox, to its histor
   await expect(page.getByText("You answered “Rejected”.")).toBeVisible();
 
   await page.getByRole("link", { name: "Back to the inbox" }).click();
+  await taskTo("Correct").getByRole("link").click();
+  await attach("final.txt");
+  await button(page, "Resubmit").click();
+
+  await page.getByRole("link", { name: "Back to the inbox" }).click();
   await task.filter({ hasText: "Pass 2" }).getByRole("link").click();
   const earlier = page.getByRole("region", { name: "Earlier passes" });
   await expect(earlier).toContainText(`Pass 1Rejected by ${lawyer}`);
   await expect(earlier).toContainText("Clause 7 needs a cap.");
+  await expect(page.getByRole("link", { name: "final.txt", exact: true })).toBeVisible();
   await expect(page.getByLabel("Comment")).toBeEmpty();
   await expectAccessible(page);
   await button(page, "Approve").click();
+
+  await page.getByRole("link", { name: "Back to the inbox" }).click();
+  await taskTo("Sign").getByRole("link").click();
+  await button(page, "Sign").click();
   await page.getByRole("link", { name: "Back to the inbox" }).click();
   await page.getByRole("link", { name: "Answered" }).click();
   await expect(task).toHaveText([/Approved/, /Rejected/]);
 
   await signIn();
-  await page.goto(history);
+  await page.goto(`/executions/${id}`);
   await expect(page.locator(".page-header")).toContainText("Succeeded");
   await expect(page.getByText("File each document").first()).toBeVisible();
-  expect((await api.ended(history.split("/").pop())).output.reviews).toBe(2);
+  expect((await api.ended(id)).output).toEqual({ reviews: 2, filed: ["/contracts/final.txt"] });
 });
 
 test("on a phone, what is typed outlasts a fault, a refusal and a reload", async ({ page, api, signIn }) => {
