@@ -150,12 +150,13 @@ func records(text string, separator rune) iter.Seq[record] {
 			start := reader.InputOffset()
 			cells, err := reader.Read()
 			r := record{cells: cells}
-			if errors.As(err, &r.err) {
-				r.line, r.cells = r.err.StartLine, nil
-			} else if err != nil { // io.EOF: text cannot fail to be read
-				return
-			} else {
+			switch {
+			case err == nil:
 				r.line, _ = reader.FieldPos(0)
+			case errors.As(err, &r.err):
+				r.line, r.cells = r.err.StartLine, nil
+			default: // io.EOF: text cannot fail to be read
+				return
 			}
 			for i, cell := range r.cells {
 				if r.cells[i] = strings.TrimSpace(cell); r.cells[i] != "" {
