@@ -89,7 +89,7 @@ func runEmail(ctx context.Context, r *Registry, call outcome.Call, in emailInput
 	if err := r.attach(ctx, message, in.Attachments); err != nil {
 		return fileFailure("attachments", err)
 	}
-	return r.inTurn(ctx, call, c, func(credentials *connections.Credentials) (outcome.Result, error) {
+	return r.inTurn(ctx, call, c, func(ctx context.Context, credentials *connections.Credentials) (outcome.Result, error) {
 		session := &smtpSession{client: r.client, connection: c, credentials: credentials}
 		if err := session.send(ctx, message); err != nil {
 			return session.judge(ctx, err)

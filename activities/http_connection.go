@@ -15,7 +15,7 @@ import (
 
 // callThrough makes one try at a request with a connection's credentials, and within its limits.
 func (r *Registry) callThrough(ctx context.Context, call outcome.Call, c *connections.Connection, req request) (outcome.Result, error) {
-	return r.inTurn(ctx, call, c, func(credentials *connections.Credentials) (outcome.Result, error) {
+	return r.inTurn(ctx, call, c, func(ctx context.Context, credentials *connections.Credentials) (outcome.Result, error) {
 		result, err := r.client.try(ctx, req.signed(credentials))
 		if !credentials.Reused || statusOf(result) != http.StatusUnauthorized {
 			return result, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http/httptrace"
 
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/connections"
@@ -38,25 +39,26 @@ func (r *Registry) connectionFor(ctx context.Context, call outcome.Call, name st
 
 // inTurn does work once the connection's rate and concurrency allow it, or else holds the step.
 func (r *Registry) inTurn(
-	ctx context.Context, call outcome.Call, c *connections.Connection, work func(*connections.Credentials) (outcome.Result, error),
+	ctx context.Context, call outcome.Call, c *connections.Connection,
+	work func(context.Context, *connections.Credentials) (outcome.Result, error),
 ) (outcome.Result, error) {
-	// Asking for a token takes a while, so that is done first. Calls that were admitted apart would leave together.
+	// A step that has no usable secret should not wait for a turn, nor use one up.
 	if _, err := r.connections.Credentials(ctx, c, r.client.tokens, nil); err != nil {
 		return connectionFailure(err)
 	}
-	release, hold, err := r.connections.Admit(ctx, c, call.Ticket)
+	turn, hold, err := r.connections.Admit(ctx, c, call.Ticket)
 	if err != nil {
 		return outcome.Result{}, err
 	}
 	if hold != nil {
 		return outcome.Result{Hold: &outcome.Hold{Connection: c.ID, Until: hold.Until, Ticket: hold.Ticket}}, nil
 	}
-	defer release()
+	defer turn.Release()
 	credentials, err := r.connections.Credentials(ctx, c, r.client.tokens, nil)
 	if err != nil {
 		return connectionFailure(err)
 	}
-	return work(credentials)
+	return work(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { turn.Leaving() }}), credentials)
 }
 
 // connectionFailure turns an error of the connections' store into what an outcome returns.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"net/http"
+	"strings"
 
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/secret"
@@ -39,6 +40,8 @@ func (o opened) redactor(c *Connection) *secret.Redactor {
 	secrets := []string{o.secret, o.refreshToken, o.accessToken}
 	switch {
 	case o.secret == "":
+	case c.Kind == api.HeaderKey: // its value may start with a scheme, as in "Token abc", which a service would leave out
+		secrets = append(secrets, o.secret[strings.LastIndexByte(o.secret, ' ')+1:])
 	case c.Kind == api.Basic:
 		secrets = append(secrets, basic(c.Username, o.secret))
 	case c.Kind == api.SMTP:

@@ -30,6 +30,7 @@ type line struct {
 	waiters []*waiter
 	running int
 	ended   []time.Duration
+	delays  []delay
 	tended  bool
 }
 
@@ -40,13 +41,19 @@ type waiter struct {
 	err error
 }
 
-// Admit asks for one call's turn. It gives either release, to call when that has ended, or a Hold.
+// Turn lets one call be made.
+type Turn struct {
+	// Leaving may be called when the request is about to leave. Release must be called when the call has ended.
+	Leaving, Release func()
+}
+
+// Admit asks for one call's Turn, and gives either that or a Hold.
 // ticket is "" at first, and then that of the last Hold.
-func (s *Store) Admit(ctx context.Context, c *Connection, ticket string) (release func(), hold *Hold, err error) {
+func (s *Store) Admit(ctx context.Context, c *Connection, ticket string) (*Turn, *Hold, error) {
 	rate, err := parseRate(c.Rate)
 	wanted := limits{rate: rate, concurrency: c.Concurrency}
 	if err != nil || wanted == (limits{}) {
-		return func() {}, nil, err
+		return &Turn{Leaving: func() {}, Release: func() {}}, nil, err
 	}
 	found, _ := s.lines.LoadOrStore(c.ID, &line{store: s, name: c.ID, stir: make(chan struct{}, 1)})
 	l := found.(*line)
@@ -67,7 +74,14 @@ func (s *Store) Admit(ctx context.Context, c *Connection, ticket string) (releas
 		return nil, w.hold, w.err
 	}
 	began := time.Now()
-	return func() { l.change(func() { l.running, l.ended = l.running-1, append(l.ended, time.Since(began)) }) }, nil, nil
+	return &Turn{
+		Leaving: sync.OnceFunc(func() {
+			if now := time.Now(); rate.calls > 0 && now.Sub(w.counted) > rate.margin()/4 {
+				l.change(func() { l.delays = append(l.delays, delay{counted: w.counted, left: now}) })
+			}
+		}),
+		Release: func() { l.change(func() { l.running, l.ended = l.running-1, append(l.ended, time.Since(began)) }) },
+	}, nil, nil
 }
 
 // change edits the line, and has it looked at.
@@ -110,14 +124,14 @@ func (l *line) tend() {
 func (l *line) holdRound() time.Duration {
 	l.mu.Lock()
 	slices.SortStableFunc(l.waiters, func(a, b *waiter) int { return a.since.Compare(b.since) })
-	r := round{limits: l.limits, process: l.store.process, lease: l.store.lease, running: l.running, ended: l.ended}
+	r := round{limits: l.limits, process: l.store.process, lease: l.store.lease, running: l.running, ended: l.ended, delays: l.delays}
 	callers, judged := make([]caller, len(l.waiters)), make(map[*waiter]int, len(l.waiters))
 	for i, w := range l.waiters {
 		callers[i], judged[w] = w.caller, i
 	}
-	l.ended = nil
+	l.ended, l.delays = nil, nil
 	l.mu.Unlock()
-	if len(callers) == 0 && r.concurrency == 0 {
+	if len(callers)+len(r.delays) == 0 && r.concurrency == 0 {
 		return linePoll
 	}
 

@@ -22,8 +22,11 @@ type limits struct {
 	concurrency int
 }
 
-// window is how long a call counts against the rate. Its margin allows for one call reaching the service later than another.
-func (r rate) window() time.Duration { return r.per + min(r.per/20, time.Second) }
+// margin allows for one call reaching the service later than another.
+func (r rate) margin() time.Duration { return min(r.per/20, time.Second) }
+
+// window is how long a call counts against the rate.
+func (r rate) window() time.Duration { return r.per + r.margin() }
 
 // pace is the use of one connection, by all processes. Starts and Seats enforce the limits. Queue only spreads out
 // the callers that wait, so a timer that is late, or a slot that is never used, cannot break one.
@@ -79,9 +82,10 @@ func (p *pace) rateFree(now time.Time, r rate) time.Time {
 	return now
 }
 
-func (p *pace) start(now time.Time, r rate) {
+// start counts a call against the rate, and returns the time of its batch.
+func (p *pace) start(now time.Time, r rate) time.Time {
 	if r.calls == 0 {
-		return
+		return now
 	}
 	grain := time.Millisecond
 	if r.calls > exactCalls {
@@ -93,6 +97,20 @@ func (p *pace) start(now time.Time, r rate) {
 	} else {
 		p.Starts = append(p.Starts, batch{At: at, Calls: 1})
 	}
+	return p.Starts[len(p.Starts)-1].At
+}
+
+// delay is a call that left well after it was counted, as when it had to connect first.
+type delay struct{ counted, left time.Time }
+
+// postpone counts a call from when it left, or the next calls would reach the service too soon after it.
+func (p *pace) postpone(d delay, r rate) {
+	if i := slices.IndexFunc(p.Starts, func(b batch) bool { return b.At.Equal(d.counted) }); i >= 0 {
+		if p.Starts[i].Calls--; p.Starts[i].Calls == 0 {
+			p.Starts = slices.Delete(p.Starts, i, i+1)
+		}
+	}
+	p.start(d.left, r)
 }
 
 // seatsTaken counts the seats of other processes, and one for each whose caller has waited much longer than since.

@@ -159,16 +159,36 @@ func TestABusyProcessLeavesASeatToOneThatHasWaitedLonger(t *testing.T) {
 	p := &pace{Seats: []seats{{Process: "b", Waiting: now.Add(-2 * seniority), Until: now.Add(time.Second)}}}
 	fresh := caller{ticket: ticket{since: now}}
 	verdicts, _ := round{limits: limits{concurrency: 2}, now: now, process: "a"}.judge(p, []caller{fresh, fresh})
-	assert.Equal(t, []verdict{{admitted: true}, {}}, verdicts)
+	assert.Equal(t, []verdict{{admitted: true, counted: now}, {}}, verdicts)
 }
 
-// turn waits for a call's turn as the engine would, and returns how it ends.
-func turn(ctx context.Context, s *Store, c *Connection) (release func(), err error) {
+// turn waits for a call's turn as the engine would.
+func turn(ctx context.Context, s *Store, c *Connection) (got *Turn, err error) {
 	for hold := new(Hold); hold != nil && err == nil; {
 		time.Sleep(time.Until(hold.Until))
-		release, hold, err = s.Admit(ctx, c, hold.Ticket)
+		got, hold, err = s.Admit(ctx, c, hold.Ticket)
 	}
-	return release, err
+	return got, err
+}
+
+func TestACallThatLeavesLateCountsFromThen(t *testing.T) {
+	t.Parallel()
+	s := process(t, storetest.SQLite(t))
+	c := saved(t, s, `"kind": "none", "url": "https://example.com", "rate": "2/20s"`)
+	late, err := turn(t.Context(), s, c)
+	require.NoError(t, err)
+	time.Sleep(300 * time.Millisecond)
+	left := time.Now()
+	late.Leaving()
+	late.Release()
+
+	second, _, err := s.Admit(t.Context(), c, "")
+	require.NoError(t, err)
+	require.NotNil(t, second, "the late call counts once")
+	second.Release()
+	_, hold, err := s.Admit(t.Context(), c, "")
+	require.NoError(t, err)
+	assert.False(t, readTicket(hold.Ticket, left).slot.Before(left.Add(21*time.Second)))
 }
 
 func TestASeatIsKeptWhileItsProcessLivesAndFreedWhenItDies(t *testing.T) {
@@ -177,9 +197,9 @@ func TestASeatIsKeptWhileItsProcessLivesAndFreedWhenItDies(t *testing.T) {
 		first, second := process(t, db), process(t, db)
 		first.lease = 2 * time.Second
 		c := saved(t, first, `"kind": "none", "url": "https://example.com", "concurrency": 1`)
-		release, err := turn(t.Context(), first, c)
+		held, err := turn(t.Context(), first, c)
 		require.NoError(t, err)
-		defer release()
+		defer held.Release()
 
 		briefly, cancel := context.WithTimeout(t.Context(), 400*time.Millisecond)
 		defer cancel()
@@ -199,9 +219,9 @@ func TestASeatIsKeptWhileItsProcessLivesAndFreedWhenItDies(t *testing.T) {
 		dead.(*line).mu.Lock()
 		defer dead.(*line).mu.Unlock()
 		lapses := until()
-		releaseSecond, err := turn(t.Context(), second, c)
+		next, err := turn(t.Context(), second, c)
 		require.NoError(t, err)
-		releaseSecond()
+		next.Release()
 		assert.True(t, time.Now().After(lapses))
 	})
 }

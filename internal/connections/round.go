@@ -56,9 +56,10 @@ type caller struct {
 	inLine bool // an earlier round let it stay
 }
 
-// verdict is what a round decides for a caller. With neither field set, it stays in line.
+// verdict is what a round decides for a caller. With no field set, it stays in line.
 type verdict struct {
 	admitted bool
+	counted  time.Time // from when, if it was admitted
 	hold     *Hold
 }
 
@@ -70,6 +71,7 @@ type round struct {
 	lease   time.Duration
 	running int             // its calls under way
 	ended   []time.Duration // what those took that have ended since the last round
+	delays  []delay
 }
 
 // judge decides for each caller, the longest waiting first, and reports whether p has to be saved.
@@ -77,6 +79,10 @@ func (r round) judge(p *pace, callers []caller) (verdicts []verdict, changed boo
 	before, queued := p.forget(r.now, r.limits, r.process), p.Queue
 	own := seats{Process: r.process, Calls: r.running, Until: r.now.Add(r.lease)}
 	p.noteEnded(r.ended)
+	for _, d := range r.delays {
+		p.postpone(d, r.rate)
+		changed = true
+	}
 	var spacing time.Duration
 	if len(callers) > 0 {
 		for _, c := range callers {
@@ -98,9 +104,8 @@ func (r round) judge(p *pace, callers []caller) (verdicts []verdict, changed boo
 		case c.slot.After(r.now) && c.epoch == p.Queue.Epoch && behindOthers:
 			verdicts[i].hold = c.hold(r.now)
 		case !behindOthers && seated && wait <= 0:
-			p.start(r.now, r.rate)
 			own.Calls++
-			verdicts[i].admitted, changed = true, true
+			verdicts[i], changed = verdict{admitted: true, counted: p.start(r.now, r.rate)}, true
 		case behindOthers || ahead >= maxLine || wait > slotPatience || !due && wait > 0 && free.Sub(c.since) > patience:
 			if !seated {
 				free = later(free, r.now.Add(spacing))

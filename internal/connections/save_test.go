@@ -64,6 +64,14 @@ func TestAStoredSecretGoesNowhereNew(t *testing.T) {
 	})
 }
 
+func TestAKeyIsHiddenWithoutItsScheme(t *testing.T) {
+	s := process(t, storetest.SQLite(t))
+	c := saved(t, s, `"kind": "header", "parameter": "Authorization", "url": "https://example.com", "secret": "Token abcdef"`)
+	credentials, err := s.Credentials(t.Context(), c, nil, nil)
+	require.NoError(t, err)
+	assert.Equal(t, "no key "+secret.Mask, credentials.Redactor.Text("no key abcdef"))
+}
+
 func TestAWrongKeyIsExplainedAndDestroysNothing(t *testing.T) {
 	db := storetest.SQLite(t)
 	right, wrong := process(t, db), process(t, db)

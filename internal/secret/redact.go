@@ -31,11 +31,8 @@ type Redactor struct {
 func NewRedactor(secrets ...string) *Redactor {
 	var forms []string
 	for _, s := range secrets {
-		// A header's value may start with a scheme, as in "Token abc", which a service would leave out.
-		for _, s := range []string{s, s[strings.LastIndexByte(s, ' ')+1:]} {
-			if len(s) >= minRedacted {
-				forms = append(forms, formsOf(s)...)
-			}
+		if len(s) >= minRedacted {
+			forms = append(forms, formsOf(s)...)
 		}
 	}
 	if len(forms) == 0 {

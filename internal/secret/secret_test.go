@@ -42,9 +42,9 @@ func TestOnlyTheSameKeyAndOwnerOpenASecret(t *testing.T) {
 }
 
 func TestRedactorFindsASecretHoweverItIsWritten(t *testing.T) {
-	r := NewRedactor(`a/b+c&d="é`, "Token abcdef", "12345678", "x", "")
+	r := NewRedactor(`a/b+c&d="é`, "abcdef", "12345678", "x", "")
 	for _, form := range []string{
-		`a/b+c&d="é`, `a%2Fb%2Bc%26d%3D%22%C3%A9`, `a\/b+c&d=\"é`, `a/b+c\u0026d=\"é`, `a/b+c&amp;d=&#34;é`, "YS9iK2MmZD0iw6k", "Token abcdef", "abcdef",
+		`a/b+c&d="é`, `a%2Fb%2Bc%26d%3D%22%C3%A9`, `a\/b+c&d=\"é`, `a/b+c\u0026d=\"é`, `a/b+c&amp;d=&#34;é`, "YS9iK2MmZD0iw6k", "abcdef",
 	} {
 		assert.Equal(t, "x "+Mask+".", r.Text("x "+form+"."), form)
 	}

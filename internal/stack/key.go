@@ -1,9 +1,13 @@
 package stack
 
 import (
+	"context"
 	"fmt"
+	"log/slog"
 	"os"
 
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/connections"
 	"github.com/looptrail/looptrail/internal/datadir"
 	"github.com/looptrail/looptrail/internal/secret"
 )
@@ -23,6 +27,18 @@ func (s *Stack) useKey(vault *secret.Vault) error {
 	}
 	s.key = vault.KeyID() + ", in " + place
 	return nil
+}
+
+// warnOfOtherKey tells the operator at once what a step would find out later.
+func warnOfOtherKey(ctx context.Context, stored *connections.Store) error {
+	list, err := stored.List(ctx, api.Page{})
+	for _, c := range list.Items {
+		if c.Fault != "" {
+			slog.Warn("steps that need a secret will fail in this process", "error", c.Fault)
+			break
+		}
+	}
+	return err
 }
 
 func (s *Stack) findKey() (key, place string, err error) {

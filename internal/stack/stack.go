@@ -141,6 +141,9 @@ func (s *Stack) startEngine(ctx context.Context, db *store.DB, temporal client.C
 	if err := s.useKey(engine.Secrets()); err != nil {
 		return nil, err
 	}
+	if err := warnOfOtherKey(ctx, engine.Connections); err != nil {
+		return nil, fmt.Errorf("read the connections: %w", err)
+	}
 	if s.PublicURL != "" {
 		if err := engine.SetPublicURL(ctx, s.PublicURL); err != nil {
 			return nil, fmt.Errorf("record the public URL: %w", err)

@@ -69,7 +69,7 @@ export function ConnectionFields({ kind, start, isNew }: ConnectionFieldsProps) 
         <SettingInput key={`${kind} ${setting.name}`} setting={setting} start={start.kind === kind ? start : {}} />
       ))}
       {mail && (
-        <label className="row">
+        <label className="connection-switch">
           <input type="checkbox" name="taskMail" defaultChecked={start.taskMail} />
           Tell people of their tasks through this server
         </label>
