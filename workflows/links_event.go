@@ -107,9 +107,18 @@ func (l *links) serve(ctx context.Context, open []*waiters.Waiter) error {
 		answers = map[*waiters.Waiter]*waiters.Answer{}
 	)
 	looking.SetLimit(linkWidth)
+	// In their first pass, steps that wait for the same thing find the same event.
+	alike := map[waiters.Match]func() (*waiters.Answer, error){}
 	for _, w := range open {
+		look := func() (*waiters.Answer, error) { return l.look(ctx, w) }
+		if w.Flow().Last().Pass == 1 {
+			if alike[*w.Event] == nil {
+				alike[*w.Event] = sync.OnceValues(look)
+			}
+			look = alike[*w.Event]
+		}
 		looking.Go(func() error {
-			answer, err := l.look(ctx, w)
+			answer, err := look()
 			if answer != nil {
 				mu.Lock()
 				defer mu.Unlock()
