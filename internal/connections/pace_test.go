@@ -191,6 +191,23 @@ func TestACallThatLeavesLateCountsFromThen(t *testing.T) {
 	assert.False(t, readTicket(hold.Ticket, left).slot.Before(left.Add(21*time.Second)))
 }
 
+func TestACallerThatGivesUpTakesNoSeat(t *testing.T) {
+	t.Parallel()
+	s := process(t, storetest.SQLite(t))
+	c := saved(t, s, `"kind": "none", "url": "https://example.com", "concurrency": 1`)
+	patient, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	for range 2 {
+		held, err := turn(patient, s, c)
+		require.NoError(t, err)
+		briefly, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		_, err = turn(briefly, s, c)
+		cancel()
+		require.ErrorIs(t, err, context.DeadlineExceeded)
+		held.Release()
+	}
+}
+
 func TestASeatIsKeptWhileItsProcessLivesAndFreedWhenItDies(t *testing.T) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *store.DB) {
@@ -200,11 +217,6 @@ func TestASeatIsKeptWhileItsProcessLivesAndFreedWhenItDies(t *testing.T) {
 		held, err := turn(t.Context(), first, c)
 		require.NoError(t, err)
 		defer held.Release()
-
-		briefly, cancel := context.WithTimeout(t.Context(), 400*time.Millisecond)
-		defer cancel()
-		_, err = turn(briefly, second, c)
-		require.ErrorIs(t, err, context.DeadlineExceeded)
 
 		until := func() time.Time {
 			p, err := second.paces.Get(t.Context(), "c")
