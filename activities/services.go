@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/http/httptrace"
 
 	"github.com/looptrail/looptrail/internal/api"
@@ -46,19 +47,32 @@ func (r *Registry) inTurn(
 	if _, err := r.connections.Credentials(ctx, c, r.client.tokens, nil); err != nil {
 		return connectionFailure(err)
 	}
-	turn, hold, err := r.connections.Admit(ctx, c, call.Ticket)
+	// These call one endpoint, so its 429 is meant for all their steps. That of http may be about one path.
+	heedsPauses := call.Type == "slack" || call.Type == "ai"
+	turn, hold, err := r.connections.Admit(ctx, c, call.Ticket, heedsPauses)
 	if err != nil {
 		return outcome.Result{}, err
 	}
 	if hold != nil {
-		return outcome.Result{Hold: &outcome.Hold{Connection: c.ID, Until: hold.Until, Ticket: hold.Ticket}}, nil
+		return heldBy(c, hold), nil
 	}
 	defer turn.Release()
 	credentials, err := r.connections.Credentials(ctx, c, r.client.tokens, nil)
 	if err != nil {
 		return connectionFailure(err)
 	}
-	return work(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { turn.Leaving() }}), credentials)
+	result, err := work(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { turn.Leaving() }}), credentials)
+	if heedsPauses && statusOf(result) == http.StatusTooManyRequests && result.RetryAfter > 0 {
+		// If the pause cannot be stored, the refusal is a try like any other.
+		if hold, err := turn.Refused(ctx, result.RetryAfter); hold != nil && err == nil {
+			return heldBy(c, hold), nil
+		}
+	}
+	return result, err
+}
+
+func heldBy(c *connections.Connection, hold *connections.Hold) outcome.Result {
+	return outcome.Result{Hold: &outcome.Hold{Connection: c.ID, Until: hold.Until, Ticket: hold.Ticket}}
 }
 
 // connectionFailure turns an error of the connections' store into what an outcome returns.

@@ -41,5 +41,33 @@ func TestSlacksRefusals(t *testing.T) {
 	limited := post("hr", "Hi", servicetest.SlackRateLimited(30))
 	assertFails(t, limited, flow.CodeHTTPStatus, outcome.Safe, "429")
 	assert.Equal(t, 30*time.Second, limited.RetryAfter)
+	assert.NotNil(t, post("hr", "Hi").Hold, "the pause is for every step")
 	assert.Empty(t, slack.Messages())
+}
+
+func TestA429IsNoTryWhileSlackTakesOtherMessages(t *testing.T) {
+	t.Parallel()
+	slack := servicetest.Slack(t)
+	r := connected(t, slack.Connection())
+	call := callOf("slack", object{"connection": "c", "channel": "hr", "text": "Hi"})
+	// send waits for its turn as the engine would, and gives the result of the one request.
+	send := func(replies ...servicetest.Reply) outcome.Result {
+		slack.Script(replies...)
+		for call, before := call, slack.Requests(); ; {
+			result, err := r.Run(t.Context(), call)
+			require.NoError(t, err)
+			if slack.Requests() > before {
+				return result
+			}
+			time.Sleep(time.Until(result.Hold.Until))
+			call.Ticket = result.Hold.Ticket
+		}
+	}
+	for range 2 {
+		assertFails(t, send(servicetest.SlackRateLimited(1)), flow.CodeHTTPStatus, outcome.Safe, "429")
+	}
+	assert.Nil(t, send().Error)
+	unlucky := send(servicetest.SlackRateLimited(30))
+	require.NotNil(t, unlucky.Hold)
+	assert.Greater(t, time.Until(unlucky.Hold.Until), 20*time.Second)
 }

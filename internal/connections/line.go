@@ -45,14 +45,17 @@ type waiter struct {
 type Turn struct {
 	// Leaving may be called when the request is about to leave. Release must be called when the call has ended.
 	Leaving, Release func()
+	// Refused pauses the connection, since its service asks to be left alone for a while. It gives a Hold if the
+	// refusal should not count as a try. It is for a caller that heeds pauses.
+	Refused func(ctx context.Context, after time.Duration) (*Hold, error)
 }
 
 // Admit asks for one call's Turn, and gives either that or a Hold.
-// ticket is "" at first, and then that of the last Hold.
-func (s *Store) Admit(ctx context.Context, c *Connection, ticket string) (*Turn, *Hold, error) {
+// ticket is "" at first, and then that of the last Hold. Without limits, only a caller that heeds pauses ever waits.
+func (s *Store) Admit(ctx context.Context, c *Connection, ticket string, heedsPauses bool) (*Turn, *Hold, error) {
 	rate, err := parseRate(c.Rate)
 	wanted := limits{rate: rate, concurrency: c.Concurrency}
-	if err != nil || wanted == (limits{}) {
+	if err != nil || wanted == (limits{}) && !heedsPauses {
 		return &Turn{Leaving: func() {}, Release: func() {}}, nil, err
 	}
 	found, _ := s.lines.LoadOrStore(c.ID, &line{store: s, name: c.ID, stir: make(chan struct{}, 1)})
@@ -81,6 +84,7 @@ func (s *Store) Admit(ctx context.Context, c *Connection, ticket string) (*Turn,
 			}
 		}),
 		Release: func() { l.change(func() { l.running, l.ended = l.running-1, append(l.ended, time.Since(began)) }) },
+		Refused: func(ctx context.Context, after time.Duration) (*Hold, error) { return l.refused(ctx, w.caller, after) },
 	}, nil, nil
 }
 
@@ -131,9 +135,6 @@ func (l *line) holdRound() time.Duration {
 	}
 	l.ended, l.delays = nil, nil
 	l.mu.Unlock()
-	if len(callers)+len(r.delays) == 0 && r.concurrency == 0 {
-		return linePoll
-	}
 
 	verdicts, rateFree, err := l.settle(r, callers)
 

@@ -36,6 +36,7 @@ type pace struct {
 	Seats      []seats       `json:"seats"`
 	Took       time.Duration `json:"took"` // by a recent call, on average
 	Queue      queue         `json:"queue"`
+	Pause      pause         `json:"pause"`
 }
 
 type batch struct {
@@ -71,15 +72,15 @@ func (p *pace) forget(now time.Time, l limits, process string) (own seats) {
 	return own
 }
 
-// rateFree is when the rate next allows a call.
+// rateFree is when the rate, and any pause, next allow a call.
 func (p *pace) rateFree(now time.Time, r rate) time.Time {
 	calls := 0
 	for _, b := range slices.Backward(p.Starts) {
 		if calls += b.Calls; r.calls > 0 && calls >= r.calls {
-			return b.At.Add(r.window())
+			return later(b.At.Add(r.window()), p.Pause.Until)
 		}
 	}
-	return now
+	return later(now, p.Pause.Until)
 }
 
 // start counts a call against the rate, and returns the time of its batch.

@@ -23,6 +23,10 @@ type world struct {
 	lines   [2][]caller
 	running [2][][2]time.Time // when each began and ends
 
+	// refuses, if set, is the service's limit. It gives a Retry-After, or 0.
+	refuses func() time.Duration
+	tries   int // refusals that counted
+
 	starts      []time.Time
 	holds, most int
 }
@@ -62,7 +66,16 @@ func (w *world) step() {
 		verdicts, _ := r.judge(&w.pace, callers)
 		w.lines[i] = nil
 		for j, v := range verdicts {
+			var after time.Duration
+			if v.admitted && w.refuses != nil {
+				after = w.refuses()
+			}
 			switch {
+			case after > 0:
+				if !w.pace.noteRefusal(w.now, after) {
+					w.tries++
+				}
+				w.sleep(Hold{Until: w.now.Add(after)})
 			case v.admitted:
 				w.running[i] = append(w.running[i], [2]time.Time{w.now, w.now.Add(w.took(len(w.starts)))})
 				w.starts = append(w.starts, w.now)
@@ -119,6 +132,32 @@ func TestThousandsOfCallersKeepTheLimitsWithFewTimers(t *testing.T) {
 	}
 }
 
+func TestOnlyTheFirstRushAtAServiceCostsTries(t *testing.T) {
+	const callers = 500
+	for _, allowed := range []rate{{1, time.Second}, {1, 5 * time.Second}, {20, time.Second}, {50, time.Minute}} {
+		w := newWorld(limits{}, tick)
+		var ends time.Time
+		var taken, refusals int
+		w.refuses = func() time.Duration {
+			if !w.now.Before(ends) {
+				ends, taken = w.now.Add(allowed.per), 0
+			}
+			if taken++; taken <= allowed.calls {
+				return 0
+			}
+			refusals++
+			return ends.Sub(w.now)
+		}
+		w.arrive(callers)
+		took := w.drain(t)
+		t.Log(allowed, took, w.holds, w.tries, refusals)
+		assert.Len(t, w.starts, callers)
+		assert.LessOrEqual(t, w.tries, callers)
+		assert.Less(t, refusals, 2*callers)
+		assert.Less(t, took, 2*callers*max(2*tick, allowed.per/time.Duration(allowed.calls)))
+	}
+}
+
 func TestCallsWithinTheRateDoNotWait(t *testing.T) {
 	w := newWorld(limits{rate: rate{1000, 24 * time.Hour}}, tick)
 	w.arrive(1000)
@@ -166,7 +205,7 @@ func TestABusyProcessLeavesASeatToOneThatHasWaitedLonger(t *testing.T) {
 func turn(ctx context.Context, s *Store, c *Connection) (got *Turn, err error) {
 	for hold := new(Hold); hold != nil && err == nil; {
 		time.Sleep(time.Until(hold.Until))
-		got, hold, err = s.Admit(ctx, c, hold.Ticket)
+		got, hold, err = s.Admit(ctx, c, hold.Ticket, false)
 	}
 	return got, err
 }
@@ -182,11 +221,11 @@ func TestACallThatLeavesLateCountsFromThen(t *testing.T) {
 	late.Leaving()
 	late.Release()
 
-	second, _, err := s.Admit(t.Context(), c, "")
+	second, _, err := s.Admit(t.Context(), c, "", false)
 	require.NoError(t, err)
 	require.NotNil(t, second, "the late call counts once")
 	second.Release()
-	_, hold, err := s.Admit(t.Context(), c, "")
+	_, hold, err := s.Admit(t.Context(), c, "", false)
 	require.NoError(t, err)
 	assert.False(t, readTicket(hold.Ticket, left).slot.Before(left.Add(21*time.Second)))
 }

@@ -76,6 +76,10 @@ type round struct {
 
 // judge decides for each caller, the longest waiting first, and reports whether p has to be saved.
 func (r round) judge(p *pace, callers []caller) (verdicts []verdict, changed bool) {
+	cautious := p.Pause.cautious(r.now)
+	if cautious {
+		r.concurrency = 1
+	}
 	before, queued := p.forget(r.now, r.limits, r.process), p.Queue
 	own := seats{Process: r.process, Calls: r.running, Until: r.now.Add(r.lease)}
 	p.noteEnded(r.ended)
@@ -104,7 +108,9 @@ func (r round) judge(p *pace, callers []caller) (verdicts []verdict, changed boo
 		case c.slot.After(r.now) && c.epoch == p.Queue.Epoch && behindOthers:
 			verdicts[i].hold = c.hold(r.now)
 		case !behindOthers && seated && wait <= 0:
-			own.Calls++
+			if own.Calls++; cautious {
+				p.Pause.Calls++
+			}
 			verdicts[i], changed = verdict{admitted: true, counted: p.start(r.now, r.rate)}, true
 		case behindOthers || ahead >= maxLine || wait > slotPatience || !due && wait > 0 && free.Sub(c.since) > patience:
 			if !seated {

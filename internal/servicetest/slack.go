@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,6 +22,7 @@ type SlackServer struct {
 	URL      string
 	messages list[Message]
 	script   list[Reply]
+	requests atomic.Int64
 	limiters sync.Map // *rate.Limiter, by channel
 }
 
@@ -72,6 +74,9 @@ func (s *SlackServer) Connection() api.ConnectionInput {
 // Messages lists what was posted, oldest first.
 func (s *SlackServer) Messages() []Message { return s.messages.all() }
 
+// Requests counts the requests, refused ones too.
+func (s *SlackServer) Requests() int64 { return s.requests.Load() }
+
 // Script has the next requests answered so, and not posted.
 func (s *SlackServer) Script(replies ...Reply) { s.script.add(replies...) }
 
@@ -84,6 +89,7 @@ func SlackRateLimited(seconds int) Reply {
 }
 
 func (s *SlackServer) answer(r *http.Request) Reply {
+	s.requests.Add(1)
 	if reply, scripted := s.script.take(); scripted {
 		return reply
 	}
