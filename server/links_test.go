@@ -161,6 +161,20 @@ output: ${{ [steps.c.output.n, len(steps.c.output.long)] }}`)
 			assert.Equal(t, flow.Cancelled, l.result(id).Status)
 			assert.Equal(t, flow.Cancelled, l.result(called.ID).Status)
 		},
+		"starts no more once its execution is cancelled": func(t *testing.T, l linked) {
+			inner := l.define(oneTask)
+			id := l.run("steps: [{id: each, type: loop_over, items: 1..200, steps: [" + calling(inner, "") + "]}]")
+			started := func(from time.Time) int {
+				list, err := l.Executions(t.Context(), api.ExecutionFilter{Workflow: inner, From: from, Page: api.Page{Limit: 1000}})
+				assert.NoError(t, err)
+				return len(list.Items)
+			}
+			require.Eventually(t, func() bool { return started(time.Time{}) > 0 }, patience, 5*time.Millisecond)
+			require.NoError(t, l.Cancel(t.Context(), id))
+			cancelled := time.Now()
+			l.result(id)
+			assert.LessOrEqual(t, started(cancelled), 16, "only those that were being started")
+		},
 		"is cancelled by fail_fast": func(t *testing.T, l linked) {
 			inner := l.define(oneTask)
 			id := l.run(`steps: [{id: s, type: split, fail_fast: true, branches: [{id: a, steps: [` + calling(inner, "") + `]},

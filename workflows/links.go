@@ -46,6 +46,16 @@ func (l *links) inSlot(ctx context.Context, work func() error) error {
 	return work()
 }
 
+// start starts the target of a waiter in its turn, unless the step has stopped waiting by then.
+func (l *links) start(ctx context.Context, w *waiters.Waiter, launch func() error) error {
+	return l.inSlot(ctx, func() error {
+		if wanted, err := l.wanted(ctx, w.Target); !wanted {
+			return err
+		}
+		return launch()
+	})
+}
+
 // Check implements activities.Links.
 func (l *links) Check(ctx context.Context, call outcome.Call) (outcome.Result, error) {
 	w, err := l.waiters.Get(ctx, waiters.ID(call))

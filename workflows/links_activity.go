@@ -56,7 +56,7 @@ func (l *links) StartActivity(ctx context.Context, call outcome.Call, asked acti
 	}
 	owner := input{Execution: call.Execution, Workflow: call.Workflow, Version: call.Version, Area: history.Area{Step: call.Step}}
 	options := l.engine.startOptions(w.Target, summary(asked.Name+" on "+asked.Queue), &owner, call.FlowID)
-	err = l.inSlot(ctx, func() error {
+	err = l.start(ctx, w, func() error {
 		return l.engine.launch(ctx, options, activityType, errand{Activity: asked, Key: call.Key})
 	})
 	return outcome.Result{Wait: &flow.Wait{For: flow.ForActivity, Name: asked.Name, Queue: asked.Queue}}, err

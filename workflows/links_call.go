@@ -38,7 +38,7 @@ func (l *links) Call(ctx context.Context, call outcome.Call, workflow string, in
 	if w.Withdrawn {
 		return l.resultOf(ctx, w)
 	}
-	err = l.inSlot(ctx, func() error {
+	err = l.start(ctx, w, func() error {
 		_, err := l.engine.Start(ctx, start)
 		return err
 	})
