@@ -58,6 +58,7 @@ func TestAConnectionIsSavedListedAndDeleted(t *testing.T) {
 	onlyNew.Header.Set("If-None-Match", "*")
 	s.do(onlyNew).refused(t, http.StatusPreconditionFailed, "already")
 	s.call("PUT", "/connections/crm", `{"kind": "bearer", "url": "https://other.example.com"}`).refused(t, http.StatusUnprocessableEntity, "give secret again")
+	assert.Contains(t, s.call("PUT", "/connections/crm", `{"concurrency": "2"}`).body, `"concurrency cannot be a JSON string"`)
 	assert.Equal(t, http.StatusOK, s.call("DELETE", "/connections/crm", "").status)
 	s.call("GET", "/connections/crm", "").refused(t, http.StatusNotFound, `no connection "crm"`)
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"go/token"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -45,6 +47,8 @@ func readForm[T any](u *upload) (form T, _ error) {
 	case mismatch.Field == "":
 		return form, refuse(http.StatusUnprocessableEntity, "the body is a JSON %s; send an object", mismatch.Value)
 	default:
-		return form, refuse(http.StatusUnprocessableEntity, "%s cannot be a JSON %s", mismatch.Field, mismatch.Value)
+		// The path also names embedded structs, whose names, unlike keys, begin with a capital.
+		keys := slices.DeleteFunc(strings.Split(mismatch.Field, "."), token.IsExported)
+		return form, refuse(http.StatusUnprocessableEntity, "%s cannot be a JSON %s", strings.Join(keys, "."), mismatch.Value)
 	}
 }
