@@ -42,7 +42,7 @@ func compileSchema(document map[string]any) (*schema, error) {
 func (s *schema) read(what, text string) (any, error) {
 	value, err := jsonval.Decode([]byte(text))
 	if err != nil {
-		return nil, fmt.Errorf("%s is not JSON: %w", what, err)
+		return nil, fmt.Errorf("%s cannot be read: %w", what, err)
 	}
 	if err := s.compiled.Validate(value); err != nil {
 		return value, fmt.Errorf("%s does not fit the schema: %s", what, misfits(err))

@@ -62,7 +62,7 @@ func TestAnAnswerThatIsRefusedKeepsItsOutput(t *testing.T) {
 	}{
 		{servicetest.Answer{Text: `{"total": "9", "due": "May"}`}, codeAIMisfit, "at '/total': got string, want integer"},
 		{servicetest.Answer{Text: `{"total": 9, "due": "May"}`}, codeAIMisfit, "at '/due'"},
-		{servicetest.Answer{Text: "Sure!"}, codeAIMisfit, "the answer is not JSON"},
+		{servicetest.Answer{Text: "Sure!"}, codeAIMisfit, "the answer cannot be read: not JSON at byte 1"},
 		{servicetest.Answer{Text: `{"tot`, FinishReason: "length"}, codeAITruncated, "cut off"},
 		{servicetest.Answer{Refusal: "I cannot."}, codeAIRefused, "I cannot."},
 		{calling("pay", "{}"), codeAIMisfit, "the call of pay does not fit the schema: missing property 'total'"},
@@ -95,17 +95,25 @@ func TestAnAgentsTurnsFollowEachOther(t *testing.T) {
 }
 
 func TestTheEndpointsRefusals(t *testing.T) {
+	refused := func(reply servicetest.Reply) outcome.Result {
+		model, r := modelSaying(t, servicetest.Answer{})
+		model.Script(reply)
+		return askModel(t, r, nil)
+	}
+	assertFails(t, refused(servicetest.OpenAIError(http.StatusTooManyRequests, "insufficient_quota", "Check your plan.")),
+		flow.CodeHTTPStatus, outcome.Never, "429: Check your plan.")
+	assertFails(t, refused(servicetest.OpenAIError(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+servicetest.Secret)),
+		flow.CodeHTTPStatus, outcome.Never, "provided: [redacted]")
+	assertFails(t, refused(servicetest.Reply{Body: "a home page"}), codeAIReply, outcome.WhenAsked, "/v1")
+}
+
+func TestA429WithoutRetryAfterPausesTheConnectionForASecond(t *testing.T) {
+	t.Parallel()
 	model, r := modelSaying(t, servicetest.Answer{})
-	model.Script(
-		servicetest.OpenAIError(http.StatusTooManyRequests, "rate_limit_exceeded", "Slow down."),
-		servicetest.OpenAIError(http.StatusTooManyRequests, "insufficient_quota", "Check your plan."),
-		servicetest.OpenAIError(http.StatusUnauthorized, "invalid_api_key", "Incorrect API key provided: "+servicetest.Secret),
-		servicetest.Reply{Body: "a home page"},
-	)
+	model.Script(servicetest.OpenAIError(http.StatusTooManyRequests, "rate_limit_exceeded", "Slow down."))
+	over := time.Now().Add(time.Second - time.Millisecond) // the store keeps milliseconds
 	assertFails(t, askModel(t, r, nil), flow.CodeHTTPStatus, outcome.Safe, "429: Slow down.")
-	assertFails(t, askModel(t, r, nil), flow.CodeHTTPStatus, outcome.Never, "429: Check your plan.")
-	assertFails(t, askModel(t, r, nil), flow.CodeHTTPStatus, outcome.Never, "provided: [redacted]")
-	assertFails(t, askModel(t, r, nil), codeAIReply, outcome.WhenAsked, "/v1")
+	assert.True(t, askModel(t, r, nil).Hold != nil || time.Now().After(over))
 }
 
 func TestAModelGetsLongerThanOtherCalls(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptrace"
+	"time"
 
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/connections"
@@ -62,9 +63,9 @@ func (r *Registry) inTurn(
 		return connectionFailure(err)
 	}
 	result, err := work(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { turn.Leaving() }}), credentials)
-	if heedsPauses && statusOf(result) == http.StatusTooManyRequests && result.RetryAfter > 0 {
+	if heedsPauses && statusOf(result) == http.StatusTooManyRequests {
 		// If the pause cannot be stored, the refusal is a try like any other.
-		if hold, err := turn.Refused(ctx, result.RetryAfter); hold != nil && err == nil {
+		if hold, err := turn.Refused(ctx, max(result.RetryAfter, time.Second)); hold != nil && err == nil {
 			return heldBy(c, hold), nil
 		}
 	}
