@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/wneessen/go-mail"
+	"golang.org/x/net/idna"
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/connections"
@@ -108,7 +109,7 @@ func compose(in emailInput, defaultFrom, key string) (*mail.Msg, error) {
 		var addresses []string
 		for _, address := range given {
 			if address = strings.TrimSpace(address); address != "" {
-				addresses = append(addresses, address)
+				addresses = append(addresses, withASCIIDomain(address))
 			}
 		}
 		if len(addresses) == 0 {
@@ -124,6 +125,21 @@ func compose(in emailInput, defaultFrom, key string) (*mail.Msg, error) {
 	message.SetGenHeader("Auto-Submitted", "auto-generated") // so that no out-of-office reply comes back
 	message.SetBodyString(mail.TypeTextPlain, in.Text)
 	return message, nil
+}
+
+// withASCIIDomain writes a domain such as müller.example as every server takes it. It leaves a faulty address as it is.
+func withASCIIDomain(text string) string {
+	address, err := netmail.ParseAddress(text)
+	if err != nil {
+		return text
+	}
+	at := strings.LastIndexByte(address.Address, '@') + 1
+	domain, err := idna.Lookup.ToASCII(address.Address[at:])
+	if err != nil {
+		return text
+	}
+	address.Address = address.Address[:at] + domain
+	return address.String()
 }
 
 // attach adds files that are read only as the message is sent.

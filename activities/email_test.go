@@ -115,3 +115,9 @@ func TestNoPasswordLeavesTheMachineInTheClear(t *testing.T) {
 	_, err = (&smtpSession{client: r.client, connection: c}).greet(distantConn{conn})
 	assert.ErrorContains(t, err, "never sent in the clear")
 }
+
+func TestAnInternationalDomainIsSentAsASCII(t *testing.T) {
+	server := servicetest.SMTP(t)
+	require.Nil(t, run(t, connected(t, server.Connection()), "email", letter(object{"to": "Jö <jo@müller.example>"})).Error)
+	assert.Equal(t, []string{"jo@xn--mller-kva.example"}, server.Mails()[0].To)
+}
