@@ -52,6 +52,10 @@ func (c *chores) ask(name string) {
 }
 
 func (c *chores) work(ctx context.Context, name string) {
+	log := slog.Default()
+	if name != "" {
+		log = log.With("workflow", name)
+	}
 	for failing := false; ; {
 		more, err := c.do(ctx, name)
 		rest := choreRest
@@ -60,7 +64,7 @@ func (c *chores) work(ctx context.Context, name string) {
 			return
 		case err != nil:
 			if rest = choreBackoff; !failing {
-				slog.Warn("a worker failed to "+c.what+", and keeps trying", "workflow", name, "error", err)
+				log.Warn("a worker failed to "+c.what+", and keeps trying", "error", err)
 			}
 		case more:
 			rest = 0

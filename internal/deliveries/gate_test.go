@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -162,4 +163,12 @@ func TestAnOutsiderCannotUseUpTheProductsIds(t *testing.T) {
 	_, duplicate, err := p.Accept(t.Context(), events.Draft{Source: events.BuiltIn, Type: events.TriggerHeld, ID: "x"})
 	require.NoError(t, err)
 	assert.False(t, duplicate)
+}
+
+func TestALongConditionDoesNotBlockTheGate(t *testing.T) {
+	p := openProcess(t, storetest.SQLite(t))
+	p.publish("when: trigger." + strings.Repeat("x", 70_000) + " == 1")
+	p.flood(judgeBatch)
+	p.judgeAll()
+	assert.Len(t, p.with(judge.Filtered), judgeBatch)
 }

@@ -68,12 +68,12 @@ func abridge(reads map[string]any) json.RawMessage {
 	kept, size := map[string]any{}, 0
 	for _, path := range jsonval.Keys(reads) {
 		encoded, err := jsonval.Encode(reads[path])
+		if size += len(path) + min(len(encoded), maxRead); size > maxReads {
+			break
+		}
 		kept[path] = reads[path]
 		if err != nil || len(encoded) > maxRead {
 			kept[path] = jsonval.Describe(reads[path])
-		}
-		if size += len(path) + min(len(encoded), maxRead); size > maxReads {
-			break
 		}
 	}
 	encoded, _ := jsonval.Encode(kept) // each of its values has been encoded

@@ -41,7 +41,7 @@ const (
 type Ruling struct {
 	Verdict Verdict         `json:"verdict"`
 	Reason  string          `json:"reason,omitempty"`
-	When    string          `json:"when,omitempty"`  // the condition, as it was written
+	When    string          `json:"when,omitempty"`  // the condition as it was written, or its start
 	Reads   json.RawMessage `json:"reads,omitempty"` // an object: the value at each path that When names
 	Key     string          `json:"key,omitempty"`
 }
@@ -68,9 +68,16 @@ func tracks(gate graph.Gate) bool { return gate.OnChange || gate.OncePer > 0 }
 
 // Rule judges a case, and changes the state to follow from it. The subject may be nil unless the case is Tracked.
 func Rule(c Case, subject *Subject, flood *Flood) Ruling {
-	ruling := Ruling{When: c.Gate.When.Source(), Reads: c.Facts.Reads, Key: c.Facts.Key}
-	ruling.Verdict, ruling.Reason = decide(c, subject, flood)
-	return ruling
+	verdict, reason := decide(c, subject, flood)
+	return Ruling{Verdict: verdict, Reason: clip(reason), When: clip(c.Gate.When.Source()), Reads: c.Facts.Reads, Key: c.Facts.Key}
+}
+
+// clip keeps a ruling small, since a whole batch of them must fit in one document.
+func clip(text string) string {
+	if start := fmt.Sprintf("%.1500s", text); len(start) < len(text) {
+		return start + "…"
+	}
+	return text
 }
 
 func decide(c Case, subject *Subject, flood *Flood) (Verdict, string) {
