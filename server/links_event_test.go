@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/deliveries"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/store/storetest"
 	"github.com/looptrail/looptrail/internal/temporaltest"
@@ -29,6 +30,18 @@ output: ${{ [steps.w.output.key, steps.w.output.data] }}`)
 			l.send(name, 7, "right")
 			l.send(name, 7, "later")
 			assert.Equal(t, `[7,"right"]`, l.output(id))
+		},
+		"takes one that came between its delivery and its start, but not the delivered one": func(t *testing.T, l linked) {
+			name := l.define(`trigger: {type: event, event: SELF, when: trigger.data == "start", flood: {max: 1, per: 1h}}
+steps: [{id: w, type: wait_for_event, with: {event: SELF, key: "${{ trigger.key }}"}}]
+output: ${{ steps.w.output.data }}`)
+			l.send(name, "other", "start")
+			l.send(name, "held", "too early")
+			l.send(name, "held", "start")
+			l.send(name, "held", "right")
+			_, err := l.config.Engine.Triggers.Release(t.Context(), deliveries.Selection{Workflow: name, All: true})
+			require.NoError(t, err)
+			assert.Equal(t, `"right"`, l.output(l.executions(name, flow.Succeeded, 1)[0].ID))
 		},
 		"takes each in turn in a Loop Back, those from before the step too": func(t *testing.T, l linked) {
 			name := l.define(`vars: {seen: []}

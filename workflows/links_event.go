@@ -27,7 +27,10 @@ func (l *links) Emit(ctx context.Context, call outcome.Call, eventType string, k
 // however the two meet, one sees the other.
 func (l *links) AwaitEvent(ctx context.Context, call outcome.Call, eventType, key string) (_ outcome.Result, err error) {
 	w := waiters.For(call)
-	w.Event = &waiters.Match{Type: eventType, Key: key, From: call.StartedAt.UnixMicro()}
+	w.Event = &waiters.Match{Type: eventType, Key: key}
+	if w.Event.From, err = l.beginning(ctx, call); err != nil {
+		return outcome.Result{}, err
+	}
 	if !call.Deadline.IsZero() {
 		w.Event.Before = call.Deadline.UnixMicro()
 	}
@@ -42,6 +45,19 @@ func (l *links) AwaitEvent(ctx context.Context, call outcome.Call, eventType, ke
 		return l.resultOf(ctx, w)
 	}
 	return outcome.Result{Wait: &flow.Wait{For: flow.ForEvent, Name: eventType, Key: key}}, l.serve(ctx, []*waiters.Waiter{w})
+}
+
+// beginning is the order of the first event that an execution may take. One that a delivery started begins just after
+// that was accepted, or it would miss the events that came while it waited for a worker, or was held.
+func (l *links) beginning(ctx context.Context, call outcome.Call) (int64, error) {
+	if call.Cause == nil || call.Cause.Delivery == "" {
+		return call.StartedAt.UnixMicro(), nil
+	}
+	delivery, err := l.engine.Triggers.Deliveries.Get(ctx, call.Cause.Delivery)
+	if err != nil {
+		return 0, err
+	}
+	return delivery.Order + 1, nil
 }
 
 // look returns the oldest event that a waiter may take, or nil.
