@@ -133,7 +133,15 @@ var figure = regexp.MustCompile(`^[-+(]?\p{Sc}? ?\d[\d .,:/'-]*[%)\p{Sc}]?$`)
 // remark is a line about a table, such as "# Exported" or "Date: today".
 var remark = regexp.MustCompile("^[#`]|: ")
 
-func (r record) hasFigure() bool { return slices.ContainsFunc(r.cells, figure.MatchString) }
+// address is an e-mail address or a URL.
+var address = regexp.MustCompile(`^(\S+@\S+\.\S+|https?://\S+)$`)
+
+// hasValue reports whether a cell holds what a column is seldom called.
+func (r record) hasValue() bool {
+	return slices.ContainsFunc(r.cells, func(cell string) bool { return figure.MatchString(cell) || address.MatchString(cell) })
+}
+
+func (r record) onlyNames() bool { return !r.hasValue() }
 
 // findHeader takes the first row that fills over half of the table's columns. What is above it is a title.
 func (l layout) findHeader() (record, error) {
@@ -145,19 +153,27 @@ func (l layout) findHeader() (record, error) {
 	}
 	for i, r := range l.sample {
 		rest := l.sample[i+1:]
-		// A title may have several cells too. Then a fuller row of names follows it.
-		outdone := len(rest) > 0 && rest[0].filled > r.filled && rest[0].filled <= fullest && !rest[0].hasFigure()
-		switch {
-		case r.err != nil:
+		if r.err != nil {
 			return r, nil
-		case r.filled*2 <= fullest || outdone && rest[0].apart:
+		}
+		if r.filled*2 <= fullest {
 			continue
-		case outdone:
-			return r, unsure(r, rest[0])
+		}
+		// A title may have several cells too, and several rows. Then a fuller row of names follows it.
+		if n := slices.IndexFunc(rest, func(next record) bool { return next.filled > r.filled }); n >= 0 && rest[n].onlyNames() {
+			names, headsValues := rest[n], slices.ContainsFunc(rest[n+1:], record.hasValue)
+			outdone := n == 0 && names.filled <= fullest
+			switch {
+			case outdone && names.apart && (len(r.cells) < len(names.cells) || headsValues):
+				continue
+			case outdone || names.apart || r.hasValue() && headsValues:
+				return r, unsure(r, names)
+			}
+		}
+		switch {
 		case i > 0 && r.mayBeDataUnder(l.sample[i-1], rest, fullest):
 			return r, unsure(l.sample[i-1], r)
-		case fullest == 1 && len(rest) > 1 && (remark.MatchString(r.cells[0]) || rest[0].apart && !rest[0].hasFigure() && !rest[1].apart):
-			// With one column, a title is as wide as the header.
+		case r.mayBeTitleOver(rest, fullest):
 			return r, unsure(r, rest[0])
 		}
 		return r, nil
@@ -168,7 +184,7 @@ func (l layout) findHeader() (record, error) {
 // mayBeDataUnder reports whether what looks like a header under a title may be a row under its header.
 func (r record) mayBeDataUnder(above record, rest []record, fullest int) bool {
 	switch {
-	case r.hasFigure():
+	case r.hasValue():
 		return true
 	case r.apart:
 		return false
@@ -177,8 +193,25 @@ func (r record) mayBeDataUnder(above record, rest []record, fullest int) bool {
 	case len(above.cells) == 1: // as "Smith, Jo" is under "name"
 		return r.spaced
 	}
-	// Half of the columns may have no name, unless figures below set this row apart from the others.
-	return above.filled*2 == fullest && !slices.ContainsFunc(rest, record.hasFigure)
+	// Half of the columns, or the first ones, may have no name, unless values below set this row apart from the others.
+	return (above.filled*2 == fullest || above.cell(0) == "" && r.cell(0) != "") && !slices.ContainsFunc(rest, record.hasValue)
+}
+
+// mayBeTitleOver reports whether what looks like a header may be a title that is as wide as the header under it.
+func (r record) mayBeTitleOver(rest []record, fullest int) bool {
+	if len(rest) < 2 {
+		return false
+	}
+	next, single := rest[0], fullest == 1
+	if single && remark.MatchString(r.cells[0]) {
+		return true
+	}
+	if next.hasValue() || next.filled < r.filled {
+		return false
+	}
+	titleLike := single || r.hasValue() || r.spaced && !next.spaced || remark.MatchString(r.cells[0])
+	setOff, headsValues := next.apart && !rest[1].apart, !slices.ContainsFunc(rest[1:], record.onlyNames)
+	return titleLike && (setOff || headsValues) || setOff && headsValues
 }
 
 func unsure(a, b record) error {

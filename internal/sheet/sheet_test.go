@@ -49,6 +49,9 @@ func TestOptionsAndOddShapes(t *testing.T) {
 	}{
 		{"a,b\n", Options{}, []any{}},
 		{"Stock,\na,b\nx,1\n", Options{}, []any{object{"a": "x", "b": "1"}}},
+		{"Staff,\nname,mail\nAnn,ann@example.com\n", Options{}, []any{object{"name": "Ann", "mail": "ann@example.com"}}},
+		{"a,b\n\nx,y\nz,w\n", Options{}, []any{object{"a": "x", "b": "y"}, object{"a": "z", "b": "w"}}},
+		{"a,2031\nx,1\nz,2\n", Options{}, []any{object{"a": "x", "2031": "1"}, object{"a": "z", "2031": "2"}}},
 		{",a\n0,x\n", Options{HeaderLine: 1}, []any{object{"column_1": "0", "a": "x"}}},
 		{"name\nAnn\nSmith, Jo\nBob\n", Options{}, []any{object{"name": "Ann"}, object{"name": "Smith, Jo"}, object{"name": "Bob"}}},
 		{"amount\n1,5\n2,5\n", Options{Columns: []string{"amount"}}, []any{object{"amount": "1,5"}, object{"amount": "2,5"}}},
@@ -80,6 +83,20 @@ func TestWhatCouldBeMisreadNamesItsCause(t *testing.T) {
 	} {
 		_, err := Read(text, Options{})
 		assert.ErrorContains(t, err, want, text)
+	}
+	for text, line := range map[string]string{
+		"Account;123;\nPeriod;March;\n;;\nday;text;amount\n1.1.2031;Rent;-1,5\n": "4",
+		"name,city\nAnn,Rome\n\nday,text,amount\n1.1.2031,Rent,2\n":              "4",
+		"Exported,2031-01-01\n\nname,city\nAnn,Rome\n":                           "3",
+		"Report,March\n\nname,amount\nAnn,1\n":                                   "3",
+		"Staff, March\nname,amount\nAnn,1\n":                                     "2",
+		"Customers\nmail\nann@example.com\n":                                     "2",
+		"Sales\namount\n1\n2\n":                                                  "2",
+		",,note\nA,B,x\nC,D,y\n":                                                 "2",
+		"name,city,\n\nAnn,Rome,late\nBob,Oslo,\n":                               "3",
+	} {
+		_, err := Read(text, Options{})
+		assert.Regexp(t, "^the header could be line 1, .* or line "+line+",", err, text)
 	}
 	_, err := Read("a,b\n1,2\n", Options{Columns: []string{"a", "c"}})
 	assert.EqualError(t, err, `the header, on line 1, has no column "c"; it has ["a" "b"]`)
