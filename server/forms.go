@@ -3,6 +3,8 @@ package server
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -136,18 +138,34 @@ func (f forms) submit(ctx context.Context, in *startInput) (none api.Receipt, _ 
 	if err != nil {
 		return none, err
 	}
+	key, err := submissionKey(ctx, in.Key, values)
+	if err != nil {
+		return none, err
+	}
 	if err := f.engine.AttachFiles(ctx, in.Name, fields, values, formSender(ctx, in.Name)); err != nil {
 		return none, err
 	}
-	submission := workflows.Delivery{Workflow: in.Name, Version: version, Kind: graph.TriggerForm, Trigger: values, By: callerOf(ctx).Name}
-	if in.Key != "" { // One person's key never stands for another's submission.
-		submission.Key = in.Key + " from " + cmp.Or(submission.By, "a stranger")
-	}
-	delivery, err := f.engine.Triggers.Deliver(ctx, submission)
+	delivery, err := f.engine.Triggers.Deliver(ctx, workflows.Delivery{
+		Workflow: in.Name, Version: version, Kind: graph.TriggerForm, Trigger: values, Key: key, By: callerOf(ctx).Name,
+	})
 	if err != nil || isStranger(ctx) { // who is not told even whether it started anything
 		return none, err
 	}
 	return receiptOf(delivery.Execution), nil
+}
+
+// submissionKey keeps one sender's Idempotency-Key from standing for another's submission. Strangers are told apart
+// only by what they send.
+func submissionKey(ctx context.Context, given string, values map[string]any) (string, error) {
+	switch {
+	case given == "":
+		return "", nil
+	case !isStranger(ctx):
+		return given + " from " + callerOf(ctx).Name, nil
+	}
+	answer, err := jsonval.Encode(values)
+	sum := sha256.Sum256(answer)
+	return fmt.Sprintf("%s from stranger %x", given, sum[:8]), err
 }
 
 // readAnswer gives the body's values as field.Fill does.

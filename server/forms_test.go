@@ -87,6 +87,16 @@ func TestAPublicFormTellsAStrangerNothing(t *testing.T) {
 	stranger.with(api.SignedInAs, "ann").call("POST", "/forms/w", "{}").refused(t, http.StatusUnauthorized, "sign in")
 }
 
+func TestStrangersWhoChooseOneKeyAreAllHeard(t *testing.T) {
+	t.Parallel()
+	s := storeOnly(t)
+	s.publishTriggered("w", "type: form, public: true, when: false, fields: [{name: who}, {name: n, type: number}]", oneStep)
+	for _, answer := range []string{`{"who": "Ann", "n": 1}`, `{"who": "Bob", "n": 1}`, `{"n": 1, "who": "Ann"}`} {
+		s.outsider().with("Idempotency-Key", "1").call("POST", "/forms/w", answer).receipt(t)
+	}
+	assert.Len(t, listedAt[api.Delivery](s, "/workflows/w/deliveries?verdict=duplicate"), 1, "only Ann sent hers twice")
+}
+
 func TestAPublicFormIsRationed(t *testing.T) {
 	t.Parallel()
 	s := storeOnly(t)
