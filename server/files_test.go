@@ -81,7 +81,7 @@ func TestADownloadIsNeverAPage(t *testing.T) {
 
 func TestAnUploadThatIsRefusedLeavesNothing(t *testing.T) {
 	s := storeOnly(t)
-	const part = "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"a.txt\"\r\n\r\ntext\r\n"
+	const part = "--b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"%22a%22 5%.txt\"\r\n\r\ntext\r\n"
 	multipart := s.bearing(token).with("Content-Type", "multipart/form-data; boundary=b")
 	multipart.call("POST", "/files", part+part+"--b--").refused(t, http.StatusUnprocessableEntity, "one part")
 	multipart.call("POST", "/files", part).refused(t, http.StatusBadRequest, "did not arrive whole")
@@ -94,7 +94,7 @@ func TestAnUploadThatIsRefusedLeavesNothing(t *testing.T) {
 	assert.Empty(t, s.filesIn("/"))
 
 	f := multipart.uploadTo("/files", part+"--b--")
-	assert.Equal(t, "a.txt text", f.Name+" "+s.call("GET", "/files/"+f.ID+"/content", "").body)
+	assert.Equal(t, `"a" 5%.txt text`, f.Name+" "+s.call("GET", "/files/"+f.ID+"/content", "").body)
 }
 
 func TestAContractIsCorrectedAndSignedByThoseWhomItIsFor(t *testing.T) {
