@@ -35,15 +35,18 @@ tasks:
 
   race:
     desc: Run the race detector on the packages that do not link the Temporal server
-    vars:
-      LINKED: '^go.temporal.io/server/temporal$'
-    cmds:
-      - |
-        packages=""
-        for package in $(go list ./...); do
-          [ "$(go list -deps -test "$package" | grep -c '{{.LINKED}}')" != 0 ] || packages="$packages $package"
-        done
-        go test -race -short $packages # -short cuts the property tests to a fifth
+    vars: &unlinked
+      PACKAGES:
+        sh: |
+          for package in $(go list ./...); do
+            [ "$(go list -deps -test "$package" | grep -c '^go.temporal.io/server/temporal$')" != 0 ] || printf '%s ' "$package"
+          done
+    cmds: ["go test -race -short {{.PACKAGES}}"] # -short cuts the property tests to a fifth
+
+  race:build:
+    desc: Compile what the race detector needs
+    vars: *unlinked
+    cmds: ["go build -race {{.PACKAGES}}"]
 
   web:prepare:
     internal: true
@@ -76,11 +79,11 @@ tasks:
 
   bench:
     desc: Measure speed beside a hand-written Temporal workflow (about 8 minutes)
-    cmds: [go test ./bench -run '^$' -bench 'Speed|Path|Lag' -benchtime 1x -timeout 1h]
+    cmds: [go test ./bench -run '^$' -bench 'Speed|Path|Lag|Events' -benchtime 1x -timeout 1h]
 
   scale:
     desc: Measure large loops and their memory, on both stores (about 11 minutes)
-    cmds: [go test ./bench -run '^$' -bench 'Scale|Cancel|Million' -benchtime 1x -timeout 2h]
+    cmds: [go test ./bench -run '^$' -bench 'Scale|Cancel|Million|Links' -benchtime 1x -timeout 2h]
 
   soak:
     desc: Kill servers and workers at random moments, and check that nothing is lost (about 7 minutes)

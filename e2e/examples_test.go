@@ -92,14 +92,14 @@ func show(t *testing.T, name string, connections map[string]api.ConnectionInput)
 func (s *showroom) participant(name, group string) user {
 	credentials := fmt.Sprintf(`"name": %q, "password": "a long enough password"`, name)
 	s.must(http.MethodPost, "/people", fmt.Sprintf(`{%s, "groups": [%q]}`, credentials, group))
-	person := user{t: s.user.t, url: s.URL, http: newBrowser(s.user.t), header: http.Header{api.RequestedWith: {"test"}}}
+	person := user{t: s.t, url: s.URL, http: newBrowser(s.t), header: http.Header{api.RequestedWith: {"test"}}}
 	person.must(http.MethodPost, "/session", "{"+credentials+"}")
 	return person
 }
 
 // executions returns the ids of the example's executions once there are so many, newest first.
 func (s *showroom) executions(count int) (ids []string) {
-	t := s.user.t
+	t := s.t
 	t.Helper()
 	rig.Until(t, "the executions", func() bool {
 		list, err := s.API.Executions(t.Context(), api.ExecutionFilter{Workflow: s.name})

@@ -184,7 +184,7 @@ output: ${{ [steps.c.output.n, len(steps.c.output.long)] }}`)
 			l.fails(id, flow.CodeBranchFailed, "")
 			assert.Equal(t, flow.Cancelled, l.result(called.ID).Status)
 		},
-		"leaves nothing running, however early its timeout comes": func(t *testing.T, l linked) {
+		"leaves nothing running, however early its timeout comes": func(_ *testing.T, l linked) {
 			inner := l.define(oneTask)
 			var ids []string
 			for _, timeout := range []string{"1ms", "30ms", "100ms", "300ms", "1s"} {
