@@ -1,0 +1,1 @@
+function e(e){location.replace(function(e,t){let n=`${t}/`,r=e&&URL.canParse(e,n)?new URL(e,n).href:n;return r.startsWith(n)?r:n}(e,location.origin))}export{e as t};
