@@ -3,11 +3,13 @@ package history
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/store"
 )
 
 // Area is the scopes that one Temporal workflow and its children write the history of.
@@ -23,14 +25,15 @@ type Area struct {
 func (a Area) Holds(id flow.ID) bool {
 	depth := len(a.Flow)
 	if a.Step == "" {
-		return len(id) >= depth && id[:depth].Segment() == a.Flow.Segment()
+		return a.Flow.LeadsTo(id)
 	}
 	return len(id) > depth && slices.Equal(id[:depth], a.Flow) &&
 		id[depth].Step == a.Step && a.From <= id[depth].Index && id[depth].Index < a.To
 }
 
 const (
-	// abandonedSeq lies past any seq that the terminated run could have used, in a flush that is still on its way.
+	// abandonedSeq lies past any seq that a run could have used, in a flush that is still on its way. Each termination
+	// of a scope takes the next multiple.
 	abandonedSeq = 1 << 40
 	// abandonedBatchBytes ends a batch of closing events.
 	abandonedBatchBytes = 128 << 10
@@ -42,9 +45,14 @@ func (f *Folder) Abandon(ctx context.Context, execution string, area Area, reaso
 	if err := f.foldAll(ctx, execution); err != nil {
 		return err
 	}
-	c := closer{reader: f.store.readerOf(execution), reason: reason, now: time.Now().UTC()}
+	c := closer{reader: f.store.readerOf(execution), reason: reason, now: time.Now().UTC(), attempt: 1}
+	record, err := f.store.Execution(ctx, execution)
+	if err == nil {
+		c.attempt = record.Attempt()
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
 	isRoot := area.Step == "" && len(area.Flow) == 1
-	var err error
 	switch {
 	case isRoot:
 		err = c.scope(ctx, area.Flow, flow.Cancelled)
@@ -58,7 +66,7 @@ func (f *Folder) Abandon(ctx context.Context, execution string, area Area, reaso
 	}
 	last := c.cut(fmt.Sprint(area))
 	if isRoot {
-		last.Closing = &Closing{Status: flow.Cancelled, At: c.now, Error: reason}
+		last.Closing = &Closing{Attempt: c.attempt, Status: flow.Cancelled, At: c.now, Error: reason}
 	}
 	return f.Flush(ctx, c.batches)
 }
@@ -67,6 +75,7 @@ func (f *Folder) Abandon(ctx context.Context, execution string, area Area, reaso
 type closer struct {
 	*reader
 	reason  *flow.Error
+	attempt int
 	now     time.Time
 	lines   bytes.Buffer
 	batches []*Batch
@@ -75,7 +84,7 @@ type closer struct {
 // cut ends a batch. It is named by its last scope, so that a second call, which finds less open, does not clash.
 func (c *closer) cut(name string) *Batch {
 	chunk := Chunk{Order: c.now.UnixMicro() + int64(len(c.batches)), Lines: c.lines.String()}
-	batch := NewBatch(c.execution, "abandoned "+name, len(chunk.Lines), chunk)
+	batch := NewBatch(c.execution, fmt.Sprint("abandoned ", c.attempt, " ", name), len(chunk.Lines), chunk)
 	batch.Truncated = true
 	c.batches = append(c.batches, batch)
 	c.lines.Reset()
@@ -97,23 +106,25 @@ func (c *closer) visit(ctx context.Context, id flow.ID, first flow.Frame, end in
 
 func (c *closer) scope(ctx context.Context, id flow.ID, status flow.Status) error {
 	r, err := c.row(ctx, id)
-	if err != nil || r != nil && r.Status.Ended() {
+	// A scope keeps the end of an earlier attempt, but each attempt ends its root.
+	if err != nil || r != nil && r.Status.Ended() && (len(id) > 1 || r.Retries+1 == c.attempt) {
 		return err
 	}
+	seq := abandonedSeq
 	if r != nil {
-		id = id.InPass(r.LastPass)
-		if err := c.lastPass(ctx, id, status); err != nil {
+		id, seq = id.InPass(r.LastPass), (r.Seq/abandonedSeq+1)*abandonedSeq
+		if err := c.lastPass(ctx, id, seq, status); err != nil {
 			return err
 		}
 	}
-	err = c.write(id, flow.Event{Kind: flow.FlowFinished, Seq: abandonedSeq + 1, Status: status})
+	err = c.write(id, flow.Event{Kind: flow.FlowFinished, Seq: seq + 1, Status: status})
 	if c.lines.Len() > abandonedBatchBytes {
 		c.cut(id.String())
 	}
 	return err
 }
 
-func (c *closer) lastPass(ctx context.Context, id flow.ID, status flow.Status) error {
+func (c *closer) lastPass(ctx context.Context, id flow.ID, seq int, status flow.Status) error {
 	p, err := c.pass(ctx, id)
 	if p == nil {
 		return err
@@ -126,12 +137,12 @@ func (c *closer) lastPass(ctx context.Context, id flow.ID, status flow.Status) e
 	events, err := c.events(ctx, id)
 	if steps := stepsOf(events); len(steps) > 0 && !steps[len(steps)-1].Status.Ended() {
 		open := steps[len(steps)-1]
-		return c.write(id, flow.Event{Kind: flow.Finished, Seq: abandonedSeq, Step: open.Step, Type: open.Type, Status: status})
+		return c.write(id, flow.Event{Kind: flow.Finished, Seq: seq, Step: open.Step, Type: open.Type, Status: status})
 	}
 	return err
 }
 
 func (c *closer) write(id flow.ID, event flow.Event) error {
-	event.FlowID, event.OriginID, event.Attempt, event.Time, event.Error = id.String(), id.Last().Origin(), 1, c.now, c.reason
+	event.FlowID, event.OriginID, event.Attempt, event.Time, event.Error = id.String(), id.Last().Origin(), c.attempt, c.now, c.reason
 	return AppendLine(&c.lines, &event)
 }

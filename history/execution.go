@@ -14,7 +14,7 @@ import (
 	"github.com/looptrail/looptrail/internal/store"
 )
 
-// Execution is the record of one run of a workflow. Only the fold changes its status.
+// Execution is the record of one run of a workflow. Only the fold ends it.
 type Execution struct {
 	store.Meta `bson:",inline"`
 	Opening    `bson:",inline"`
@@ -24,6 +24,8 @@ type Execution struct {
 	FinishedAt *time.Time  `json:"finishedAt,omitempty"`
 	Output     *flow.Value `json:"output,omitempty"`
 	Error      *flow.Error `json:"error,omitempty"`
+	// Earlier lists the attempts before this one, the first first.
+	Earlier []Attempt `json:"earlier,omitempty"`
 	// Cancelling says that a cancel has been accepted, though it may not have reached every step yet.
 	Cancelling bool `json:"cancelling,omitempty"`
 	// Incomplete says that part of the history is a dead letter, or was lost when an operator terminated a run.
@@ -39,14 +41,16 @@ type Opening struct {
 	StartedAt       time.Time   `json:"startedAt"`
 	StartedBy       string      `json:"startedBy,omitempty"`
 	Cause           *flow.Cause `json:"cause,omitempty"`
+	Retry           *Retry      `json:"retry,omitempty"` // nil in the first attempt
 }
 
 // Closing is how an execution ended.
 type Closing struct {
-	Status flow.Status `json:"status"`
-	At     time.Time   `json:"at"`
-	Output *flow.Value `json:"output,omitempty"`
-	Error  *flow.Error `json:"error,omitempty"`
+	Attempt int         `json:"attempt,omitempty"`
+	Status  flow.Status `json:"status"`
+	At      time.Time   `json:"at"`
+	Output  *flow.Value `json:"output,omitempty"`
+	Error   *flow.Error `json:"error,omitempty"`
 }
 
 var executionIndexes = []store.Index{

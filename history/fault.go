@@ -60,6 +60,9 @@ func blamesInside(code string) bool {
 // cause is why the scope of id and r failed, with the innermost step at fault if there is one, or nil.
 func (ps *pageSet) cause(ctx context.Context, id flow.ID, r *row) (*fault, error) {
 	end, step := r.Fault, r.StepFault
+	if end != nil && end.Seq != r.Seq {
+		return nil, nil // a later attempt has taken it up
+	}
 	if end == nil || step == nil || step.Seq != end.Seq-1 || step.Message != end.Message {
 		return end, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -79,7 +80,11 @@ func (s *Store) foldShare(ctx context.Context, execution string, share []*Batch)
 	if err != nil {
 		return err
 	}
-	closing, err := s.dueClosing(ctx, share)
+	closer, err := s.closerIn(ctx, execution, share)
+	if err != nil {
+		return err
+	}
+	closing, err := s.dueClosing(ctx, closer, share)
 	if err != nil {
 		return err
 	}
@@ -94,7 +99,7 @@ func (s *Store) foldShare(ctx context.Context, execution string, share []*Batch)
 
 	var done []*Batch
 	for _, batch := range share {
-		if batch.Closing != nil && closing == nil {
+		if batch == closer && closing == nil {
 			continue // it stays unfolded until it is the last
 		}
 		batch.Unfolded = ""
@@ -116,7 +121,7 @@ func (s *Store) tellEnded(ctx context.Context, id string) error {
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
-	if err != nil {
+	if err != nil || !execution.Status.Ended() {
 		return err
 	}
 	return s.OnEnded(ctx, execution)
@@ -145,17 +150,35 @@ func (s *Store) indexOrIsolate(ctx context.Context, execution string, share []*B
 	return pages, faults, nil
 }
 
-// dueClosing returns the execution's end, if the share holds it and every other unfolded batch.
-func (s *Store) dueClosing(ctx context.Context, share []*Batch) (*Closing, error) {
-	at := slices.IndexFunc(share, func(b *Batch) bool { return b.Closing != nil })
-	if at < 0 {
+// closerIn returns the batch of a share that ends the execution's last attempt, or nil.
+func (s *Store) closerIn(ctx context.Context, id string, share []*Batch) (*Batch, error) {
+	if !slices.ContainsFunc(share, func(b *Batch) bool { return b.Closing != nil }) {
 		return nil, nil
 	}
-	unfolded, err := s.unfolded(ctx, share[at].Execution, len(share)+1)
+	attempt := 1
+	if execution, err := s.executions.Get(ctx, id); err == nil {
+		attempt = execution.Attempt()
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return nil, err
+	}
+	for _, batch := range share {
+		if batch.Closing != nil && max(batch.Closing.Attempt, 1) >= attempt {
+			return batch, nil
+		}
+	}
+	return nil, nil
+}
+
+// dueClosing returns the execution's end, if the share holds it and every other unfolded batch.
+func (s *Store) dueClosing(ctx context.Context, closer *Batch, share []*Batch) (*Closing, error) {
+	if closer == nil {
+		return nil, nil
+	}
+	unfolded, err := s.unfolded(ctx, closer.Execution, len(share)+1)
 	if err != nil || slices.ContainsFunc(unfolded, func(b *Batch) bool { return !holds(share, b) }) {
 		return nil, err
 	}
-	return share[at].Closing, nil
+	return closer.Closing, nil
 }
 
 func (s *Store) unfolded(ctx context.Context, execution string, limit int) ([]*Batch, error) {
@@ -183,24 +206,28 @@ func (s *Store) updateExecution(ctx context.Context, id string, result foldResul
 	}
 	execution := *stored
 	for _, batch := range result.share {
-		if batch.Opening != nil && execution.ID == "" {
+		if batch.Opening == nil {
+			continue
+		}
+		if execution.ID == "" {
 			execution = *newExecution(id, *batch.Opening)
 		}
+		execution.reopen(*batch.Opening)
 		// Of racing starts with one idempotency key, the record may be a loser's. The log knows who won.
-		if batch.Opening != nil && batch.Opening.WorkflowVersion != execution.WorkflowVersion {
+		if batch.Opening.Attempt() == execution.Attempt() && batch.Opening.WorkflowVersion != execution.WorkflowVersion {
 			execution.Opening = *batch.Opening
 		}
 	}
 	if execution.ID == "" {
 		return nil
 	}
-	if err := s.applyFold(ctx, &execution, result); err != nil || execution == *stored {
+	if err := s.applyFold(ctx, &execution, result); err != nil || reflect.DeepEqual(&execution, stored) {
 		return err
 	}
 	if err := s.executions.Save(ctx, &execution); err != nil {
 		return err
 	}
-	if execution.Status.Ended() && !stored.Status.Ended() {
+	if execution.Status.Ended() && (!stored.Status.Ended() || execution.Attempt() > stored.Attempt()) {
 		s.watchers.notify(id)
 		metrics.ExecutionsEnded.WithLabelValues(execution.Workflow, string(execution.Status)).Inc()
 		slog.Info("execution ended", "execution", id, "workflow", execution.Workflow, "status", execution.Status)
@@ -221,7 +248,7 @@ func (s *Store) applyFold(ctx context.Context, execution *Execution, result fold
 			}
 		}
 	}
-	if closing := result.closing; closing != nil && !execution.Status.Ended() {
+	if closing := result.closing; closing != nil && !execution.Status.Ended() && max(closing.Attempt, 1) == execution.Attempt() {
 		execution.Status, execution.FinishedAt = closing.Status, &closing.At
 		execution.Output, execution.Error = closing.Output, closing.Error
 	}

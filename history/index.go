@@ -26,14 +26,15 @@ type touchedVisit struct {
 
 // entry is as much of an event as the tree needs.
 type entry struct {
-	FlowID string      `json:"flowID"`
-	Kind   flow.Kind   `json:"kind"`
-	Seq    int         `json:"seq"`
-	Step   string      `json:"step"`
-	Type   string      `json:"type"`
-	Status flow.Status `json:"status"`
-	Label  string      `json:"label"`
-	Error  flow.Error  `json:"error"`
+	FlowID  string      `json:"flowID"`
+	Kind    flow.Kind   `json:"kind"`
+	Seq     int         `json:"seq"`
+	Attempt int         `json:"attempt"`
+	Step    string      `json:"step"`
+	Type    string      `json:"type"`
+	Status  flow.Status `json:"status"`
+	Label   string      `json:"label"`
+	Error   flow.Error  `json:"error"`
 }
 
 // index folds batches, and saves the pages.
@@ -101,6 +102,7 @@ func (r *row) add(e *entry, id flow.ID) {
 		return
 	}
 	r.Seq, r.Status, r.Visit = e.Seq, flow.Running, ""
+	r.Retries = max(e.Attempt-1, 0)
 	switch e.Kind {
 	case flow.FlowFinished:
 		r.Status = e.Status

@@ -25,6 +25,11 @@ func nameOf(id flow.ID, r *row, input *flow.Value) string {
 	return cut(strings.TrimSpace(cmp.Or(text, object.Name, object.Title)), nameRunes)
 }
 
+// Trigger returns what an execution started with, or nil if its history lacks that.
+func (s *Store) Trigger(ctx context.Context, execution string) (*flow.Value, error) {
+	return s.readerOf(execution).input(ctx, flow.Root())
+}
+
 // input is the trigger or the item of id's scope, or nil.
 func (r *reader) input(ctx context.Context, id flow.ID) (*flow.Value, error) {
 	events, err := r.events(ctx, id.InPass(1))

@@ -40,9 +40,10 @@ type row struct {
 	Index    int         `json:"index,omitempty"`
 	Branch   string      `json:"branch,omitempty"`
 	Label    string      `json:"label,omitempty"`
-	Seq      int         `json:"seq"`             // of the latest event
-	Status   flow.Status `json:"status"`          // as that event left it
-	Visit    string      `json:"visit,omitempty"` // that it began, if any
+	Seq      int         `json:"seq"`               // of the latest event
+	Status   flow.Status `json:"status"`            // as that event left it
+	Retries  int         `json:"retries,omitempty"` // the attempts before that event's
+	Visit    string      `json:"visit,omitempty"`   // that it began, if any
 	LastPass int         `json:"lastPass"`
 	LoopBack string      `json:"loopBack,omitempty"` // the step that ended pass 1
 	Waiting  []string    `json:"waiting,omitempty"`  // its visits in which every open scope waits

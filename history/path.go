@@ -38,6 +38,8 @@ type PathStep struct {
 	WaitingSince time.Time
 	Reads        *flow.Value
 	Carried      bool
+	Attempt      int
+	Earlier      []*PathStep // the same step in earlier attempts, the first first
 
 	branches []string
 	carries  []flow.Carry
@@ -246,13 +248,19 @@ func (w *pathWalk) visit(ctx context.Context, visit string, step *PathStep) (Tal
 }
 
 // stepsOf joins one flow's events, given by seq, into its steps. One token makes them, so a step's are adjacent.
+// A step that ran in several attempts stands where the last reached it.
 func stepsOf(events []*flow.Event) (steps []*PathStep) {
 	for _, event := range events {
 		if event.Step == "" {
 			continue
 		}
-		if len(steps) == 0 || steps[len(steps)-1].Step != event.Step {
-			steps = append(steps, &PathStep{Step: event.Step, Type: event.Type, StartedAt: event.Time})
+		if last := len(steps) - 1; last < 0 || steps[last].Step != event.Step || steps[last].Attempt != event.Attempt {
+			step := &PathStep{Step: event.Step, Type: event.Type, StartedAt: event.Time, Attempt: event.Attempt}
+			if at := slices.IndexFunc(steps, func(s *PathStep) bool { return event.Attempt > 1 && s.Step == event.Step }); at >= 0 {
+				step.Earlier = slices.Concat(steps[at].Earlier, steps[at:at+1])
+				steps = slices.Delete(steps, at, at+1)
+			}
+			steps = append(steps, step)
 		}
 		step := steps[len(steps)-1]
 		switch event.Kind {

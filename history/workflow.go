@@ -93,8 +93,11 @@ func (f *Folder) Flush(ctx context.Context, batches []*Batch) error {
 
 // Rebuild makes an execution's tree anew from its log, and returns when that is done.
 func (f *Folder) Rebuild(ctx context.Context, execution string) error {
-	if _, err := f.store.Execution(ctx, execution); err != nil {
+	switch record, err := f.store.Execution(ctx, execution); {
+	case err != nil:
 		return err
+	case record.Retry != nil && !record.Status.Ended():
+		return ErrResuming
 	}
 	// A caller that hangs up must not leave the tree deleted and the log unmarked.
 	if err := f.store.Unfold(context.WithoutCancel(ctx), execution); err != nil {

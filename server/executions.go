@@ -34,6 +34,7 @@ func (s *service) addExecutions(routes huma.API) {
 		id: "cancelExecution", needs: api.Operator, method: http.MethodPost, path: "/executions/{id}/cancel", status: http.StatusAccepted, refusals: notFound,
 		summary: "Ask an execution to end, unless it has",
 	}, s.cancelExecution)
+	s.addRetry(routes)
 }
 
 type idInput struct {
@@ -63,6 +64,7 @@ var null = json.RawMessage("null")
 func executionOf(e *history.Execution) api.Execution {
 	return api.Execution{
 		ID: e.ID, Workflow: e.Workflow, Version: e.WorkflowVersion, Status: e.Status, Title: e.Title,
+		Attempt: e.Attempt(), Earlier: attemptsOf(e),
 		StartedAt: e.StartedAt, StartedBy: e.StartedBy, Cause: e.Cause, FinishedAt: e.FinishedAt,
 		Output: null, Error: e.Error, HistoryIncomplete: e.Incomplete,
 	}

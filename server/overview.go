@@ -26,7 +26,7 @@ func (s *service) getOverview(ctx context.Context, in *idInput) (api.Overview, e
 	}
 	if s.config.TemporalWeb != nil {
 		overview.TemporalWeb = TemporalWebPath + "/namespaces/" + url.PathEscape(s.config.Namespace) +
-			"/workflows/" + url.PathEscape(workflows.RootID(in.ID, execution.Workflow))
+			"/workflows/" + url.PathEscape(workflows.CurrentRootID(execution))
 	}
 	failure, err := s.engine.History.Failure(ctx, in.ID)
 	if failure != nil {

@@ -110,7 +110,7 @@ func problemOf(ctx context.Context, operation string, err error) *problem {
 		return refuse(http.StatusConflict, "%v; publish it first", err)
 	case isA[*tasks.ForbiddenError](err):
 		return refuse(http.StatusForbidden, "%v", err)
-	case errors.Is(err, tasks.ErrClosed):
+	case errors.Is(err, tasks.ErrClosed), errors.Is(err, history.ErrResuming):
 		return refuse(http.StatusConflict, "%v", err)
 	case isA[*workflows.TriggerError](err), isA[*tasks.UnfitError](err), isA[*events.UnfitError](err):
 		return refuse(http.StatusUnprocessableEntity, "%v", err)

@@ -97,7 +97,7 @@ func TestEveryRouteWithEachRoleAndWithNone(t *testing.T) {
 		}
 	}
 	expected := maps.Clone(leastRoles)
-	for _, more := range []map[string]string{deliveriesRoles, formsRoles, filesRoles, connectionsRoles} {
+	for _, more := range []map[string]string{deliveriesRoles, formsRoles, filesRoles, connectionsRoles, retryRoles} {
 		maps.Copy(expected, more)
 	}
 	require.Equal(t, expected, published)

@@ -158,7 +158,7 @@ func (e *Engine) Start(ctx context.Context, start Start) (string, error) {
 		ID: id, Workflow: start.Workflow, Version: version, Attempt: 1,
 		URL: url, StartedAt: time.Now().UTC(), StartedBy: start.By, Cause: start.Cause,
 	}
-	if execution.LastSuccess, err = e.lastSuccess(ctx, start.Workflow); err != nil {
+	if execution.LastSuccess, err = e.lastSuccess(ctx, start.Workflow, time.Time{}); err != nil {
 		return "", err
 	}
 	if start.Trigger, err = e.triggerWithFiles(ctx, definition, start); err != nil {
@@ -204,8 +204,9 @@ func ExecutionID(start Start) string {
 	return strings.ToLower(base32.HexEncoding.EncodeToString(sum[:])[:20])
 }
 
-func (e *Engine) lastSuccess(ctx context.Context, workflow string) (time.Time, error) {
-	last, _, err := e.History.Executions(ctx, history.Filter{Workflow: workflow, Status: flow.Succeeded, Limit: 1})
+// lastSuccess looks only at executions that started before a time, unless that is zero.
+func (e *Engine) lastSuccess(ctx context.Context, workflow string, before time.Time) (time.Time, error) {
+	last, _, err := e.History.Executions(ctx, history.Filter{Workflow: workflow, Status: flow.Succeeded, Before: before, Limit: 1})
 	if len(last) == 0 {
 		return time.Time{}, err
 	}
@@ -259,9 +260,13 @@ func (e *Engine) launch(ctx context.Context, options client.StartWorkflowOptions
 }
 
 func openingOf(execution interp.Execution) history.Opening {
+	var retry *history.Retry
+	if execution.Attempt > 1 {
+		retry = &history.Retry{Attempt: execution.Attempt, At: execution.RetriedAt, By: execution.RetriedBy}
+	}
 	return history.Opening{
 		Workflow: execution.Workflow, WorkflowVersion: execution.Version,
-		StartedAt: execution.StartedAt, StartedBy: execution.StartedBy, Cause: execution.Cause,
+		StartedAt: execution.StartedAt, StartedBy: execution.StartedBy, Cause: execution.Cause, Retry: retry,
 	}
 }
 
@@ -271,7 +276,7 @@ func (e *Engine) Cancel(ctx context.Context, id string) error {
 	if err != nil || execution.Status.Ended() {
 		return err
 	}
-	rootID := RootID(id, execution.Workflow)
+	rootID := CurrentRootID(execution)
 	switch open, err := e.signal(ctx, rootID, cancelSignal, ""); {
 	case err != nil:
 		return err

@@ -51,8 +51,18 @@ type launch struct {
 	Input   input  `json:"input"`
 }
 
-// RootID is the ID of an execution's workflow in Temporal. Its children's IDs begin with it.
+// RootID is the ID of an execution's workflow in Temporal, in its first attempt. Its children's IDs begin with it.
 func RootID(execution, workflow string) string { return execution + "." + workflow }
+
+// CurrentRootID is RootID for an execution's last attempt.
+func CurrentRootID(e *history.Execution) string { return attemptID(e.ID, e.Workflow, e.Attempt()) }
+
+func attemptID(execution, workflow string, attempt int) string {
+	if attempt <= 1 {
+		return RootID(execution, workflow)
+	}
+	return fmt.Sprintf("%s.attempt-%d", RootID(execution, workflow), attempt)
+}
 
 // ExecutionOf is the execution that a Temporal workflow works for, or "" for a history workflow.
 func ExecutionOf(workflowID string) string {
@@ -64,7 +74,7 @@ func ExecutionOf(workflowID string) string {
 
 func launchOf(job *interp.Job, definition *graph.Workflow, luggage *luggage) launch {
 	execution, frame := job.Execution, job.Flow.Last()
-	l := launch{ID: RootID(execution.ID, execution.Workflow), Input: input{
+	l := launch{ID: attemptID(execution.ID, execution.Workflow, execution.Attempt), Input: input{
 		Execution: execution.ID, Workflow: execution.Workflow, Version: execution.Version,
 		Area: history.Area{Flow: job.Flow}, State: luggage.pack(interp.First(job)),
 	}}

@@ -115,7 +115,7 @@ func (l *links) answer(ctx context.Context, answers map[*waiters.Waiter]*waiters
 	}
 	due := map[string]*waiters.Answer{}
 	for w, answer := range answers {
-		if execution := executions[w.Execution]; execution == nil || !execution.Cancelling {
+		if execution := executions[w.Execution]; execution == nil || !execution.Stops(w.Attempt) {
 			due[w.ID] = answer
 		}
 	}
@@ -125,7 +125,7 @@ func (l *links) answer(ctx context.Context, answers map[*waiters.Waiter]*waiters
 // answerFrom gives the answer of a Temporal workflow to the step that it works for, if that still waits.
 func (l *links) answerFrom(ctx context.Context, workflowID string, answer *waiters.Answer) error {
 	w, err := l.waiters.ByTarget(ctx, workflowID)
-	if w == nil || !w.IsOpen() {
+	if w == nil {
 		return err
 	}
 	return l.answer(ctx, map[*waiters.Waiter]*waiters.Answer{w: answer})
@@ -135,14 +135,14 @@ func (l *links) answerFrom(ctx context.Context, workflowID string, answer *waite
 // withdrawal may have come when it did not exist yet.
 func (l *links) wanted(ctx context.Context, workflowID string) (bool, error) {
 	w, err := l.waiters.ByTarget(ctx, workflowID)
-	if w == nil || !w.IsOpen() {
+	if w == nil {
 		return false, err
 	}
 	execution, err := l.engine.History.Execution(ctx, w.Execution)
 	if errors.Is(err, store.ErrNotFound) {
 		return true, nil // it is too young to have been cancelled
 	}
-	return err == nil && !execution.Cancelling && !execution.Status.Ended(), err
+	return err == nil && !execution.Stops(w.Attempt), err
 }
 
 // abandon withdraws the waiters of a terminated workflow.

@@ -3,11 +3,14 @@ package workflows
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/library"
 	"github.com/looptrail/looptrail/internal/outcome"
 	"github.com/looptrail/looptrail/internal/store"
@@ -18,6 +21,7 @@ import (
 const (
 	codeNoWorkflow = "no_workflow"
 	codeBadInput   = "invalid_input"
+	codeNoRetry    = "not_retriable"
 	codeCancelled  = "cancelled"
 )
 
@@ -30,15 +34,31 @@ func (l *links) Call(ctx context.Context, call outcome.Call, workflow string, in
 	}}
 	w := waiters.For(call)
 	w.Called = ExecutionID(start)
-	w.Target = RootID(w.Called, workflow)
-	w, err := l.waiters.Create(ctx, w)
+	asked, err := jsonval.Encode([]any{workflow, input})
 	if err != nil {
+		return outcome.Result{}, err
+	}
+	w.Asked = fmt.Sprintf("%.16x", sha256.Sum256(asked))
+	before, err := l.calledBefore(ctx, call, w)
+	if err != nil {
+		return outcome.Result{}, err
+	}
+	if before != nil {
+		if w.Called = before.ID; before.Status == flow.Failed || before.Status == flow.Cancelled || before.Cancelling && !before.Status.Ended() {
+			w.Retries = before.Attempt()
+		}
+	}
+	w.Target = RootID(w.Called, workflow)
+	if w, err = l.waiters.Create(ctx, w); err != nil {
 		return outcome.Result{}, err
 	}
 	if w.Withdrawn {
 		return l.resultOf(ctx, w)
 	}
 	err = l.start(ctx, w, func() error {
+		if w.Called != ExecutionID(start) {
+			return l.rejoin(ctx, w, workflow)
+		}
 		_, err := l.engine.Start(ctx, start)
 		return err
 	})
@@ -57,6 +77,8 @@ func refusalOfCall(workflow string, err error) *flow.Error {
 		return flow.Errorf(codeNoWorkflow, "no workflow is named %s; check the name, or publish that workflow", workflow)
 	case errors.Is(err, library.ErrNotPublished):
 		return flow.Errorf(codeNoWorkflow, "the workflow %s is not published; publish it", workflow)
+	case errors.As(err, new(*RetryError)):
+		return flow.Errorf(codeNoRetry, "the execution of %s that this step called cannot be retried: %v", workflow, err)
 	default:
 		return nil
 	}
@@ -80,14 +102,24 @@ func (l *links) ended(ctx context.Context, execution *history.Execution) error {
 	case execution.Status == flow.Cancelled && answer.Error == nil:
 		answer.Error = flow.Errorf(codeCancelled, "the execution %s of %s was cancelled", execution.ID, execution.Workflow)
 	}
-	return l.answerFrom(ctx, RootID(execution.ID, execution.Workflow), answer)
+	w, err := l.waiters.ByTarget(ctx, RootID(execution.ID, execution.Workflow))
+	if w == nil || execution.Attempt() <= w.Retries {
+		return err
+	}
+	return l.answer(ctx, map[*waiters.Waiter]*waiters.Answer{w: answer})
 }
 
 // Called lists the executions that a call step has started in one flow: one for each try, oldest first.
 func (e *Engine) Called(ctx context.Context, execution, flowID, step string) (called []*history.Execution, err error) {
-	ids, err := e.links.waiters.CalledBy(ctx, execution, flowID, step)
+	calls, err := e.links.waiters.CallsAt(ctx, execution, flowID, step)
 	if err != nil {
 		return nil, err
+	}
+	var ids []string
+	for _, w := range calls {
+		if !slices.Contains(ids, w.Called) { // a retry takes up the same execution
+			ids = append(ids, w.Called)
+		}
 	}
 	started, err := e.History.ExecutionsByID(ctx, ids)
 	for _, id := range ids {

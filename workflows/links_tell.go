@@ -69,12 +69,10 @@ func (l *links) wake(ctx context.Context, runner string, answered []*waiters.Wai
 func (l *links) stop(ctx context.Context, w *waiters.Waiter) (err error) {
 	if w.Called == "" {
 		err = cluster.Call(ctx, func(ctx context.Context) error { return l.engine.temporal.CancelWorkflow(ctx, w.Target, "") })
-	} else if open, signalErr := l.engine.signal(ctx, w.Target, cancelSignal, ""); open {
-		err = l.engine.History.NoteCancel(ctx, w.Called)
-	} else {
-		err = signalErr
+	} else if err = l.engine.Cancel(ctx, w.Called); errors.Is(err, store.ErrNotFound) {
+		_, err = l.engine.signal(ctx, w.Target, cancelSignal, "") // it may have started, and have no record yet
 	}
-	if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone && !errors.Is(err, store.ErrNotFound) {
+	if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
 		return err
 	}
 	return l.waiters.Told(ctx, w)

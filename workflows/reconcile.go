@@ -97,7 +97,7 @@ func (e *Engine) closeTerminatedRoot(ctx context.Context, rootID string) error {
 	switch execution, err := e.History.Execution(ctx, id); {
 	case errors.Is(err, store.ErrNotFound):
 		return nil
-	case err != nil || execution.Status.Ended():
+	case err != nil || execution.Status.Ended() || rootID != CurrentRootID(execution):
 		return err
 	}
 	_, err := e.closeTerminated(ctx, termination{Execution: id, WorkflowID: rootID, Area: history.Area{Flow: flow.Root()}})

@@ -20,11 +20,12 @@ const (
 
 // session is a machine in memory, and its host.
 type session struct {
-	luggage  *luggage // of the current turn
-	machine  *interp.Machine
-	plan     *interp.Plan
-	registry *activities.Registry
-	weight   int // bytes of large values that earlier turns handled, and that it may still hold
+	interp.Past          // of the current turn, in a later attempt
+	luggage     *luggage // of the current turn
+	machine     *interp.Machine
+	plan        *interp.Plan
+	registry    *activities.Registry
+	weight      int // bytes of large values that earlier turns handled, and that it may still hold
 }
 
 // Keep implements interp.Host.
@@ -67,7 +68,7 @@ func (w *Worker) resume(ctx context.Context, request *turnRequest) (*session, er
 
 // suspend keeps a machine for its next turn, and returns the token that finds it.
 func (w *Worker) suspend(s *session, active bool) (token string) {
-	s.weight += s.luggage.moved
+	s.weight, s.Past = s.weight+s.luggage.moved, nil
 	if w.config.WorkflowCache == 0 || s.weight > maxWeight || !active && s.weight > idleWeight {
 		return ""
 	}

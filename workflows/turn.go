@@ -54,6 +54,9 @@ func (w *Worker) takeTurn(ctx context.Context, request *turnRequest) (_ turnResu
 		return turnResult{}, err
 	}
 	t := &turn{session: s, worker: w, reads: w.flights.watch(), events: eventWriter{luggage: s.luggage}}
+	if execution := s.machine.Job().Execution; execution.Attempt > 1 {
+		s.Past = w.engine.History.Past(ctx, execution.ID, execution.Attempt)
+	}
 	t.mindHistory(request)
 	if err := t.take(ctx, request); err != nil {
 		t.reads.abortAll()
@@ -137,7 +140,7 @@ func (t *turn) receive(in *inbox) error {
 // mindCaller cancels a called execution in its first turn, if the call was withdrawn while it was being started.
 func (t *turn) mindCaller(ctx context.Context, request *turnRequest) error {
 	execution := t.machine.Job().Execution
-	if len(request.Journal) > 1 || !t.isRoot() || execution.Cause == nil || execution.Cause.Kind != flow.CauseCall {
+	if len(request.Journal) > 1 || execution.Attempt > 1 || !t.isRoot() || execution.Cause == nil || execution.Cause.Kind != flow.CauseCall {
 		return nil
 	}
 	wanted, err := t.worker.engine.links.wanted(ctx, RootID(execution.ID, execution.Workflow))
@@ -219,7 +222,7 @@ func (t *turn) conclude() {
 	result.Flush = result.Busy || t.events.urgent || leads
 	result.Orders = t.dispatch.orders(&execution, t.plan.Workflow, t.luggage)
 	report := m.Report()
-	if t.isRoot() && (t.opened || report != nil) {
+	if t.isRoot() && (t.opened || report != nil || execution.Attempt > 1) {
 		result.Opening = new(openingOf(execution))
 	}
 
@@ -228,7 +231,9 @@ func (t *turn) conclude() {
 		t.luggage.inlineLimit = sparingInline
 		result.Report, result.Flush, result.Draining = new(t.luggage.pack(report)), true, false
 		if t.isRoot() {
-			result.Closing = &history.Closing{Status: report.Status, At: time.Now().UTC(), Output: report.Output.Logged(), Error: report.Error}
+			result.Closing = &history.Closing{
+				Attempt: execution.Attempt, Status: report.Status, At: time.Now().UTC(), Output: report.Output.Logged(), Error: report.Error,
+			}
 		}
 		return
 	}

@@ -17,6 +17,8 @@ type Execution struct {
 	ID         string      `json:"id"`
 	Workflow   string      `json:"workflow"`
 	Version    int         `json:"version"`
+	Attempt    int         `json:"attempt" doc:"1 until it is retried."`
+	Earlier    []Attempt   `json:"earlierAttempts,omitempty"`
 	Status     flow.Status `json:"status" enum:"running,waiting,succeeded,failed,cancelled"`
 	Title      string      `json:"title" doc:"What the workflow's run_title gave, or empty."`
 	StartedAt  time.Time   `json:"startedAt"`

@@ -36,8 +36,10 @@ type PathStep struct {
 	Reads         json.RawMessage `json:"reads,omitempty" doc:"The values that the step's conditions read."`
 	ReadsPreview  *Preview        `json:"readsPreview,omitempty"`
 
-	Error   *flow.Error `json:"error,omitempty"`
-	Carried bool        `json:"carried" doc:"It ran in an earlier pass, and the chosen pass still sees its result."`
+	Error   *flow.Error   `json:"error,omitempty"`
+	Attempt int           `json:"attempt"`
+	Earlier []StepAttempt `json:"earlierAttempts,omitempty"`
+	Carried bool          `json:"carried" doc:"It ran in an earlier pass, and the chosen pass still sees its result."`
 }
 
 // Called is an execution that a call step started.

@@ -40,6 +40,7 @@ type grammar struct {
 	Executions  commands.Executions  `cmd:"" group:"Clients" help:"List executions, newest first."`
 	History     commands.History     `cmd:"" group:"Clients" help:"Draw the path of an execution."`
 	Cancel      commands.Cancel      `cmd:"" group:"Clients" help:"Cancel an execution."`
+	Retry       commands.Retry       `cmd:"" group:"Clients" help:"Run again what failed in an execution."`
 	Tasks       commands.Tasks       `cmd:"" group:"Clients" help:"List and answer tasks."`
 	Rebuild     commands.Rebuild     `cmd:"" group:"Clients" help:"Make an execution's tree anew from its log."`
 	DeadLetters commands.DeadLetters `cmd:"" group:"Clients" help:"List and replay history that could not be indexed."`

@@ -17,6 +17,11 @@ type Execution struct {
 	StartedBy   string      `json:"startedBy,omitempty"`
 	LastSuccess time.Time   `json:"lastSuccess,omitzero"`
 	Cause       *flow.Cause `json:"cause,omitempty"`
+
+	// Of a later attempt. With Only, the scopes that failed beside the way to that item stay as they are.
+	RetriedAt time.Time `json:"retriedAt,omitzero"`
+	RetriedBy string    `json:"retriedBy,omitempty"`
+	Only      flow.ID   `json:"only,omitempty"`
 }
 
 // Job is one machine's part of an execution: a scope, or a range of a Loop Over's items. It never changes.

@@ -28,6 +28,9 @@ func (m *Machine) beginLoop(s *scope) {
 	items, fault := m.evalItems(s)
 	var pages []ItemPage
 	if fault == nil {
+		fault = m.checkTotal(s, len(items))
+	}
+	if fault == nil {
 		pages, fault = m.paginate(items)
 	}
 	if fault != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/graph"
 )
 
 // passes is what a scope remembers of its Loop Backs.
@@ -24,11 +25,7 @@ type stretch struct {
 func (m *Machine) loopBack(s *scope) {
 	step := s.step()
 	back, target := step.Back, s.plan.steps[step.Back.To].ID
-	if s.Passes == nil {
-		s.Passes = &passes{Fired: map[int]int{}}
-	}
-	fired := s.Passes.Fired
-	if fired[step.Place] >= back.Max {
+	if s.passes().Fired[step.Place] >= back.Max {
 		r := failure(flow.Errorf(flow.CodeLoopLimit,
 			"%s has gone back to %s %d times, which is its max; raise max, or check the condition that should end the loop",
 			step.ID, target, back.Max))
@@ -36,18 +33,34 @@ func (m *Machine) loopBack(s *scope) {
 		m.finishStep(s, r)
 		return
 	}
-	fired[step.Place]++
-	maps.DeleteFunc(fired, func(place, _ int) bool { return place < step.Place && s.plan.steps[place].Back.To > back.To })
-
-	output := m.ownValue(map[string]any{"to": target, "count": fired[step.Place]})
+	output := m.ownValue(map[string]any{"to": target, "count": s.countFiring(step)})
 	m.finishStep(s, result{status: flow.Succeeded, output: output, carries: s.carryBefore(back.To)})
+	m.beginPass(s, back.To)
+}
+
+func (s *scope) passes() *passes {
+	if s.Passes == nil {
+		s.Passes = &passes{Fired: map[int]int{}}
+	}
+	return s.Passes
+}
+
+// countFiring returns how often a Loop Back has now fired, and resets the counts of those inside it.
+func (s *scope) countFiring(step *graph.Step) int {
+	fired := s.passes().Fired
+	fired[step.Place]++
+	maps.DeleteFunc(fired, func(place, _ int) bool { return place < step.Place && s.plan.steps[place].Back.To > step.Back.To })
+	return fired[step.Place]
+}
+
+func (m *Machine) beginPass(s *scope, place int) {
 	for key, binding := range s.entries {
-		if id, isResult := strings.CutPrefix(key, stepsGroup+"."); isResult && m.plan.placeIn(s.plan, id) >= back.To {
+		if id, isResult := strings.CutPrefix(key, stepsGroup+"."); isResult && m.plan.placeIn(s.plan, id) >= place {
 			s.bind(key, nil)
 			s.bind(previousGroup+"."+id, binding)
 		}
 	}
-	s.Place = back.To
+	s.Place = place
 	s.enter(s.Flow.InPass(s.pass() + 1))
 }
 

@@ -29,6 +29,9 @@ func (m *Machine) failed() int { return m.Range.Failed + m.Range.Steering.Failed
 // stopped reports whether the range starts no further iteration.
 func (m *Machine) stopped() bool {
 	stopAfter := m.body().gateway.Loop.StopAfter
+	if only, depth := m.job.Execution.Only, len(m.job.Flow); len(only) > depth && m.job.Flow.LeadsTo(only) && only[depth].Step == m.job.Range.Step {
+		stopAfter = 0 // the failures that stand must not keep the one item from running
+	}
 	return m.Range.Steering.Halt || m.Range.Cancelled || stopAfter > 0 && m.failed() >= stopAfter || m.exhausted()
 }
 
@@ -53,6 +56,7 @@ func (m *Machine) tickRange() (moved bool) {
 			m.cutIntoShares()
 		case m.Range.Retired:
 			m.openShare(Range{From: m.Range.Next, To: m.job.Range.To, Concurrency: m.slots() - len(m.tops)})
+		case m.keepIteration():
 		default:
 			m.tops = append(m.tops, m.openIteration())
 		}
@@ -69,32 +73,42 @@ func (m *Machine) advance(s *scope) (moved bool) {
 		return moved
 	}
 	m.dropScope(s)
-	switch {
-	case s.Share != nil:
-	case s.Status == flow.Succeeded:
-		m.Range.Succeeded++
-		if output := s.value(outputKey); output != nil {
-			// Past the limit the loop fails, so further results are only measured.
-			if m.Range.Bytes += output.Len(); m.Range.Bytes <= outcome.MaxOutput {
-				m.enterResult(s.index(), output)
-			}
-		}
-	case s.Status == flow.Failed:
-		m.Range.Failed++
-		m.enterError(s.index(), s.Label, s.Error)
+	if s.Share == nil {
+		m.count(s.index(), s.Status, s.value(outputKey), s.Label, s.Error)
 	}
 	return true
+}
+
+// count enters the end of an iteration.
+func (m *Machine) count(index int, status flow.Status, output *Value, label string, fault *flow.Error) {
+	switch status {
+	case flow.Succeeded:
+		m.Range.Succeeded++
+		if output != nil {
+			// Past the limit the loop fails, so further results are only measured.
+			if m.Range.Bytes += output.Len(); m.Range.Bytes <= outcome.MaxOutput {
+				m.enterResult(index, output)
+			}
+		}
+	case flow.Failed:
+		m.Range.Failed++
+		m.enterError(index, label, fault)
+	}
+}
+
+func (s *scope) bindItem(value *Value) {
+	item := &Binding{Value: value}
+	s.bind(itemKey, item)
+	if alias := s.plan.gateway.Loop.As; alias != "" {
+		s.bind(alias, item)
+	}
 }
 
 func (m *Machine) openIteration() *scope {
 	index := m.Range.Next
 	m.Range.Next++
 	s := m.newScope(m.job.Flow.Iteration(m.job.Range.Step, index), nil)
-	item := &Binding{Value: m.itemAt(index)}
-	s.bind(itemKey, item)
-	if alias := s.plan.gateway.Loop.As; alias != "" {
-		s.bind(alias, item)
-	}
+	s.bindItem(m.itemAt(index))
 	if s.plan.remote() {
 		s.Status, s.Child = flow.Running, &child{}
 	}

@@ -109,7 +109,7 @@ func (m *Machine) tick(s *scope) bool {
 
 func (m *Machine) startScope(s *scope) {
 	s.Status = flow.Running
-	started := flow.Event{Kind: flow.FlowStarted}
+	started, resumes := flow.Event{Kind: flow.FlowStarted}, m.isRetry() && m.rejoin(s)
 	var fault *flow.Error
 	switch s.Flow.Last().Gateway {
 	case flow.ForEach:
@@ -124,7 +124,11 @@ func (m *Machine) startScope(s *scope) {
 		}
 	}
 	started.Label, started.Error = s.Label, clipError(started.Error)
-	m.emit(s, started)
+	if resumes {
+		m.catchUp(s, false)
+	} else {
+		m.emit(s, started)
+	}
 	if fault != nil {
 		m.endScope(s, flow.Failed, fault)
 	}

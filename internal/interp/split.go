@@ -17,6 +17,9 @@ func (m *Machine) beginSplit(s *scope) {
 		s.branches = append(s.branches, m.newScope(s.Flow.Branch(step.ID, branch.ID), s))
 	}
 	m.emitStep(s, started)
+	if m.isRetry() {
+		m.keepBranches(s)
+	}
 }
 
 func (m *Machine) tickSplit(s *scope) (moved bool) {
@@ -77,7 +80,11 @@ func (m *Machine) admitBranch(s, b *scope) bool {
 		m.endScope(b, flow.Cancelled, nil)
 		return true
 	}
-	switch holds, fault := m.test(b, s.Open, "when", b.plan.branch.When); {
+	when := b.plan.branch.When
+	if b.Seq > 0 && m.earlier(b.Flow, "", flow.FlowStarted) != nil {
+		when = nil // it held in an earlier attempt
+	}
+	switch holds, fault := m.test(b, s.Open, "when", when); {
 	case fault != nil:
 		m.endScope(b, flow.Failed, fault)
 	case !holds:

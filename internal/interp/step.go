@@ -44,7 +44,11 @@ func (m *Machine) beginStep(s *scope) {
 		m.finishStep(s, failure(tooManySteps()))
 		return
 	}
-	switch holds, fault := m.test(s, s.Open, "if", step.If); {
+	condition := step.If
+	if (step.Split != nil || step.Loop != nil) && m.earlier(s.Flow, step.ID, flow.Started) != nil {
+		condition = nil // it held in an earlier attempt, and scopes inside have run since
+	}
+	switch holds, fault := m.test(s, s.Open, "if", condition); {
 	case fault != nil:
 		m.finishStep(s, failure(fault))
 		return

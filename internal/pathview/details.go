@@ -30,6 +30,9 @@ func (d *drawing) details(step api.PathStep) (spans []span) {
 	default:
 		add(string(step.Status), tone)
 	}
+	if step.Attempt > 1 {
+		add(fmt.Sprintf("attempt %d", step.Attempt), yellow)
+	}
 	if len(step.Tries) > 1 {
 		add(fmt.Sprintf("%d tries", len(step.Tries)), yellow)
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/looptrail/looptrail/history/flow"
@@ -55,6 +56,10 @@ func (d *drawing) header(execution api.Execution) {
 	d.note("", span{fmt.Sprintf("%s v%d · %s · %s", execution.Workflow, execution.Version, execution.ID, d.clock(execution.StartedAt)), dim})
 	if execution.Cause != nil {
 		d.paragraph("", span{causeOf(execution.Cause), dim})
+	}
+	for _, earlier := range execution.Earlier {
+		text := fmt.Sprintf("Attempt %d (v%d): %s at %s, retried", earlier.Attempt, earlier.Version, earlier.Status, d.clock(earlier.FinishedAt))
+		d.paragraph("", span{strings.TrimSuffix(text+" by "+earlier.RetriedBy, " by "), dim})
 	}
 	if execution.HistoryIncomplete {
 		d.paragraph("", span{"Part of this history is missing: it is a dead letter, or was lost when a run was terminated.", yellow})

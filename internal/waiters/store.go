@@ -15,7 +15,7 @@ import (
 var (
 	byExecution = store.Index{Name: "open", Fields: []string{"openIn"}}
 	byEvent     = store.Index{Name: "event", Fields: []string{"awaitsType", "awaitsKey"}}
-	byTarget    = store.Index{Name: "target", Fields: []string{"target"}}
+	byTarget    = store.Index{Name: "target", Fields: []string{"openFor"}}
 	byCaller    = store.Index{Name: "caller", Fields: []string{"calledAt", "order"}}
 	byTaker     = store.Index{Name: "taker", Fields: []string{"takenBy", "takenOrder"}}
 	byUntold    = store.Index{Name: "untold", Fields: []string{"untold"}}
@@ -107,20 +107,20 @@ func (s *Store) Awaiting(ctx context.Context, eventType, key string) iter.Seq2[[
 	return s.pages(ctx, store.Query{Index: byEvent.Name, Equal: []string{eventType, key}})
 }
 
-// ByTarget returns the waiter that a Temporal workflow works for, or nil.
+// ByTarget returns the open waiter that a Temporal workflow works for, or nil.
 func (s *Store) ByTarget(ctx context.Context, workflowID string) (*Waiter, error) {
 	return s.first(ctx, store.Query{Index: byTarget.Name, Equal: []string{workflowID}})
 }
 
-// CalledBy lists the executions that a call step has asked for in one flow, oldest first.
-func (s *Store) CalledBy(ctx context.Context, execution, flowID, step string) (called []string, err error) {
+// CallsAt lists the waiters of a call step in one flow, oldest first.
+func (s *Store) CallsAt(ctx context.Context, execution, flowID, step string) (calls []*Waiter, err error) {
 	for w, err := range s.docs.All(ctx, store.Query{Index: byCaller.Name, Equal: []string{place(execution, flowID, step)}}) {
 		if err != nil {
 			return nil, err
 		}
-		called = append(called, w.Called)
+		calls = append(calls, w)
 	}
-	return called, nil
+	return calls, nil
 }
 
 // TakenBefore tells what w's step has taken in earlier passes of its scope: every event of its Match whose order is

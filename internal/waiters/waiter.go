@@ -18,6 +18,7 @@ import (
 type Waiter struct {
 	store.Meta `bson:",inline"`
 	Execution  string `json:"execution,omitempty"`
+	Attempt    int    `json:"attempt,omitempty"`
 	FlowID     string `json:"flowID,omitempty"`
 	Step       string `json:"step,omitempty"`
 	Order      int64  `json:"order"`
@@ -30,6 +31,10 @@ type Waiter struct {
 	// Target is the Temporal workflow that works for a call or an activity. Called is a call's execution.
 	Target string `json:"target,omitempty"`
 	Called string `json:"called,omitempty"`
+	// Asked is a digest of a call's workflow and input.
+	Asked string `json:"asked,omitempty"`
+	// Retries is the attempt of Called that a call has retried, if it has: only a later one answers.
+	Retries int `json:"retries,omitempty"`
 
 	Answer    *Answer `json:"answer,omitempty"`
 	Withdrawn bool    `json:"withdrawn,omitempty"`
@@ -68,6 +73,7 @@ type Taken struct {
 // Keys is what the indexes need. The store derives it from the rest of a Waiter.
 type Keys struct {
 	OpenIn     string `json:"openIn,omitempty"`
+	OpenFor    string `json:"openFor,omitempty"`
 	AwaitsType string `json:"awaitsType,omitempty"`
 	AwaitsKey  string `json:"awaitsKey"`
 	CalledAt   string `json:"calledAt,omitempty"`
@@ -82,7 +88,7 @@ func ID(call outcome.Call) string { return fmt.Sprintf("%s.%d.%d", call.Key, cal
 func For(call outcome.Call) *Waiter {
 	return &Waiter{
 		Meta: store.Meta{ID: ID(call)}, Order: call.Now.UnixMicro(),
-		Execution: call.Execution, FlowID: call.FlowID, Step: call.Step, Runner: call.Runner, Key: call.Key,
+		Execution: call.Execution, Attempt: call.Attempt, FlowID: call.FlowID, Step: call.Step, Runner: call.Runner, Key: call.Key,
 	}
 }
 
@@ -113,7 +119,7 @@ func (w *Waiter) index() {
 	case w.IsOpen() && w.Event != nil:
 		w.OpenIn, w.AwaitsType, w.AwaitsKey = w.Execution, w.Event.Type, w.Event.Key
 	case w.IsOpen():
-		w.OpenIn = w.Execution
+		w.OpenIn, w.OpenFor = w.Execution, w.Target
 	case w.Answer != nil && w.Answer.Taken != nil:
 		w.TakenBy, w.TakenOrder = w.taker(), w.Answer.Taken.Order
 	}

@@ -35,7 +35,9 @@ type Simulation struct {
 	Respond func(call outcome.Call, try int) *outcome.Result
 	// CancelAfter cancels the execution after so many happenings, if it is not 0.
 	CancelAfter int
-	MaxSteps    int // 0 is the product's limit
+	// Retries is how often an execution that has not succeeded is retried.
+	Retries  int
+	MaxSteps int // 0 is the product's limit
 }
 
 // Outcome is what a Simulation did.
@@ -79,6 +81,7 @@ type world struct {
 	t        require.TestingT
 	random   *rand.Rand
 	plan     *interp.Plan
+	host     host
 	now      time.Time
 	runners  []*runner
 	happen   []func() // each of which may come next
@@ -123,10 +126,24 @@ func (s Simulation) Run(t require.TestingT) Outcome {
 	if s.MaxSteps > 0 {
 		job.MaxSteps = s.MaxSteps
 	}
+	for w.attempt(job); w.Report.Status != flow.Succeeded && job.Execution.Attempt <= s.Retries; w.attempt(job) {
+		job.Execution.Attempt++
+		w.Report, w.CancelAfter, w.happen = nil, 0, nil
+		clear(w.tasks)
+	}
+	var err error
+	w.Output, err = w.Report.Output.Data(w.Blobs)
+	require.NoError(t, err)
+	w.Machines, w.Elapsed = len(w.runners), w.now.Sub(Epoch)
+	return w.Outcome
+}
+
+func (w *world) attempt(job *interp.Job) {
+	w.host = hostOf(w.Blobs, w.Events)
 	root := w.start(job, nil, 0)
 
 	for count := 1; w.Report == nil; count++ {
-		if count == s.CancelAfter {
+		if count == w.CancelAfter {
 			root.machine.Cancel(nil)
 			w.poke(root)
 		}
@@ -138,17 +155,12 @@ func (s Simulation) Run(t require.TestingT) Outcome {
 		w.happen[at], w.happen = w.happen[last], w.happen[:last]
 		next()
 	}
-	require.False(t, slices.ContainsFunc(w.runners, func(r *runner) bool { return !r.done }), "a child outlived the root")
+	require.False(w.t, slices.ContainsFunc(w.runners, func(r *runner) bool { return !r.done }), "a child outlived the root")
 	for _, task := range w.tasks {
 		if !task.closed {
 			w.OpenTasks++
 		}
 	}
-	var err error
-	w.Output, err = w.Report.Output.Data(w.Blobs)
-	require.NoError(t, err)
-	w.Machines, w.Elapsed = len(w.runners), w.now.Sub(Epoch)
-	return w.Outcome
 }
 
 func (w *world) passTime() {
@@ -194,7 +206,7 @@ func (w *world) restore(r *runner) {
 	}
 	r.journal = [][]byte{w.encode(&sum)}
 	var err error
-	r.machine, err = interp.Restore(w.plan, &sum, w.Blobs)
+	r.machine, err = interp.Restore(w.plan, &sum, w.host)
 	require.NoError(w.t, err)
 }
 

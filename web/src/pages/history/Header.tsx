@@ -10,9 +10,11 @@ import { PageHeader } from "../../ui/PageHeader";
 import { Notice } from "../../ui/States";
 import { StatusBadge } from "../../ui/Status";
 import { Duration, Time } from "../../ui/Time";
+import { Attempts } from "./Attempts";
 import { Cause } from "./Cause";
 import { hasEnded, type Overview } from "./model";
 import { overviewQuery } from "./queries";
+import { mayRetry, RetryButton } from "./RetryDialog";
 
 export function Header({ overview, workflowTitle }: { overview: Overview; workflowTitle?: string }) {
   const { execution, cancelling, temporalWeb } = overview;
@@ -43,6 +45,7 @@ export function Header({ overview, workflowTitle }: { overview: Overview; workfl
             <a className="button" href={apiUrl("/executions/{id}/log", { path: { id: execution.id } })} download>
               <Download /> Download the log
             </a>
+            {mayRetry(execution) && <RetryButton execution={execution} />}
             {!ended && (
               <Button variant="danger" icon={Ban} busy={cancelling} onClick={() => setAsking(true)}>
                 {cancelling ? "Cancelling…" : "Cancel"}
@@ -57,6 +60,7 @@ export function Header({ overview, workflowTitle }: { overview: Overview; workfl
               {workflow}
             </Link>
             , version {execution.version}
+            {execution.attempt > 1 && `, attempt ${execution.attempt}`}
           </li>
           <li>
             Started <Time value={execution.startedAt} />
@@ -78,6 +82,7 @@ export function Header({ overview, workflowTitle }: { overview: Overview; workfl
           </li>
         </ul>
       </PageHeader>
+      {execution.earlierAttempts && <Attempts earlier={execution.earlierAttempts} />}
       {asking && !ended && <CancelDialog id={execution.id} onClose={() => setAsking(false)} />}
     </>
   );

@@ -12,6 +12,7 @@ export function step(id: string, rest: Partial<Step> = {}): Step {
     segment: segmentOf(flowID),
     status: "succeeded",
     startedAt,
+    attempt: 1,
     carried: false,
     ...rest,
   };

@@ -12,7 +12,7 @@ import type { HistorySearch } from "./search";
  * the default path. The first action writes the path that is shown into the URL, so that no update moves it.
  */
 export function useSelection(overview: Overview, definitions: Map<string, Definition>) {
-  const { id, status } = overview.execution;
+  const { id, status, attempt } = overview.execution;
   const search = useSearch({ from: "/shell/executions/$id" });
   const navigate = useNavigate({ from: "/executions/$id" });
   const [calls, setCalls] = useState(0);
@@ -22,7 +22,7 @@ export function useSelection(overview: Overview, definitions: Map<string, Defini
   const flows = search.flow ?? (failure ? [failure.flowID] : []);
   const query = useQuery({ ...pathQuery(id, flows), placeholderData: keepPreviousData, refetchInterval: pace });
   const index = useMemo(() => query.data && new PathIndex(query.data), [query.data]);
-  useRefreshOn(id, `${status} ${pace}`);
+  useRefreshOn(id, `${attempt} ${status} ${pace}`);
   if (!index) return { query };
 
   const { path } = index;

@@ -13,6 +13,7 @@ import { ListCard, Stale } from "../../ui/ListCard";
 import { PageHeader } from "../../ui/PageHeader";
 import { Empty, Failed, Loading, Notice } from "../../ui/States";
 import { ExecutionTable } from "../executions/ExecutionTable";
+import { RetryFailedDialog } from "./RetryFailedDialog";
 import { Standing } from "./Standing";
 import { StartDialog } from "./StartDialog";
 import { Trigger } from "./Trigger";
@@ -64,12 +65,13 @@ function usePublishing(name: string, verb: "publish" | "unpublish") {
 function WorkflowView({ workflow, staleFor }: { workflow: Workflow; staleFor: Error | null }) {
   const { name, title, version, published, changed, faults } = workflow;
   const edits = covers(useMe().role, "editor");
-  const [dialog, setDialog] = useState<"start" | "unpublish">();
+  const [dialog, setDialog] = useState<"start" | "unpublish" | "retry">();
   const close = () => setDialog(undefined);
   const publish = usePublishing(name, "publish");
 
   const actions = (
     <>
+      {version > 0 && <Button onClick={() => setDialog("retry")}>Retry failed</Button>}
       {edits && published && <Button onClick={() => setDialog("unpublish")}>Unpublish</Button>}
       {edits && (changed || !published) && faults.length === 0 && (
         <Button
@@ -105,6 +107,7 @@ function WorkflowView({ workflow, staleFor }: { workflow: Workflow; staleFor: Er
         <Versions workflow={workflow} />
       </div>
       {dialog === "start" && <StartDialog workflow={workflow} onClose={close} />}
+      {dialog === "retry" && <RetryFailedDialog name={name} newest={version} onClose={close} />}
       {dialog === "unpublish" && <UnpublishDialog name={name} onClose={close} />}
     </div>
   );

@@ -4,9 +4,11 @@ import type { Schemas } from "../../../api/client";
 import { plural } from "../../../ui/format";
 import { StatusBadge, StatusIcon, statuses } from "../../../ui/Status";
 import { Duration, Time } from "../../../ui/Time";
+import { Attempts } from "../Attempts";
 import { useHistory } from "../context";
 import { kindOf } from "../kinds";
 import type { Scope, Step } from "../model";
+import { mayRetry, RetryButton } from "../RetryDialog";
 import { Value } from "../Value";
 import { branchCondition, type Condition, conditionsOf } from "./conditions";
 import { TaskLink, Waiting } from "./Waiting";
@@ -30,6 +32,7 @@ export function StepDetails({ step }: { step: Step }) {
         <Value name="Output" value={step.output} preview={step.outputPreview} />
       </div>
       {step.tries && step.tries.length > 1 && <Tries tries={step.tries} />}
+      {step.earlierAttempts && <Attempts earlier={step.earlierAttempts} />}
       <div className="entry-footer">
         <ul className="history-facts">
           <li className="row">
@@ -48,7 +51,7 @@ export function StepDetails({ step }: { step: Step }) {
 
 /** Of the root, an item or a branch. */
 export function ScopeDetails({ scope }: { scope: Scope }) {
-  const { definitions, index } = useHistory();
+  const { definitions, index, overview } = useHistory();
   const gateway = index.step(scope.gateway ?? "");
   const split = definitions.get(scope.gateway ?? "");
   const branch = split?.branches?.find(({ id }) => id === scope.branch);
@@ -56,6 +59,14 @@ export function ScopeDetails({ scope }: { scope: Scope }) {
   return (
     <>
       {scope.error && <Reason error={scope.error} />}
+      {scope.index !== undefined &&
+        scope.status === "failed" &&
+        gateway?.status === "failed" &&
+        mayRetry(overview.execution) && (
+          <div>
+            <RetryButton execution={overview.execution} item={scope.flowID} />
+          </div>
+        )}
       {branch?.needs?.length ? <p>It starts after {new Intl.ListFormat("en").format(branch.needs)}.</p> : null}
       <div className="values">
         <Conditions conditions={conditions} />

@@ -18,7 +18,8 @@ export function Gist({ step }: { step: Step }) {
   if (step.status !== "succeeded") return kindOf(step.type).name;
   if (step.type === "loop_back") return `Went back to ${backTarget(definitions, step.step) ?? "an earlier step"}`;
   const tries = step.tries && step.tries.length > 1 ? `, after ${step.tries.length} tries` : "";
-  return (whatItDid(step) ?? kindOf(step.type).name) + tries;
+  const attempt = step.earlierAttempts ? `, in attempt ${step.attempt}` : "";
+  return (whatItDid(step) ?? kindOf(step.type).name) + tries + attempt;
 }
 
 function tally(selector: Selector, total: number): string {

@@ -1,0 +1,124 @@
+package history
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// Past reads the attempts before one, for the interpreter. That asks for flow after flow, so each batch is sorted
+// by flow once.
+type Past struct {
+	ctx     context.Context //nolint:containedctx // the interpreter takes none
+	reader  *reader
+	attempt int
+	lines   map[string]map[string][][]byte // by batch and by flowID
+}
+
+// Past returns the log of an execution before an attempt. It keeps what it reads, so it is for a short while.
+func (s *Store) Past(ctx context.Context, execution string, attempt int) *Past {
+	return &Past{ctx: ctx, reader: s.readerOf(execution), attempt: attempt, lines: map[string]map[string][][]byte{}}
+}
+
+// Standing implements interp.Past.
+func (p *Past) Standing(id flow.ID) (flow.Standing, error) {
+	r, err := p.reader.row(p.ctx, id)
+	if r == nil || r.Seq == 0 {
+		return flow.Standing{}, err
+	}
+	return flow.Standing{Status: r.Status, Seq: r.Seq}, nil
+}
+
+// End implements interp.Past.
+func (p *Past) End(id flow.ID) (*flow.Event, error) {
+	r, err := p.reader.row(p.ctx, id)
+	if r == nil {
+		return nil, err
+	}
+	ends, err := p.events(id.InPass(r.LastPass), flow.FlowFinished)
+	if len(ends) == 0 {
+		return nil, err
+	}
+	return ends[len(ends)-1], nil
+}
+
+// Events implements interp.Past.
+func (p *Past) Events(id flow.ID) ([]*flow.Event, error) { return p.events(id, "") }
+
+// events decodes only those of a kind, if one is given.
+func (p *Past) events(id flow.ID, kind flow.Kind) (events []*flow.Event, _ error) {
+	stored, err := p.reader.pass(p.ctx, id)
+	if stored == nil {
+		return nil, err
+	}
+	flowID := id.String()
+	prefix := append(linePrefix(flowID), `,"kind":"`+kind...)
+	for _, name := range stored.Batches {
+		byFlow, err := p.batch(name)
+		if err != nil {
+			return nil, err
+		}
+		for _, line := range byFlow[flowID] {
+			if !bytes.HasPrefix(line, prefix) {
+				continue
+			}
+			event, err := decodeEvent(line)
+			if err != nil {
+				return nil, err
+			}
+			if event.Attempt < p.attempt {
+				events = append(events, event)
+			}
+		}
+	}
+	slices.SortFunc(events, func(a, b *flow.Event) int { return cmp.Compare(a.Seq, b.Seq) })
+	return events, nil
+}
+
+func (p *Past) batch(name string) (map[string][][]byte, error) {
+	if byFlow := p.lines[name]; byFlow != nil {
+		return byFlow, nil
+	}
+	lines, err := p.reader.batch(p.ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	byFlow := map[string][][]byte{}
+	for line := range bytes.Lines(lines) {
+		flowID := textAfter(line, `"flowID":"`)
+		byFlow[flowID] = append(byFlow[flowID], line)
+	}
+	p.lines[name] = byFlow
+	return byFlow, nil
+}
+
+// textAfter reads a field that comes before any of a user's values in a line, and that needs no escapes.
+func textAfter(line []byte, key string) string {
+	_, rest, _ := bytes.Cut(line, []byte(key))
+	text, _, _ := bytes.Cut(rest, []byte(`"`))
+	return string(text)
+}
+
+// Reached returns the steps that an execution has reached, in any flow. It reads the whole log.
+func (s *Store) Reached(ctx context.Context, execution string) (map[string]bool, error) {
+	reached := map[string]bool{}
+	for batch, err := range s.batches.All(ctx, store.Query{Index: byExecution, Equal: []string{execution}}) {
+		if err != nil {
+			return nil, err
+		}
+		lines, err := s.lines(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for line := range bytes.Lines(lines) {
+			if kind := flow.Kind(textAfter(line, `"kind":"`)); kind == flow.Started || kind == flow.Finished {
+				reached[textAfter(line, `"step":"`)] = true
+			}
+		}
+	}
+	return reached, nil
+}

@@ -1,0 +1,118 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// maxStops is how many places a Resumption lists.
+const maxStops = 100
+
+// Resumption is where a retry takes an execution up.
+type Resumption struct {
+	Stops []Stop
+	Loops []ResumedLoop // those on the way to Stops, outermost first
+	More  bool          // there are further Stops
+}
+
+// Stop is a place at which a scope goes on.
+type Stop struct {
+	Flow   flow.ID
+	Step   string   // "" if the scope stopped outside its steps
+	Within []string // the names of the items and branches around it, outermost first
+	Error  *flow.Error
+}
+
+// ResumedLoop counts what a retry does with the items of one visit to a loop.
+type ResumedLoop struct {
+	Flow                             flow.ID // that holds it
+	Step                             string
+	Kept, Failed, Cancelled, Unbegun int
+}
+
+// Resumption tells where a retry would go on: everywhere, or with only in that item alone. Its cost follows what it
+// lists.
+func (s *Store) Resumption(ctx context.Context, execution string, only flow.ID) (*Resumption, error) {
+	w := stopWalk{reader: s.readerOf(execution), only: only}
+	return &w.Resumption, w.scope(ctx, flow.Root(), nil)
+}
+
+type stopWalk struct {
+	*reader
+	Resumption
+	only flow.ID
+}
+
+func (w *stopWalk) scope(ctx context.Context, id flow.ID, within []string) error {
+	r, err := w.row(ctx, id)
+	if r == nil || r.Status != flow.Failed && r.Status != flow.Cancelled || r.Status == flow.Failed && id.Beside(w.only) {
+		return err
+	}
+	if w.More = len(w.Stops) == maxStops; w.More {
+		return nil
+	}
+	input, err := w.input(ctx, id)
+	if err != nil {
+		return err
+	}
+	if frame := id.Last(); len(id) > 1 {
+		within = append(slices.Clip(within), cmp.Or(frame.Branch, nameOf(id, r, input), "item "+strconv.Itoa(frame.Index+1)))
+	}
+	id = id.InPass(r.LastPass)
+	events, err := w.events(ctx, id)
+	if len(events) == 0 {
+		return err
+	}
+	stop, before := Stop{Flow: id, Within: within, Error: events[len(events)-1].Error}, len(w.Stops)
+	if results := flow.Results(events); len(results) > 0 && flow.Stopped(events, results[len(results)-1]) {
+		steps := stepsOf(events)
+		last := steps[len(steps)-1]
+		stop.Step, stop.Error = last.Step, last.Error
+		if err := w.gateway(ctx, id, last, within); err != nil {
+			return err
+		}
+	}
+	if len(w.Stops) == before {
+		w.Stops = append(w.Stops, stop)
+	}
+	return nil
+}
+
+func (w *stopWalk) gateway(ctx context.Context, id flow.ID, step *PathStep, within []string) error {
+	for _, branch := range step.branches {
+		if err := w.scope(ctx, id.Branch(step.Step, branch), within); err != nil {
+			return err
+		}
+	}
+	if step.Type != flow.TypeLoopOver || step.Input == nil {
+		return nil
+	}
+	visit := id.VisitBy(step.Type, step.Step)
+	tally, err := w.tally(ctx, visit)
+	var input struct{ Total int }
+	if err = errors.Join(err, json.Unmarshal(step.Input.JSON, &input)); err != nil {
+		return err
+	}
+	loop := &loopVisit{reader: w.reader, first: id.Iteration(step.Step, 0), visit: visit, last: tally.Last}
+	counts := ResumedLoop{Flow: id, Step: step.Step, Failed: tally.Failed, Cancelled: tally.Cancelled, Unbegun: input.Total - tally.Count}
+	if len(w.only) > len(id) && w.only[:len(id)+1].Visit() == visit {
+		counts.Failed = 1
+	}
+	counts.Kept = input.Total - counts.Failed - counts.Cancelled - counts.Unbegun
+	w.Loops = append(w.Loops, counts)
+	for r, err := range loop.rows(ctx, 0, func(t Tally) bool { return t.Failed+t.Cancelled > 0 }) {
+		if err == nil {
+			err = w.scope(ctx, id.Iteration(step.Step, r.Index), within)
+		}
+		if err != nil || w.More {
+			return err
+		}
+	}
+	return nil
+}

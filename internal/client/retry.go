@@ -1,0 +1,35 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/looptrail/looptrail/internal/api"
+)
+
+// PreviewRetry tells what Retry would run.
+func (c *Client) PreviewRetry(ctx context.Context, id string, retry api.Retry) (api.RetryPlan, error) {
+	query := url.Values{"version": {strconv.Itoa(retry.Version)}, "item": {retry.Item}}
+	return get[api.RetryPlan](ctx, c, withQuery(route("executions", id, "retry"), query))
+}
+
+// Retry starts the next attempt of an execution that failed or was cancelled.
+func (c *Client) Retry(ctx context.Context, id string, retry api.Retry) (api.RetryPlan, error) {
+	return postForm[api.RetryPlan](ctx, c, route("executions", id, "retry"), retry)
+}
+
+// RetryFailed retries a page of a workflow's failed executions.
+func (c *Client) RetryFailed(ctx context.Context, workflow string, retry api.RetryAll) (api.Retried, error) {
+	return postForm[api.Retried](ctx, c, route("workflows", workflow, "retry"), retry)
+}
+
+func postForm[T any](ctx context.Context, c *Client, target string, form any) (reply T, _ error) {
+	body, err := json.Marshal(form)
+	if err != nil {
+		return reply, err
+	}
+	return call[T](ctx, c, request{method: http.MethodPost, target: target, header: http.Header{"Content-Type": {"application/json"}}, body: body})
+}

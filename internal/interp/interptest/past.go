@@ -1,0 +1,32 @@
+package interptest
+
+import (
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+// host is Blobs, and the interp.Past of the attempts that have ended.
+type host struct {
+	Blobs
+	byFlow map[string][]*flow.Event
+	last   map[string]*flow.Event // by segment
+}
+
+func hostOf(blobs Blobs, log []flow.Event) host {
+	h := host{Blobs: blobs, byFlow: map[string][]*flow.Event{}, last: map[string]*flow.Event{}}
+	for _, e := range log {
+		id, _ := flow.Parse(e.FlowID) // the interpreter wrote it
+		h.byFlow[e.FlowID], h.last[id.Segment()] = append(h.byFlow[e.FlowID], &e), &e
+	}
+	return h
+}
+
+func (h host) Standing(id flow.ID) (flow.Standing, error) {
+	if end := h.last[id.Segment()]; end != nil {
+		return flow.Standing{Status: end.Status, Seq: end.Seq}, nil
+	}
+	return flow.Standing{}, nil
+}
+
+func (h host) End(id flow.ID) (*flow.Event, error) { return h.last[id.Segment()], nil }
+
+func (h host) Events(id flow.ID) ([]*flow.Event, error) { return h.byFlow[id.String()], nil }

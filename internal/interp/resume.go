@@ -1,0 +1,186 @@
+package interp
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/graph"
+)
+
+// A later attempt starts at the root like the first. Each scope first takes in its logged results, which evaluates
+// nothing and emits nothing, and then goes on from the last of them.
+
+// Past is the log of an execution's earlier attempts. The Host of a later attempt must be one.
+type Past interface {
+	// Standing tells of id's scope, which has emitted nothing in this attempt.
+	Standing(id flow.ID) (flow.Standing, error)
+	// End returns the last flow_finished of id's scope, or nil.
+	End(id flow.ID) (*flow.Event, error)
+	// Events returns those of one flow, by seq.
+	Events(id flow.ID) ([]*flow.Event, error)
+}
+
+func (m *Machine) isRetry() bool { return m.job.Execution.Attempt > 1 }
+
+// recall asks the Past. In a first attempt there is none.
+func recall[T any](m *Machine, ask func(Past, flow.ID) (T, error), id flow.ID) (answer T) {
+	if m.isRetry() {
+		var err error
+		answer, err = ask(m.host.(Past), id)
+		m.void(err)
+	}
+	return answer
+}
+
+// earlier returns the last event of a kind that a step, or with "" the scope, emitted in a flow, or nil.
+func (m *Machine) earlier(id flow.ID, step string, kind flow.Kind) *flow.Event {
+	for _, e := range slices.Backward(recall(m, Past.Events, id)) {
+		if e.Step == step && e.Kind == kind {
+			return e
+		}
+	}
+	return nil
+}
+
+func loggedValue(logged *flow.Value) *Value {
+	if logged == nil {
+		return nil
+	}
+	return &Value{Value: *logged}
+}
+
+// stands reports whether a scope keeps the end that it came to.
+func (m *Machine) stands(id flow.ID, status flow.Status) bool {
+	return status == flow.Succeeded || status == flow.Failed && id.Beside(m.job.Execution.Only)
+}
+
+// rejoin reports whether a scope that is about to start has started before. An iteration gets back its item.
+func (m *Machine) rejoin(s *scope) bool {
+	if s.Seq = recall(m, Past.Standing, s.Flow).Seq; s.Seq == 0 {
+		return false
+	}
+	started := m.earlier(s.Flow, "", flow.FlowStarted)
+	if started != nil && s.Flow.Last().Gateway == flow.ForEach {
+		s.bindItem(loggedValue(started.Input))
+	}
+	return started != nil
+}
+
+// catchUp takes in a scope's logged results, pass by pass. Unless the scope stands, those at which it stopped are
+// left out.
+func (m *Machine) catchUp(s *scope, stands bool) {
+	for pass := 0; pass != s.pass() && m.err == nil; {
+		pass = s.pass()
+		events := recall(m, Past.Events, s.Flow)
+		for _, result := range flow.Results(events) {
+			switch step := m.plan.Workflow.Steps[result.Step]; {
+			case step == nil:
+				m.void(fmt.Errorf("the log has a result of the step %s, which this version lacks", result.Step))
+			case stands || !flow.Stopped(events, result):
+				m.reuse(s, step, result)
+			}
+		}
+	}
+}
+
+// reuse does what finishing a step did, and leaves the token where this version leads from there. If it leads
+// nowhere, the token stays, and the step runs again.
+func (m *Machine) reuse(s *scope, step *graph.Step, result *flow.Event) {
+	output := loggedValue(result.Output)
+	named := func(member string) string {
+		data, _ := m.data(output).(map[string]any)
+		name, _ := data[member].(string)
+		return name
+	}
+	if step.Split != nil && result.Status != flow.Skipped {
+		for _, i := range step.Split.Order {
+			b := m.newScope(s.Flow.Branch(step.ID, step.Split.Branches[i].ID), s)
+			b.Status = flow.Running
+			m.catchUp(b, true)
+			s.bindAll(b.exports())
+			m.dropScope(b)
+		}
+	}
+	s.bind(stepsGroup+"."+step.ID, &Binding{Value: output, Status: result.Status, Error: result.Error})
+	switch s.Place = step.Next; {
+	case result.Status == flow.Failed && step.OnError == graph.Fail:
+		s.Place = step.Place
+	case result.Status == flow.Failed:
+		s.Place = step.OnError
+	case result.Status != flow.Succeeded:
+	case step.Back != nil:
+		to := m.plan.Workflow.Steps[named("to")].Place
+		s.countFiring(step)
+		s.carryBefore(to)
+		m.beginPass(s, to)
+	case step.Choice != nil && named("branch") != "":
+		s.Place = step.Place
+		if at := slices.IndexFunc(step.Choice.Cases, func(c graph.Case) bool { return c.ID == named("branch") }); at >= 0 {
+			s.Place = step.Choice.Cases[at].To
+		}
+	case step.Outcome != nil && step.Outcome.Spec.Writes:
+		m.writeVars(s, m.data(output)) // they were within the limit before
+	}
+}
+
+// keepBranches ends those branches of a Split, which has just begun, whose ends stand.
+func (m *Machine) keepBranches(s *scope) {
+	for _, i := range s.step().Split.Order {
+		b := s.branches[i]
+		was := recall(m, Past.Standing, b.Flow)
+		b.Seq = was.Seq
+		// One that was skipped may only have been blocked.
+		ready := !slices.ContainsFunc(b.plan.branch.Needs, func(needed int) bool { return s.branches[needed].Status == "" })
+		if m.stands(b.Flow, was.Status) || was.Status == flow.Skipped && ready {
+			if b.Status = was.Status; b.Status == flow.Failed {
+				b.Error = recall(m, Past.End, b.Flow).Error
+			}
+			m.catchUp(b, true)
+		}
+	}
+}
+
+// keepIteration counts a range's next item if its end stands, and reports whether it does.
+func (m *Machine) keepIteration() bool {
+	if !m.isRetry() {
+		return false
+	}
+	index := m.Range.Next
+	id := m.job.Flow.Iteration(m.job.Range.Step, index)
+	status := recall(m, Past.Standing, id).Status
+	if !m.stands(id, status) {
+		return false
+	}
+	m.Range.Next++
+	m.budget--
+	var label string
+	end := &flow.Event{}
+	if status == flow.Failed || m.body().output != nil {
+		if end = recall(m, Past.End, id); end == nil {
+			return true // the Host has failed
+		}
+	}
+	if status == flow.Failed {
+		if started := m.earlier(id, "", flow.FlowStarted); started != nil {
+			label = started.Label
+		}
+	}
+	m.count(index, status, loggedValue(end.Output), label, end.Error)
+	return true
+}
+
+// checkTotal refuses a list of another length than a Loop Over had before, since items are told apart by index.
+func (m *Machine) checkTotal(s *scope, total int) *flow.Error {
+	for _, e := range recall(m, Past.Events, s.Flow) {
+		if e.Step != s.step().ID || e.Kind != flow.Started || e.Input == nil {
+			continue
+		}
+		var before struct{ Total int }
+		if m.decode(loggedValue(e.Input), &before) && before.Total != total {
+			return flow.Errorf(flow.CodeExpression,
+				"items yields %d items, but %d before the retry; make it yield the same list, or start a new execution", total, before.Total)
+		}
+	}
+	return nil
+}
