@@ -40,7 +40,8 @@ func (m *Machine) tickSplit(s *scope) (moved bool) {
 			ended++
 		}
 		// A win counts at once, so that there is one winner. A failure counts once the others have had their move.
-		if failed = failed || b.Status == flow.Failed; split.Any && b.Status == flow.Succeeded {
+		// One that a retry leaves aside must not cancel the item which that retry is for.
+		if failed = failed || b.Status == flow.Failed && !b.Flow.Beside(m.job.Execution.Only); split.Any && b.Status == flow.Succeeded {
 			moved = open.decide() || moved
 		}
 	}

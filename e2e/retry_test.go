@@ -1,0 +1,42 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/e2e/rig"
+	"github.com/looptrail/looptrail/history/flow"
+)
+
+func TestARetryByCommandSurvivesAKill(t *testing.T) {
+	t.Parallel()
+	s := rig.Serve(t)
+	name := s.Publish(`output: ${{ steps.each.output.results }}
+steps:
+  - id: each
+    type: loop_over
+    items: [a, b, c]
+    output: ${{ steps.post.output.body }}
+    steps:
+      - {id: post, type: http, with: {url: "MOCK/${{ item }}", method: POST, json: "${{ item }}"}}
+      - {id: check, type: fail, if: item == "b" && execution.version == 1}
+      - {id: ask, type: task, if: item == "b", with: {title: Check, decisions: [ok]}}`)
+	id := s.Begin(name, "")
+	require.Equal(t, flow.Failed, s.Await(id).Status)
+	_, err := s.API.Publish(t.Context(), name)
+	require.NoError(t, err)
+
+	assert.Equal(t, fmt.Sprintf("Attempt 2 of %s, on version 1, would go on at:\n  b › check\nItems of each: 1 resumed, 0 started, 2 kept.\n", id),
+		s.Command("retry", id, "--preview").Stdout())
+	assert.Equal(t, "Retried 1 of the 1 failed executions of "+name+".\n", s.Command("retry", "--workflow", name, "--version", "2").Stdout())
+	s.Crash()
+	s.Answer(s.AwaitTasks(id, 1)[0], "ok")
+
+	assert.JSONEq(t, `["a", "b", "c"]`, s.Output(id))
+	assert.Equal(t, []string{"/a", "/b", "/c"}, s.Mock.Paths())
+	assert.Contains(t, s.Command("history", id).Stdout(), "Attempt 1 (v1): failed at")
+	s.CheckTree(id, s.Events(id))
+}
