@@ -70,7 +70,7 @@ func (l linked) finishedIn(id string, attempt int) (steps []string) {
 
 const (
 	askStep = "{id: ask, type: task, with: {title: Go on, decisions: [approved]}}"
-	mended   = "false"
+	mended  = "false"
 )
 
 func failingIf(condition string) string {

@@ -120,7 +120,7 @@ func (m *Machine) reuse(s *scope, step *graph.Step, result *flow.Event) {
 			s.Place = step.Choice.Cases[at].To
 		}
 	case step.Outcome != nil && step.Outcome.Spec.Writes:
-		m.writeVars(s, m.data(output)) // they were within the limit before
+		_ = m.writeVars(s, m.data(output)) // they were within the limit before
 	}
 }
 
