@@ -83,7 +83,7 @@ tasks:
 
   scale:
     desc: Measure large loops and their memory, on both stores (about 11 minutes)
-    cmds: [go test ./bench -run '^$' -bench 'Scale|Cancel|Million|Links' -benchtime 1x -timeout 2h]
+    cmds: [go test ./bench -run '^$' -bench 'Scale|Cancel|Million|Links|Retry' -benchtime 1x -timeout 2h]
 
   soak:
     desc: Kill servers and workers at random moments, and check that nothing is lost (about 7 minutes)

@@ -28,7 +28,7 @@ output: ${{ steps.ask.output }}`)
 		ID: task.ID, Execution: id, Workflow: "w", Step: "ask", FlowID: "root(1)", Title: "Pay", Description: "Look first",
 		Status: api.TaskOpen, Assignees: []string{"legal"}, Decisions: []string{"approved", "rejected"},
 		Fields: []field.Field{{Name: "sum", Type: field.Number}}, CreatedAt: task.CreatedAt.UTC(), Answer: json.RawMessage("null"),
-		Exclude: []string{}, Approvals: api.TaskApprovals{Needed: 1, Given: []string{}}, Trail: []api.TaskEntry{},
+		Exclude: []string{}, Files: []api.TaskFile{}, Approvals: api.TaskApprovals{Needed: 1, Given: []string{}}, Trail: []api.TaskEntry{},
 		Context:   api.TaskContext{Items: []string{}, Passes: []int{1}},
 		MayAnswer: api.Permission{Allowed: true}, MayReassign: api.Permission{Allowed: true},
 	}, task)

@@ -1,1 +1,0 @@
-import{H as e,L as t,ot as n}from"./index-CWW5AobE.js";var r=n();function i(e,n){return t(`/files/{id}/content`,{path:{id:e},query:{task:n}})}function a({value:t,task:n}){let a=[t].flat().filter(e);return a.length===0?`None`:a.map(({id:e,name:t})=>r.jsx(`div`,{children:r.jsx(`a`,{href:i(String(e),n),download:!0,children:String(t)})},String(e)))}export{i as n,a as t};
