@@ -35,7 +35,7 @@ func TestAnExecutionKeepsEveryDigit(t *testing.T) {
 		require.NoError(t, err)
 		require.NotNil(t, got.FinishedAt)
 		assert.Equal(t, api.Execution{
-			ID: accepted.ID, Workflow: "w", Version: 1, Status: flow.Succeeded, Title: "Run of w",
+			ID: accepted.ID, Workflow: "w", Version: 1, Attempt: 1, Status: flow.Succeeded, Title: "Run of w",
 			StartedAt: got.StartedAt.UTC(), StartedBy: "admin", FinishedAt: got.FinishedAt, Output: json.RawMessage(trigger),
 		}, got)
 		assert.Equal(t, "{}", string(s.result(s.start("")).Output))
