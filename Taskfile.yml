@@ -38,10 +38,10 @@ tasks:
     vars: &unlinked
       PACKAGES:
         sh: |
-          for package in $(go list ./...); do
+          for package in $(go list ./server ./...); do # the slowest starts first
             [ "$(go list -deps -test "$package" | grep -c '^go.temporal.io/server/temporal$')" != 0 ] || printf '%s ' "$package"
           done
-    cmds: ["go test -race -short {{.PACKAGES}}"] # -short cuts the property tests to a fifth
+    cmds: ["go test -race -short -vet=off {{.PACKAGES}}"] # -short cuts the tests that only compute
 
   race:build:
     desc: Compile what the race detector needs

@@ -96,7 +96,14 @@ func TestAPanicBecomesAnError(t *testing.T) {
 	assert.ErrorContains(t, err, "the evaluator failed")
 }
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it computes for seconds, on one goroutine")
+	}
+}
+
 func TestTheBudgetAllowsAMillionItems(t *testing.T) {
+	skipIfShort(t)
 	for source, want := range map[string]int{
 		`len(0..999999)`: 1_000_000,
 		`0..999999 | map(# * 2) | filter(# % 4 == 0) | sum()`: 499_999_000_000,
@@ -113,6 +120,7 @@ func TestTheBudgetAllowsAMillionItems(t *testing.T) {
 }
 
 func TestARunawayExpressionFails(t *testing.T) {
+	skipIfShort(t)
 	const doubled = `reduce(1..80, [#acc, #acc], 0)`
 	for source, want := range map[string]string{
 		`1..9000000000`: "budget of 256 MiB",

@@ -20,13 +20,17 @@ func TestLanguage(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.txt")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
+	seeds := uint64(4)
+	if testing.Short() {
+		seeds = 1
+	}
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		require.NoError(t, err)
 		for _, one := range strings.Split(string(text), "=== ")[1:] {
 			name, source, _ := strings.Cut(one, "\n")
 			t.Run(name, func(t *testing.T) {
-				for seed := range uint64(4) {
+				for seed := range seeds {
 					run := interptest.Simulation{Source: source, Seed: seed, Forgetful: seed > 1}.Run(t)
 					interptest.CheckLog(t, run.Events)
 					assert.Zero(t, run.OpenTasks)
