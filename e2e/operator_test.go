@@ -171,6 +171,7 @@ func TestAnOperatorEndsWorkflows(t *testing.T) {
 			id, tasks := startWaiting(s)
 			for line := range strings.Lines(o.workflow("list", "--query", `WorkflowType = "History" AND ExecutionStatus = "Running"`)) {
 				if fields := strings.Fields(line); len(fields) > 1 && fields[0] == "Running" {
+					assert.Contains(t, o.workflow("describe", "--workflow-id", fields[1], "--output", "json"), `"priorityKey": 1`)
 					o.workflow("terminate", "--workflow-id", fields[1])
 				}
 			}

@@ -144,6 +144,8 @@ func (f *Folder) wake(ctx context.Context, partition int) error {
 	options := client.StartWorkflowOptions{
 		TaskQueue:     f.queue,
 		StaticSummary: fmt.Sprintf("Keeps the Segment Trees of partition %d", partition),
+		// Ahead of every execution, or a burst of starts would leave all histories behind until it had drained.
+		Priority: temporal.Priority{PriorityKey: 1},
 	}
 	id := fmt.Sprintf("%s-history-%d", f.queue, partition)
 	return cluster.Call(ctx, func(ctx context.Context) error {
