@@ -3,7 +3,6 @@ package workflows
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
@@ -25,25 +24,13 @@ const (
 // tendFiles announces uploads, and frees the room of the files that are gone, until ctx ends.
 func (e *Engine) tendFiles(ctx context.Context) {
 	var tending sync.WaitGroup
-	tending.Go(func() { keepDoing(ctx, "announce uploads", announceInterval, e.Files.Arrived(), e.announceUploads) })
-	keepDoing(ctx, "sweep files", fileSweepInterval, nil, func(ctx context.Context) error { return e.Files.Sweep(ctx, time.Now()) })
+	tending.Go(func() {
+		keepDoing(ctx, "a worker failed to announce uploads, and keeps trying", announceInterval, e.Files.Arrived(), e.announceUploads)
+	})
+	keepDoing(ctx, "a worker failed to sweep files, and keeps trying", fileSweepInterval, nil, func(ctx context.Context) error {
+		return e.Files.Sweep(ctx, time.Now())
+	})
 	tending.Wait()
-}
-
-// keepDoing repeats work after each interval, or sooner if it is woken, until ctx ends.
-func keepDoing(ctx context.Context, what string, interval time.Duration, wake <-chan struct{}, work func(context.Context) error) {
-	for failing := false; ctx.Err() == nil; {
-		err := work(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			slog.Warn("a worker failed to "+what+", and keeps trying", "error", err)
-		}
-		failing = err != nil
-		select {
-		case <-time.After(interval):
-		case <-wake:
-		case <-ctx.Done():
-		}
-	}
 }
 
 // announceUploads emits file.uploaded for each upload, oldest first. The event has the file's id, so a repeat is ignored.

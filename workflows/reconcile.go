@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -31,26 +30,16 @@ const (
 // reconcile finishes, until ctx ends, what a crash or an operator left half done, and reminds of and escalates
 // tasks. Any number may run at once.
 func (e *Engine) reconcile(ctx context.Context) {
-	since, failing := time.Unix(0, 0), false
-	for {
+	since := time.Unix(0, 0)
+	keepDoing(ctx, "the reconciler failed, and keeps trying", reconcileInterval, nil, func(ctx context.Context) error {
 		began := time.Now()
 		e.links.telling.ask("")
 		err := errors.Join(e.redeliver(ctx), e.Folder.Revive(ctx), e.closeTerminatedRoots(ctx, since), e.Tasks.Sweep(ctx, time.Now().UTC()))
-		switch {
-		case ctx.Err() != nil:
-			return
-		case err == nil:
+		if err == nil {
 			since = began.Add(-visibilityLag)
-		case !failing:
-			slog.Warn("the reconciler failed, and keeps trying", "error", err)
 		}
-		failing = err != nil
-		select {
-		case <-time.After(reconcileInterval):
-		case <-ctx.Done():
-			return
-		}
-	}
+		return err
+	})
 }
 
 // redeliver wakes the steps of tasks whose answer was stored just before a crash.

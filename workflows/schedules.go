@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/looptrail/looptrail/internal/graph"
@@ -114,22 +113,14 @@ func (s *Schedules) retime(ctx context.Context, state *scheduleState, current sc
 
 // run works in each worker's background until ctx ends.
 func (s *Schedules) run(ctx context.Context) {
-	followed := map[string]int64{}
-	for sweeps, failing := 0, false; ; sweeps++ {
-		var err error
+	followed, sweeps := map[string]int64{}, 0
+	keepDoing(ctx, "the schedules cannot be seen to; it keeps trying", sweepInterval, nil, func(ctx context.Context) (err error) {
 		if sweeps%sweepsPerSurvey == 0 {
 			err = s.survey(ctx, followed)
 		}
-		if err = errors.Join(err, s.sweep(ctx, time.Now())); err != nil && !failing && ctx.Err() == nil {
-			slog.Warn("the schedules cannot be seen to; it keeps trying", "error", err)
-		}
-		failing = err != nil
-		select {
-		case <-time.After(sweepInterval):
-		case <-ctx.Done():
-			return
-		}
-	}
+		sweeps++
+		return errors.Join(err, s.sweep(ctx, time.Now()))
+	})
 }
 
 // survey follows the schedules whose publish a crash cut short. One that should have stopped finds out at its next tick.
