@@ -97,7 +97,10 @@ func TestEveryRouteWithEachRoleAndWithNone(t *testing.T) {
 		}
 	}
 	expected := maps.Clone(leastRoles)
-	for _, more := range []map[string]string{deliveriesRoles, formsRoles, filesRoles, connectionsRoles, retryRoles} {
+	for _, more := range []map[string]string{
+		deliveriesRoles, formsRoles, filesRoles, connectionsRoles, retryRoles,
+		sharingRoles, oidcRoles, auditRoles, removalRoles, draftsRoles, authoringRoles, trialsRoles, bpmnRoles,
+	} {
 		maps.Copy(expected, more)
 	}
 	require.Equal(t, expected, published)

@@ -121,6 +121,14 @@ func New(config Config) (http.Handler, error) {
 	s.addForms(routes)
 	s.addFiles(routes)
 	s.addConnections(routes)
+	s.addSharing(routes)
+	s.addSingleSignOn(routes)
+	s.addAudit(routes)
+	s.addRemoval(routes)
+	s.addDrafts(routes)
+	s.addAuthoring(routes)
+	s.addTestRuns(routes)
+	s.addBPMN(routes)
 	if err := s.addAbout(routes); err != nil {
 		return nil, err
 	}

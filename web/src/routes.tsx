@@ -72,6 +72,21 @@ const workflow = createRoute({
   component: lazyRouteComponent(() => import("./pages/workflows/WorkflowPage"), "WorkflowPage"),
 });
 
+const newWorkflow = createRoute({
+  getParentRoute,
+  path: "/new-workflow",
+  beforeLoad: needs("editor"),
+  component: lazyRouteComponent(() => import("./pages/editor/NewWorkflowPage"), "NewWorkflowPage"),
+});
+
+const editor = createRoute({
+  getParentRoute,
+  path: "/workflows/$name/edit",
+  beforeLoad: needs("editor"),
+  validateSearch: textParams("tab", "step"),
+  component: lazyRouteComponent(() => import("./pages/editor/EditorPage"), "EditorPage"),
+});
+
 const executions = createRoute({
   getParentRoute,
   path: "/executions",
@@ -153,6 +168,14 @@ const people = createRoute({
   component: lazyRouteComponent(() => import("./pages/people/PeoplePage"), "PeoplePage"),
 });
 
+const audit = createRoute({
+  getParentRoute,
+  path: "/audit",
+  beforeLoad: needs("admin"),
+  validateSearch: textParams("actor", "action", "subject", "from", "to"),
+  component: lazyRouteComponent(() => import("./pages/audit/AuditPage"), "AuditPage"),
+});
+
 const account = createRoute({
   getParentRoute,
   path: "/account",
@@ -169,6 +192,8 @@ export const routeTree = root.addChildren([
     home,
     workflows,
     workflow,
+    newWorkflow,
+    editor,
     deliveries,
     events,
     executions,
@@ -179,6 +204,7 @@ export const routeTree = root.addChildren([
     files,
     connections,
     people,
+    audit,
     account,
     unknown,
   ]),

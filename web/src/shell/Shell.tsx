@@ -1,6 +1,6 @@
 import "./shell.css";
 import { Link, Outlet, useLocation } from "@tanstack/react-router";
-import { Activity, CircleUserRound, ClipboardList, Folder, Inbox, Plug, Users, Workflow } from "lucide-react";
+import { Activity, CircleUserRound, ClipboardList, Folder, Inbox, Plug, ScrollText, Users, Workflow } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { covers, useMe } from "../api/me";
 import { HoldBanner } from "../pages/deliveries/HoldBanner";
@@ -14,6 +14,7 @@ const sections = [
   { to: "/files", label: "Files", Icon: Folder, needs: "operator" },
   { to: "/connections", label: "Connections", Icon: Plug, needs: "editor" },
   { to: "/people", label: "People", Icon: Users, needs: "admin" },
+  { to: "/audit", label: "Audit", Icon: ScrollText, needs: "admin" },
 ] as const;
 
 export function Shell() {

@@ -1,0 +1,5 @@
+package server
+
+import "github.com/danielgtaylor/huma/v2"
+
+func (s *service) addAuthoring(huma.API) {}

@@ -1,0 +1,3 @@
+package server_test
+
+var removalRoles = map[string]string{}

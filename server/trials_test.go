@@ -1,0 +1,3 @@
+package server_test
+
+var trialsRoles = map[string]string{}

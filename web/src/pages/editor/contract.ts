@@ -1,0 +1,22 @@
+import type { Schemas } from "../../api/client";
+
+/** The keys and indexes that lead from a definition's root to one of its parts, such as ["steps", 2, "with"]. */
+export type Path = readonly (string | number)[];
+
+/** What the inspector shows. The path of the workflow is empty. */
+export interface Selection {
+  kind: "workflow" | "trigger" | "step" | "branch";
+  path: Path;
+}
+
+/** What every part of the editor is given. The draft's text is the only state: all else is derived from it. */
+export interface DraftProps {
+  name: string;
+  text: string;
+  /** The server's, for a text that may be a few keystrokes old. */
+  faults: Schemas["Fault"][];
+  /** Changes in quick succession with the same `run` are undone together. */
+  onChange: (text: string, run?: string) => void;
+  selection: Selection;
+  onSelect: (selection: Selection) => void;
+}
