@@ -46,6 +46,7 @@ type Source struct {
 	store.Meta `bson:",inline"`
 	Text       []byte    `json:"text"`
 	SavedAt    time.Time `json:"savedAt"`
+	SavedBy    string    `json:"savedBy,omitempty"` // of a draft
 }
 
 // Library holds the workflows. It is safe for concurrent use, by any number of processes.
@@ -99,11 +100,6 @@ func (l *Library) ByEvent(ctx context.Context, event string) iter.Seq2[*Workflow
 	return l.workflows.All(ctx, store.Query{Index: "by_event", Equal: []string{event}})
 }
 
-// Draft returns a workflow's draft, or store.ErrNotFound.
-func (l *Library) Draft(ctx context.Context, name string) (*Source, error) {
-	return l.drafts.Get(ctx, name)
-}
-
 // Source returns a version's definition, or store.ErrNotFound.
 func (l *Library) Source(ctx context.Context, name string, version int) (*Source, error) {
 	return l.versions.Get(ctx, versionID(name, version))
@@ -143,28 +139,17 @@ func (l *Library) Releases(ctx context.Context, name, cursor string, limit int) 
 
 func versionID(name string, version int) string { return fmt.Sprintf("%s@%d", name, version) }
 
-// SaveDraft replaces a workflow's draft, however faulty the new one is. The caller checks the name and the limits.
-func (l *Library) SaveDraft(ctx context.Context, name string, text []byte) error {
-	now := time.Now().UTC()
-	if err := l.drafts.Insert(ctx, &Source{Meta: store.Meta{ID: name}, Text: text, SavedAt: now}); err != nil {
-		return err
-	}
-	if err := l.drafts.Update(ctx, name, func(draft *Source) { draft.Text, draft.SavedAt = text, now }); err != nil {
-		return err
-	}
-	if err := l.workflows.Insert(ctx, &Workflow{Meta: store.Meta{ID: name}, SavedAt: now}); err != nil {
-		return err
-	}
-	return l.workflows.Update(ctx, name, func(w *Workflow) { w.SavedAt = now })
-}
-
 // Check returns the faults that publishing text under name would be refused for.
 func (l *Library) Check(name string, text []byte) (*graph.Workflow, []graph.Fault) {
 	return graph.ParseAs(name, text, l.catalogue)
 }
 
-// Publish makes the draft the next version, and returns its number. It fails with store.ErrNotFound or a *RefusedError.
-func (l *Library) Publish(ctx context.Context, name string) (int, error) {
+// Vet may refuse to publish a draft. It is shown the very one that would become the version.
+type Vet func(draft *Source, definition *graph.Workflow) error
+
+// Publish makes the draft the next version, and returns its number. It fails with store.ErrNotFound, a *RefusedError,
+// or the error of a vet.
+func (l *Library) Publish(ctx context.Context, name string, vets ...Vet) (int, error) {
 	standing, err := l.Workflow(ctx, name)
 	if err != nil {
 		return 0, err
@@ -176,6 +161,11 @@ func (l *Library) Publish(ctx context.Context, name string) (int, error) {
 	definition, faults := l.Check(name, draft.Text)
 	if len(faults) > 0 {
 		return 0, &RefusedError{Faults: faults}
+	}
+	for _, vet := range vets {
+		if err := vet(draft, definition); err != nil {
+			return 0, err
+		}
 	}
 	// A number may be taken by a publish that is under way, or that a crash cut short.
 	version := standing.Latest
