@@ -15,15 +15,17 @@ import (
 
 var activityOutcome = typed(linked(outcome.Spec{
 	Type:        "activity",
+	Title:       "Your own code",
+	Group:       outcome.Services,
 	Description: "Runs your own code: a Temporal activity, served by a worker in any language.",
 	Check:       checkActivity,
 }), runActivity)
 
 type activityInput struct {
-	Name       string        `param:"name,required" doc:"The name under which the worker registers the activity."`
-	Queue      string        `param:"queue,required" doc:"The task queue that the worker polls."`
-	Input      *any          `param:"input" doc:"The activity's one argument. Left out, it gets none."`
-	TryTimeout time.Duration `param:"try_timeout" doc:"How long a worker may take over one try. Default: the step's timeout, or else 1h."`
+	Name       string        `param:"name,required" title:"Activity" doc:"The name under which the worker registers the activity."`
+	Queue      string        `param:"queue,required" title:"Task queue" doc:"The task queue that the worker polls."`
+	Input      *any          `param:"input,common" doc:"The activity's one argument. Left out, it gets none."`
+	TryTimeout time.Duration `param:"try_timeout" title:"Time for one try" doc:"How long a worker may take over one try. Default: the step's timeout, or else 1h."`
 	Heartbeat  time.Duration `param:"heartbeat" doc:"For an activity that sends heartbeats: after how long a silence its worker counts as lost."`
 }
 

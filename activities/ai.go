@@ -13,23 +13,43 @@ import (
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 )
 
 var aiOutcome = typed(definition{
-	spec: outcome.Spec{Type: "ai", Description: "Asks a language model, at any endpoint that speaks OpenAI's Chat Completions.", Check: checkAI},
+	spec: outcome.Spec{
+		Type:        "ai",
+		Title:       "Ask a model",
+		Group:       outcome.Services,
+		Description: "Asks a language model, at any endpoint that speaks OpenAI's Chat Completions.",
+		Check:       checkAI,
+		Output:      aiOutput,
+	},
 	mode: changesService,
 }, runAI)
 
 type aiInput struct {
-	Connection string         `param:"connection,required" doc:"A connection to the API, such as https://api.openai.com/v1."`
+	Connection string         `param:"connection,required" holds:"connection" doc:"A connection to the API, such as https://api.openai.com/v1."`
 	Model      string         `param:"model,required" doc:"The model's name at that endpoint."`
-	System     string         `param:"system" doc:"Instructions that come before all else."`
+	System     string         `param:"system,common" title:"Instructions" holds:"prose" doc:"Instructions that come before all else."`
 	Messages   []any          `param:"messages" doc:"The conversation so far, as objects with a role and content."`
-	Prompt     string         `param:"prompt" doc:"What is asked. It follows the messages."`
-	Files      any            `param:"files" doc:"A text file, or a list of them, sent with the prompt."`
-	Schema     map[string]any `param:"schema" doc:"A JSON Schema that the answer has to fit."`
+	Prompt     string         `param:"prompt,common" holds:"prose" doc:"What is asked. It follows the messages."`
+	Files      any            `param:"files" holds:"files" doc:"A text file, or a list of them, sent with the prompt."`
+	Schema     map[string]any `param:"schema" title:"Schema of the answer" doc:"A JSON Schema that the answer has to fit."`
 	Tools      []any          `param:"tools" doc:"What the model may ask to have called, as objects with a name, description and parameters."`
 	Options    map[string]any `param:"options" doc:"More keys of the request, such as temperature. A null removes its key."`
+}
+
+func aiOutput(with map[string]any) shape.Shape {
+	data := shape.Any("data")
+	for _, name := range jsonval.Keys(valueAt[map[string]any](with, "schema", "properties")) {
+		data = shape.Object("data", append(data.Members, shape.Any(name))...)
+	}
+	return shape.Object("",
+		shape.Text("text"), data.OrNull(), shape.List("tool_calls", shape.Object("", shape.Text("id"), shape.Text("name"), shape.Object("arguments"))),
+		shape.List("messages", shape.Object("", shape.Text("role"), shape.Any("content"))), shape.Text("finish_reason").Like("stop"), shape.Text("model"),
+		shape.Object("usage", shape.Number("prompt_tokens").OrNull(), shape.Number("completion_tokens").OrNull(), shape.Number("total_tokens").OrNull()),
+	)
 }
 
 // maxPromptFiles is the most bytes of files in one prompt, which is more than any model takes.

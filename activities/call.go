@@ -10,14 +10,16 @@ import (
 
 var callOutcome = typed(linked(outcome.Spec{
 	Type:        flow.TypeCall,
+	Title:       "Run another workflow",
+	Group:       outcome.Links,
 	Description: "Runs another workflow as an execution of its own, and ends with its output or error.",
 	Waits:       true,
 	Check:       checkCall,
 }), runCall)
 
 type callInput struct {
-	Workflow string `param:"workflow,required" doc:"The name of a published workflow."`
-	Input    *any   `param:"input" doc:"What that workflow sees as trigger. Default: {}."`
+	Workflow string `param:"workflow,required" holds:"workflow" doc:"The name of a published workflow."`
+	Input    *any   `param:"input,common" doc:"What that workflow sees as trigger. Default: {}."`
 }
 
 const maxCallDepth = 8

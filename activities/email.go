@@ -16,23 +16,31 @@ import (
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/connections"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 )
 
 var emailOutcome = typed(definition{
-	spec: outcome.Spec{Type: "email", Description: "Sends an e-mail, over SMTP.", Check: checkEmail},
+	spec: outcome.Spec{
+		Type:        "email",
+		Title:       "E-mail",
+		Group:       outcome.Services,
+		Description: "Sends an e-mail, over SMTP.",
+		Check:       checkEmail,
+		Output:      yields(shape.Object("", shape.Text("message_id"))),
+	},
 	mode: changesService,
 }, runEmail)
 
 type emailInput struct {
-	Connection  string `param:"connection,required" doc:"A connection of the kind smtp."`
-	To          names  `param:"to" doc:"An address, or a list of them. Each may have a name, as in Ann Lee <ann@example.com>."`
+	Connection  string `param:"connection,required" holds:"mail_server" doc:"A connection of the kind smtp."`
+	To          names  `param:"to,common" doc:"An address, or a list of them. Each may have a name, as in Ann Lee <ann@example.com>."`
 	Cc          names  `param:"cc" doc:"Who gets a copy."`
 	Bcc         names  `param:"bcc" doc:"Who gets a copy that the others do not see."`
 	From        string `param:"from" doc:"The sender. Default: the connection's."`
 	ReplyTo     string `param:"reply_to" doc:"Where replies go."`
 	Subject     string `param:"subject,required" doc:"One line. A line break becomes a space."`
-	Text        string `param:"text" doc:"The body, as plain text."`
-	Attachments any    `param:"attachments" doc:"A file, or a list of them."`
+	Text        string `param:"text,common" holds:"prose" doc:"The body, as plain text."`
+	Attachments any    `param:"attachments" holds:"files" doc:"A file, or a list of them."`
 }
 
 const (

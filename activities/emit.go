@@ -7,21 +7,25 @@ import (
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/events"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 )
 
 var emitOutcome = typed(definition{
 	spec: outcome.Spec{
 		Type:        "emit",
+		Title:       "Send an event",
+		Group:       outcome.Links,
 		Description: "Sends an event, which starts the workflows and wakes the steps that wait for it.",
+		Output:      yields(shape.Event(shape.Any(""))),
 		Check:       func(with map[string]any) []outcome.Fault { return checkEvent(with, "type") },
 	},
 	mode: func(outcome.Call) outcome.Mode { return outcome.Change },
 }, runEmit)
 
 type emitInput struct {
-	Type string `param:"type,required" doc:"The event's type, such as order.shipped."`
-	Key  any    `param:"key" doc:"What the event is about, as text or a number, such as an order's id."`
-	Data any    `param:"data" doc:"Any value."`
+	Type string `param:"type,required" title:"Event type" doc:"The event's type, such as order.shipped."`
+	Key  any    `param:"key,common" doc:"What the event is about, as text or a number, such as an order's id."`
+	Data any    `param:"data,common" doc:"Any value."`
 }
 
 // checkEvent checks the key, and the parameter that holds an event's type.

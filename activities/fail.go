@@ -8,12 +8,17 @@ import (
 )
 
 var failOutcome = typed(definition{
-	spec: outcome.Spec{Type: "fail", Description: "Fails with a message and a code of your own."},
+	spec: outcome.Spec{
+		Type:        "fail",
+		Title:       "Stop with an error",
+		Group:       outcome.Flow,
+		Description: "Fails with a message and a code of your own.",
+	},
 	mode: pure,
 }, runFail)
 
 type failInput struct {
-	Message string `param:"message" doc:"What went wrong. By default it names the step."`
+	Message string `param:"message,common" doc:"What went wrong. By default it names the step."`
 	Code    string `param:"code" doc:"The error's code, for later steps to test. Default: failed."`
 }
 

@@ -6,17 +6,25 @@ import (
 
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 )
 
 var fileCopyOutcome = typed(definition{
-	spec: outcome.Spec{Type: "file_copy", Description: "Makes a new file with the bytes and metadata of another.", Check: checkPlace},
+	spec: outcome.Spec{
+		Type:        "file_copy",
+		Title:       "Copy a file",
+		Group:       outcome.Data,
+		Description: "Makes a new file with the bytes and metadata of another.",
+		Check:       checkPlace,
+		Output:      yields(shape.File("")),
+	},
 	mode: changing,
 }, runFileCopy)
 
 type fileCopyInput struct {
-	File   any    `param:"file,required" doc:"The file, or its id."`
-	Folder string `param:"folder" doc:"A path such as /archive, which is made if need be. Default: that of the file."`
-	Name   string `param:"name" doc:"Default: that of the file."`
+	File   any    `param:"file,required" holds:"file" doc:"The file, or its id."`
+	Folder string `param:"folder,common" holds:"folder" doc:"A path such as /archive, which is made if need be. Default: that of the file."`
+	Name   string `param:"name,common" title:"Name of the copy" doc:"Default: that of the file."`
 }
 
 func runFileCopy(ctx context.Context, r *Registry, call outcome.Call, in fileCopyInput) (outcome.Result, error) {

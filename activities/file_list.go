@@ -10,17 +10,24 @@ import (
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
 var fileListOutcome = typed(definition{
-	spec: outcome.Spec{Type: "file_list", Description: "Lists the files in a folder."},
+	spec: outcome.Spec{
+		Type:        "file_list",
+		Title:       "List files",
+		Group:       outcome.Data,
+		Description: "Lists the files in a folder.",
+		Output:      yields(shape.Object("", shape.List("files", shape.File("")), shape.Number("count"))),
+	},
 	mode: reading,
 }, runFileList)
 
 type fileListInput struct {
-	Folder   string         `param:"folder,required" doc:"A path such as /invoices. The folders inside it are not searched."`
-	Name     string         `param:"name" doc:"The name, in any letter case. A * stands for any text and a ? for one character."`
+	Folder   string         `param:"folder,required" holds:"folder" doc:"A path such as /invoices. The folders inside it are not searched."`
+	Name     string         `param:"name,common" doc:"The name, in any letter case. A * stands for any text and a ? for one character."`
 	Metadata map[string]any `param:"metadata" doc:"Values that the file's metadata must have. A null matches a key that is absent."`
 	Order    string         `param:"order" enum:"name,newest,oldest" doc:"Default: name."`
 	Limit    int            `param:"limit" doc:"The most files to give. Default: all."`

@@ -5,16 +5,23 @@ import (
 
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 )
 
 var fileMetadataOutcome = typed(definition{
-	spec: outcome.Spec{Type: "file_metadata", Description: "Changes a file's metadata, and gives the file as it is now."},
+	spec: outcome.Spec{
+		Type:        "file_metadata",
+		Title:       "Set a file's metadata",
+		Group:       outcome.Data,
+		Description: "Changes a file's metadata, and gives the file as it is now.",
+		Output:      yields(shape.File("")),
+	},
 	mode: changing,
 }, runFileMetadata)
 
 type fileMetadataInput struct {
-	File     any            `param:"file,required" doc:"The file, or its id."`
-	Metadata map[string]any `param:"metadata" doc:"The keys to set. Other keys stay, and a null removes its key."`
+	File     any            `param:"file,required" holds:"file" doc:"The file, or its id."`
+	Metadata map[string]any `param:"metadata,common" doc:"The keys to set. Other keys stay, and a null removes its key."`
 }
 
 func runFileMetadata(ctx context.Context, r *Registry, _ outcome.Call, in fileMetadataInput) (outcome.Result, error) {

@@ -5,17 +5,25 @@ import (
 
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 )
 
 var fileMoveOutcome = typed(definition{
-	spec: outcome.Spec{Type: "file_move", Description: "Moves or renames a file, which keeps its id.", Check: checkFileMove},
+	spec: outcome.Spec{
+		Type:        "file_move",
+		Title:       "Move a file",
+		Group:       outcome.Data,
+		Description: "Moves or renames a file, which keeps its id.",
+		Check:       checkFileMove,
+		Output:      yields(shape.File("")),
+	},
 	mode: changing,
 }, runFileMove)
 
 type fileMoveInput struct {
-	File   any     `param:"file,required" doc:"The file, or its id."`
-	Folder *string `param:"folder" doc:"A path such as /contracts/signed, which is made if need be. Default: where it is."`
-	Name   *string `param:"name" doc:"Default: the name that it has."`
+	File   any     `param:"file,required" holds:"file" doc:"The file, or its id."`
+	Folder *string `param:"folder,common" holds:"folder" doc:"A path such as /contracts/signed, which is made if need be. Default: where it is."`
+	Name   *string `param:"name,common" title:"New name" doc:"Default: the name that it has."`
 }
 
 func checkFileMove(with map[string]any) []outcome.Fault {

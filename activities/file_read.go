@@ -12,17 +12,25 @@ import (
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 	"github.com/looptrail/looptrail/internal/sheet"
 )
 
 var fileReadOutcome = typed(definition{
-	spec: outcome.Spec{Type: "file_read", Description: "Reads a file as text, as JSON, or as the rows of a CSV.", Check: checkFileRead},
+	spec: outcome.Spec{
+		Type:        "file_read",
+		Title:       "Read a file",
+		Group:       outcome.Data,
+		Description: "Reads a file as text, as JSON, or as the rows of a CSV.",
+		Check:       checkFileRead,
+		Output:      fileReadOutput,
+	},
 	mode: reading,
 }, runFileRead)
 
 type fileReadInput struct {
-	File      any      `param:"file,required" doc:"The file, or its id."`
-	Format    string   `param:"format" enum:"text,json,csv" doc:"Default: csv if a parameter below is for one, and else by the file's name and type."`
+	File      any      `param:"file,required" holds:"file" doc:"The file, or its id."`
+	Format    string   `param:"format,common" enum:"text,json,csv" doc:"Default: csv if a parameter below is for one, and else by the file's name and type."`
 	Encoding  string   `param:"encoding" doc:"Of a file without a byte-order mark, such as windows-1252. Default: utf-8."`
 	Columns   []string `param:"columns" doc:"The columns of a CSV to read, under these names. Each must be in the header, in any letter case, spacing and punctuation. Default: all."`
 	Separator string   `param:"separator" doc:"What stands between a CSV's cells: one character, or tab. Default: a comma, semicolon, tab or bar, whichever fits."`
@@ -33,6 +41,26 @@ type fileReadInput struct {
 	Decimal   string   `param:"decimal" enum:"point,comma" doc:"The mark before a number's fraction. Default: the one that its column shows."`
 	Dates     []string `param:"dates" doc:"The columns of a CSV to give as dates, written 2031-12-31."`
 	DateOrder string   `param:"date_order" enum:"day_first,month_first" doc:"How to read 01/02/2031. Default: as its column shows."`
+}
+
+func fileReadOutput(with map[string]any) shape.Shape {
+	row := shape.Object("")
+	for _, column := range listed(with["columns"]) {
+		if name, ok := asText(column); ok {
+			row.Members = append(row.Members, shape.Any(name))
+		}
+	}
+	rows, columns := shape.List("rows", row), shape.List("columns", shape.Text(""))
+	text, value := shape.Text("text"), shape.Any("json").Titled("JSON")
+	switch format, _ := asText(with["format"]); strings.ToLower(format) {
+	case "text":
+		return shape.Object("", text)
+	case "json":
+		return shape.Object("", value)
+	case "csv":
+		return shape.Object("", rows, columns)
+	}
+	return shape.Object("", rows.OrNull(), columns.OrNull(), text.OrNull(), value.OrNull())
 }
 
 const (

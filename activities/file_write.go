@@ -15,24 +15,32 @@ import (
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 	"github.com/looptrail/looptrail/internal/sheet"
 )
 
 var fileWriteOutcome = typed(definition{
-	spec: outcome.Spec{Type: "file_write", Description: "Makes a new file of text, of JSON, or of rows as CSV.", Check: checkFileWrite},
+	spec: outcome.Spec{
+		Type:        "file_write",
+		Title:       "Write a file",
+		Group:       outcome.Data,
+		Description: "Makes a new file of text, of JSON, or of rows as CSV.",
+		Check:       checkFileWrite,
+		Output:      yields(shape.File("")),
+	},
 	mode: changing,
 }, runFileWrite)
 
 type fileWriteInput struct {
 	Name      string         `param:"name,required" doc:"The file's name, such as report.csv."`
-	Folder    string         `param:"folder" doc:"A path such as /reports/2031, which is made if need be. Default: the top folder."`
+	Folder    string         `param:"folder,common" holds:"folder" doc:"A path such as /reports/2031, which is made if need be. Default: the top folder."`
 	Metadata  map[string]any `param:"metadata" doc:"The file's metadata."`
-	Text      *string        `param:"text" doc:"The text to write."`
-	JSON      any            `param:"json" doc:"The value to write as JSON."`
-	Rows      *[]any         `param:"rows" doc:"The rows to write as CSV: objects, or lists of cells."`
+	Text      *string        `param:"text,common" holds:"prose" doc:"The text to write."`
+	JSON      any            `param:"json,common" title:"JSON" doc:"The value to write as JSON."`
+	Rows      *[]any         `param:"rows,common" doc:"The rows to write as CSV: objects, or lists of cells."`
 	Columns   []string       `param:"columns" doc:"The header of rows, and which of the objects' keys to write. Default: all keys, sorted."`
 	Separator string         `param:"separator" doc:"What stands between the cells of rows: one character, or tab. Default: a comma, or a tab in a .tsv."`
-	BOM       *bool          `param:"bom" doc:"Whether rows start with a byte-order mark, which Excel needs to read UTF-8. Default: only if they are not all ASCII."`
+	BOM       *bool          `param:"bom" title:"Byte-order mark" doc:"Whether rows start with a byte-order mark, which Excel needs to read UTF-8. Default: only if they are not all ASCII."`
 }
 
 // maxWrittenRows is more than an input can be, since rows with few of many keys grow as CSV.

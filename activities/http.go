@@ -14,25 +14,41 @@ import (
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/netguard"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
 var httpOutcome = typed(definition{
-	spec: outcome.Spec{Type: "http", Description: "Calls a URL, and returns the status, headers and body of the reply.", Check: checkHTTP},
+	spec: outcome.Spec{
+		Type:        "http",
+		Title:       "Web request",
+		Group:       outcome.Services,
+		Description: "Calls a URL, and returns the status, headers and body of the reply.",
+		Check:       checkHTTP,
+		Output:      httpOutput,
+	},
 	mode: httpMode,
 }, runHTTP)
 
 type httpInput struct {
-	URL        urlText        `param:"url,required" doc:"An http or https URL, or a path that goes on from the connection's. Every expression but a leading one is percent-encoded."`
-	Connection *string        `param:"connection" doc:"The connection whose URL, credentials and limits the call uses."`
-	Method     string         `param:"method" enum:"GET,HEAD,OPTIONS,POST,PUT,PATCH,DELETE" doc:"The request's method. Default: GET."`
+	URL        urlText        `param:"url,required" title:"URL" doc:"An http or https URL, or a path that goes on from the connection's. Every expression but a leading one is percent-encoded."`
+	Connection *string        `param:"connection,common" holds:"connection" doc:"The connection whose URL, credentials and limits the call uses."`
+	Method     string         `param:"method,common" enum:"GET,HEAD,OPTIONS,POST,PUT,PATCH,DELETE" doc:"The request's method. Default: GET."`
 	Query      map[string]any `param:"query" doc:"Added to the URL's own query. A null is left out, and a list repeats its name."`
 	Headers    map[string]any `param:"headers" doc:"The request's headers. A null is left out, and a list repeats its name."`
-	JSON       *any           `param:"json" doc:"A body, sent as JSON. Null is a body too."`
-	Form       map[string]any `param:"form" doc:"A body, sent as a URL-encoded form. A null is left out, and a list repeats its name."`
-	Multipart  map[string]any `param:"multipart" doc:"A body, sent as a multipart form of texts and files. A null is left out, and a list repeats its name."`
-	Body       *string        `param:"body" doc:"A body, sent as it is. Its type is text/plain unless headers give another."`
-	SaveAs     *string        `param:"save_as" doc:"A path, such as reports/may.pdf. The body of the reply becomes a file there."`
+	JSON       *any           `param:"json,common" title:"JSON body" doc:"A body, sent as JSON. Null is a body too."`
+	Form       map[string]any `param:"form" title:"Form body" doc:"A body, sent as a URL-encoded form. A null is left out, and a list repeats its name."`
+	Multipart  map[string]any `param:"multipart" title:"Multipart body" doc:"A body, sent as a multipart form of texts and files. A null is left out, and a list repeats its name."`
+	Body       *string        `param:"body" title:"Text body" holds:"prose" doc:"A body, sent as it is. Its type is text/plain unless headers give another."`
+	SaveAs     *string        `param:"save_as" title:"Save the reply as" doc:"A path, such as reports/may.pdf. The body of the reply becomes a file there."`
+}
+
+func httpOutput(with map[string]any) shape.Shape {
+	output := shape.Object("", shape.Any("body"), shape.Number("status").Like(http.StatusOK), shape.Object("headers"))
+	if with["save_as"] != nil {
+		output.Members = append(output.Members, shape.File("file"))
+	}
+	return output
 }
 
 // The codes that http fails with, besides the engine's.

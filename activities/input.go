@@ -16,6 +16,7 @@ import (
 	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 )
 
 // urlText is a text whose template percent-encodes its expressions.
@@ -44,6 +45,7 @@ var kinds = map[reflect.Type]outcome.Kind{
 // typed completes d from the struct In, whose tags are the one source of its parameters:
 //
 //	Method string `param:"method,required" enum:"GET,POST" doc:"What the editor shows."`
+//	Signer string `param:"signer,common" title:"Who signs" holds:"people" doc:"..."`
 //
 // run gets only an input that has passed those and the Spec's Check.
 func typed[In any](d definition, run func(context.Context, *Registry, outcome.Call, In) (outcome.Result, error)) definition {
@@ -70,8 +72,11 @@ func paramsOf(input reflect.Type) []outcome.Param {
 		if t.Kind() == reflect.Pointer {
 			t = t.Elem()
 		}
-		name, required := strings.CutSuffix(f.Tag.Get("param"), ",required")
-		params[i] = outcome.Param{Name: name, Description: f.Tag.Get("doc"), Kind: kinds[t], Required: required}
+		name, rank, _ := strings.Cut(f.Tag.Get("param"), ",")
+		params[i] = outcome.Param{
+			Name: name, Description: f.Tag.Get("doc"), Kind: kinds[t], Required: rank == "required",
+			Title: f.Tag.Get("title"), Common: rank == "common", Holds: outcome.Holds(f.Tag.Get("holds")),
+		}
 		if t.Kind() == reflect.Struct {
 			params[i].Kind, params[i].Params = outcome.Record, paramsOf(t)
 		}
@@ -250,6 +255,11 @@ func toFields(v any) ([]field.Field, error) {
 		return nil, errors.New("is not a usable list of fields: " + faults[0].Message)
 	}
 	return fields, nil
+}
+
+// yields is the Output of an outcome whose parameters do not bear on it.
+func yields(output shape.Shape) func(map[string]any) shape.Shape {
+	return func(map[string]any) shape.Shape { return output }
 }
 
 // fault makes a Fault. Its message is shown alone, so it has to name the parameter.

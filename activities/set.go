@@ -9,6 +9,8 @@ import (
 var setOutcome = definition{
 	spec: outcome.Spec{
 		Type:        "set",
+		Title:       "Set values",
+		Group:       outcome.Data,
 		Description: "Writes variables. All are evaluated before any is written.",
 		Writes:      true,
 	},

@@ -8,13 +8,17 @@ import (
 	"time"
 
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 	"github.com/looptrail/looptrail/internal/tasks"
 )
 
 var signOutcome = typed(definition{
 	spec: outcome.Spec{
 		Type:        "sign",
+		Title:       "Signature",
+		Group:       outcome.People,
 		Description: "Shows files to a signer, who signs or declines. It is not a qualified electronic signature.",
+		Output:      yields(signOutput),
 		Waits:       true,
 		Withdraws:   true,
 		Check:       checkSign,
@@ -25,13 +29,19 @@ var signOutcome = typed(definition{
 }, runSign)
 
 type signInput struct {
-	Signer      string          `param:"signer,required" doc:"The person who signs, or a group of whom one does."`
-	Files       any             `param:"files,required" doc:"What is signed: a file, its id, or a list of those."`
-	Title       string          `param:"title" doc:"What the inbox shows. By default it names the files."`
-	Description string          `param:"description" doc:"What signing means."`
-	Exclude     names           `param:"exclude" doc:"The people or groups that may never sign. A null is left out."`
-	Remind      []time.Duration `param:"remind" doc:"When to remind the signer, each counted from when the request opens."`
+	Signer      string          `param:"signer,required" holds:"people" doc:"The person who signs, or a group of whom one does."`
+	Files       any             `param:"files,required" title:"Files to sign" holds:"files" doc:"What is signed: a file, its id, or a list of those."`
+	Title       string          `param:"title,common" doc:"What the inbox shows. By default it names the files."`
+	Description string          `param:"description" holds:"prose" doc:"What signing means."`
+	Exclude     names           `param:"exclude" title:"Never these people" holds:"people" doc:"The people or groups that may never sign. A null is left out."`
+	Remind      []time.Duration `param:"remind" title:"Remind after" doc:"When to remind the signer, each counted from when the request opens."`
 }
+
+var signOutput = shape.Object("",
+	shape.Text("decision", tasks.Signed, tasks.Declined), shape.Text("by").Titled("Signed by"), shape.Time("at").Titled("Signed at"),
+	shape.Text("comment").OrNull(),
+	shape.List("files", shape.Object("", shape.Text("id"), shape.Text("name"), shape.Number("size"), shape.Text("sha256"))),
+)
 
 const codeDeclined = "declined"
 

@@ -8,17 +8,25 @@ import (
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 )
 
 var slackOutcome = typed(definition{
-	spec: outcome.Spec{Type: "slack", Description: "Posts a message to a Slack channel.", Check: checkSlack},
+	spec: outcome.Spec{
+		Type:        "slack",
+		Title:       "Slack message",
+		Group:       outcome.Services,
+		Description: "Posts a message to a Slack channel.",
+		Check:       checkSlack,
+		Output:      yields(shape.Object("", shape.Text("channel"), shape.Text("ts").Titled("Thread"))),
+	},
 	mode: changesService,
 }, runSlack)
 
 type slackInput struct {
-	Connection string `param:"connection,required" doc:"A connection to https://slack.com/api, with a token that has chat:write."`
+	Connection string `param:"connection,required" holds:"connection" doc:"A connection to https://slack.com/api, with a token that has chat:write."`
 	Channel    string `param:"channel,required" doc:"A channel's ID or name, or a member's ID for a direct message."`
-	Text       string `param:"text,required" doc:"The message. Nothing in it can mention anyone."`
+	Text       string `param:"text,required" holds:"prose" doc:"The message. Nothing in it can mention anyone."`
 	Thread     string `param:"thread" doc:"The ts of the message that this one replies to."`
 	Mention    names  `param:"mention" doc:"Who is notified: IDs of members and user groups, here, channel or everyone."`
 }

@@ -12,17 +12,27 @@ import (
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 )
 
 var waitOutcome = typed(definition{
-	spec: outcome.Spec{Type: "wait", Description: "Waits for a while, or until a time.", Waits: true, Check: checkWait},
+	spec: outcome.Spec{
+		Type:        "wait",
+		Title:       "Wait",
+		Group:       outcome.Flow,
+		Description: "Waits for a while, or until a time.",
+		Waits:       true,
+		Check:       checkWait,
+		Output:      yields(shape.Object("")),
+		Start:       map[string]any{"for": "1h"},
+	},
 	mode: pure,
 }, runWait)
 
 type waitInput struct {
-	For      *time.Duration `param:"for" doc:"How long to wait."`
-	Until    string         `param:"until" doc:"When to go on, such as 2031-05-17 09:30. A past time ends the wait at once."`
-	Timezone string         `param:"timezone" doc:"The zone of an until that has no offset, such as Europe/Berlin. Default: UTC."`
+	For      *time.Duration `param:"for,common" doc:"How long to wait."`
+	Until    string         `param:"until,common" doc:"When to go on, such as 2031-05-17 09:30. A past time ends the wait at once."`
+	Timezone string         `param:"timezone" title:"Time zone" holds:"timezone" doc:"The zone of an until that has no offset, such as Europe/Berlin. Default: UTC."`
 }
 
 func checkWait(with map[string]any) []outcome.Fault {

@@ -5,11 +5,15 @@ import (
 
 	"github.com/looptrail/looptrail/internal/events"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 )
 
 var waitForEventOutcome = withLastLook(typed(linked(outcome.Spec{
 	Type:        "wait_for_event",
+	Title:       "Wait for an event",
+	Group:       outcome.Links,
 	Description: "Waits for an event. One that came earlier in the execution counts too.",
+	Output:      yields(shape.Event(shape.Any(""))),
 	Waits:       true,
 	Check:       checkWaitForEvent,
 }), runWaitForEvent))
@@ -30,8 +34,8 @@ func withLastLook(d definition) definition {
 }
 
 type waitForEventInput struct {
-	Event string `param:"event,required" doc:"The event's type, such as order.paid."`
-	Key   any    `param:"key" doc:"The key that the event must have, as text or a number. Left out, any event of the type will do."`
+	Event string `param:"event,required" title:"Event type" doc:"The event's type, such as order.paid."`
+	Key   any    `param:"key,common" doc:"The key that the event must have, as text or a number. Left out, any event of the type will do."`
 }
 
 func checkWaitForEvent(with map[string]any) []outcome.Fault {

@@ -1,3 +1,5 @@
 package server_test
 
-var authoringRoles = map[string]string{}
+var authoringRoles = map[string]string{
+	"GET /api/v1/catalogue": "operator",
+}

@@ -2,11 +2,21 @@
 // what an outcome takes, and how it is called. It holds no outcome itself.
 package outcome
 
-// Spec describes one type of outcome to the validator, the JSON Schema and the interpreter.
+import "github.com/looptrail/looptrail/internal/shape"
+
+// Spec describes one type of outcome to the validator, the JSON Schema, the editor and the interpreter.
 type Spec struct {
 	Type        string
 	Description string
 	Params      []Param
+
+	// Title and Group say how the editor's palette lists it. By default it goes by its Type, among the Services.
+	Title string
+	Group Group
+	// Start is the `with` of a step that is added in the editor.
+	Start map[string]any
+	// Output, if set, gets `with` as Check does, even a faulty one, and tells the editor what the step will yield.
+	Output func(with map[string]any) shape.Shape
 
 	// Writes marks an outcome whose `with` takes any keys, and whose output is written to vars.
 	Writes bool
@@ -23,6 +33,18 @@ type Spec struct {
 	// output, or "" if none has to.
 	MustBeRead func(with map[string]any) string
 }
+
+// Group is a heading of the editor's palette.
+type Group string
+
+// The groups.
+const (
+	People   Group = "People"
+	Flow     Group = "Flow"
+	Data     Group = "Data and files"
+	Services Group = "Services"
+	Links    Group = "Workflows and events"
+)
 
 // Unknown stands for a value that only a run can tell.
 type Unknown struct{}
@@ -41,7 +63,28 @@ type Param struct {
 	Required    bool
 	Enum        []string // of a Text, in any letter case; empty allows any text
 	Params      []Param  // of a Record
+
+	// The rest is for the editor's form.
+	Title  string // its label, if the Name does not read well
+	Common bool   // it is shown from the start, as a Required one is
+	Holds  Holds
 }
+
+// Holds says what a parameter's value names or is, so that the editor can offer fitting ones.
+type Holds string
+
+// What a parameter may hold.
+const (
+	HoldsProse      Holds = "prose" // text of several lines
+	HoldsPeople     Holds = "people"
+	HoldsFile       Holds = "file"
+	HoldsFiles      Holds = "files"
+	HoldsFolder     Holds = "folder"
+	HoldsWorkflow   Holds = "workflow"
+	HoldsConnection Holds = "connection" // of any kind but smtp
+	HoldsMailServer Holds = "mail_server"
+	HoldsTimezone   Holds = "timezone"
+)
 
 // Kind is the type of a parameter's value. A template may stand for a value of any kind.
 type Kind string

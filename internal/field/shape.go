@@ -1,0 +1,35 @@
+package field
+
+import "github.com/looptrail/looptrail/internal/shape"
+
+// Shape describes the answers to a list of field definitions, as Parse takes it. A faulty field is left out.
+func Shape(list any) shape.Shape {
+	answers := shape.Object("")
+	definitions, _ := list.([]any)
+	for _, definition := range definitions {
+		if fields, _ := Parse([]any{definition}); len(fields) == 1 && fields[0].Name != "" {
+			answers.Members = append(answers.Members, fields[0].shape())
+		}
+	}
+	return answers
+}
+
+func (f Field) shape() shape.Shape {
+	s := shape.Any(f.Name)
+	switch f.Type {
+	case Text, Choice:
+		s = shape.Text(f.Name, f.Options...)
+	case Number:
+		s = shape.Number(f.Name)
+	case Date:
+		s = shape.Text(f.Name).Like("2031-12-31")
+	case Checkbox:
+		s = shape.Boolean(f.Name)
+	case File:
+		s = shape.File(f.Name)
+	case Files:
+		s = shape.List(f.Name, shape.File(""))
+	}
+	s.Title, s.Optional = f.Title, !f.Required && f.Default == nil && f.Type != Checkbox && f.Type != Files
+	return s
+}

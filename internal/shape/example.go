@@ -1,0 +1,66 @@
+package shape
+
+import (
+	"cmp"
+	"maps"
+	"strings"
+)
+
+// maxExample bounds the values in one example: a shape that shares its parts can be vast when written out.
+const maxExample = 500
+
+// Example makes up a jsonval value of the shape. What only a run can tell is null.
+func (s Shape) Example() any {
+	room := maxExample
+	return s.example(&room)
+}
+
+func (s Shape) example(room *int) any {
+	switch *room--; {
+	case *room < 0:
+		return nil
+	case s.like != nil:
+		return s.like
+	case len(s.Options) > 0:
+		return s.Options[0]
+	}
+	switch s.Type {
+	case TypeText:
+		return "example " + cmp.Or(strings.ReplaceAll(s.Name, "_", " "), "text")
+	case TypeNumber:
+		return 1
+	case TypeBoolean:
+		return true
+	case TypeList:
+		if item := s.Item.example(room); item != nil {
+			return []any{item}
+		}
+		return []any{}
+	case TypeObject, TypeFile:
+		object := map[string]any{}
+		for _, member := range s.Members[:min(len(s.Members), *room)] {
+			object[member.Name] = member.example(room)
+		}
+		return object
+	}
+	return nil
+}
+
+// Complete adds an example of each member that an object has to have and lacks, as one does that was made before
+// a field was added.
+func (s Shape) Complete(value any) any {
+	object, isObject := value.(map[string]any)
+	if !isObject {
+		return value
+	}
+	object = maps.Clone(object)
+	room := maxExample
+	for _, member := range s.Members {
+		if held, has := object[member.Name]; has {
+			object[member.Name] = member.Complete(held)
+		} else if !member.Optional {
+			object[member.Name] = member.example(&room)
+		}
+	}
+	return object
+}
