@@ -49,6 +49,8 @@ type Problem struct {
 	Status int           `json:"status"`
 	Detail string        `json:"detail" doc:"What is wrong, and what to change."`
 	Errors []graph.Fault `json:"errors,omitempty" doc:"The faults of a definition that cannot be published."`
+
+	Refusals []BPMNRefusal `json:"refusals,omitempty" doc:"The elements for which a BPMN file cannot be imported."`
 }
 
 func (p *Problem) Error() string { return cmp.Or(p.Detail, p.Title) }
