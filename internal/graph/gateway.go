@@ -28,7 +28,7 @@ func (c *compiler) branches(s *draftStep, keys *table) []record {
 func (c *compiler) choice(s *draftStep) *Choice {
 	choice, records := &Choice{}, c.branches(s, caseKeys)
 	for i, rec := range records {
-		if !rec.has("when") && i < len(records)-1 {
+		if !rec.has("when") && !rec.unfinished() && i < len(records)-1 {
 			c.refuse(s.ID, rec.line, `only the last branch may omit "when"; give the branch %q one, or move it to the end`, rec.text("id"))
 		}
 		choice.Cases = append(choice.Cases, Case{ID: rec.text("id"), When: c.expression(s.site(), rec.get("when"))})

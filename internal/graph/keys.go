@@ -61,6 +61,7 @@ var workflowKeys = &table{what: "a workflow", keys: []key{
 	{name: "vars", form: formMapping, optional: true, doc: "The initial variables. Its strings are templates."},
 	{name: "steps", form: formSteps, required: true, doc: "The steps, in order."},
 	{name: "output", form: formAny, doc: "The result of an execution that succeeds. Its strings are templates."},
+	todoKey,
 }}
 
 var stepKeys = []key{
@@ -71,6 +72,7 @@ var stepKeys = []key{
 	{name: "next", form: formString, doc: "Where to go on: a later step of this scope, or end."},
 	{name: "on_error", form: formString, doc: "After a failure: fail, continue, or a later step of this scope."},
 	{name: "timeout", form: formTimeout, doc: "How long the whole step may take."},
+	todoKey,
 }
 
 func stepTable(what string, own ...key) *table {
@@ -119,6 +121,7 @@ var caseKeys = &table{what: "a conditional branch", keys: []key{
 	{name: "when", form: formCondition, doc: "The branch is taken if this holds. Only the last may omit it."},
 	{name: "steps", form: formSteps, doc: "The branch's steps."},
 	{name: "next", form: formString, doc: "Where to go on when its steps run out: a later step of this scope, or end."},
+	todoKey,
 }}
 
 var branchKeys = &table{what: "a parallel branch", keys: []key{
@@ -126,4 +129,5 @@ var branchKeys = &table{what: "a parallel branch", keys: []key{
 	{name: "when", form: formCondition, doc: "The branch is skipped unless this holds."},
 	{name: "needs", form: formStrings, optional: true, doc: "The branches that must end before it starts."},
 	{name: "steps", form: formSteps, required: true, doc: "The branch's steps."},
+	todoKey,
 }}

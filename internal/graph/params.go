@@ -44,9 +44,13 @@ func (c *compiler) with(s *draftStep, spec *outcome.Spec) *expr.Program {
 			programs[p.key], written[p.key] = c.template(s.site(), p.value), p.value.plain(asWritten)
 		}
 	} else {
-		rec = c.record(s.ID, n, paramKeys(spec))
+		keys := paramKeys(spec)
+		for i := range keys.keys {
+			keys.keys[i].required = keys.keys[i].required && !s.rec.unfinished()
+		}
+		rec = c.record(s.ID, n, keys)
 	}
-	sound := c.refusals == before
+	sound := c.refusals == before && !s.rec.unfinished()
 	for _, p := range spec.Params {
 		value := rec.get(p.Name)
 		if value == nil {

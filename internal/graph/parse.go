@@ -20,11 +20,23 @@ func ParseAs(name string, source []byte, catalogue []outcome.Spec) (*Workflow, [
 }
 
 func parse(savedAs *string, source []byte, catalogue []outcome.Spec) (*Workflow, []Fault) {
+	c, _, workflow, unread := compileSource(savedAs, source, catalogue)
+	if unread != nil {
+		return nil, unread
+	}
+	if len(c.faults) > 0 {
+		return nil, c.sorted()
+	}
+	return workflow, nil
+}
+
+// compileSource checks a definition to its end, faulty or not. Text that cannot be read gives only unread.
+func compileSource(savedAs *string, source []byte, catalogue []outcome.Spec) (c *compiler, root *node, w *Workflow, unread []Fault) {
 	root, written, no := read(source)
 	if no != nil {
-		return nil, no.faults
+		return nil, nil, nil, no.faults
 	}
-	c := &compiler{
+	c = &compiler{
 		report:    report{seen: map[Fault]bool{}},
 		catalogue: slices.Clone(catalogue),
 		written:   map[string]int{},
@@ -36,11 +48,7 @@ func parse(savedAs *string, source []byte, catalogue []outcome.Spec) (*Workflow,
 		c.written[id]++
 	}
 	c.reportFlaws(root, "", written)
-	workflow := c.workflow(root, savedAs)
-	if len(c.faults) > 0 {
-		return nil, c.sorted()
-	}
-	return workflow, nil
+	return c, root, c.workflow(root, savedAs), nil
 }
 
 // compiler builds one workflow. It goes on after a fault, assuming what the writer probably meant.

@@ -71,8 +71,9 @@ func (r *report) record(step string, n *node, t *table) record {
 			}
 		}
 	}
+	r.todo(step, rec)
 	for _, k := range t.keys {
-		if k.required && !rec.has(k.name) {
+		if k.required && !rec.has(k.name) && !rec.unfinished() {
 			r.refuse(step, n.line, "%s needs the %s %q; add it. %s", t.what, noun, k.name, k.doc)
 		}
 	}

@@ -83,7 +83,7 @@ func (c *compiler) step(scope *draftScope, n *node) *draftStep {
 	s.Type = c.stepType(s.ID, n.get("type"))
 	spec, keys := c.spec(s.Type), gatewayKeys[s.Type]
 	switch {
-	case spec != nil:
+	case spec != nil || s.Type == TypeTodo:
 		keys = outcomeKeys
 	case keys == nil:
 		keys = anyStepKeys()
@@ -103,6 +103,8 @@ func (c *compiler) step(scope *draftScope, n *node) *draftStep {
 	case flow.TypeLoopBack:
 		s.Back = &Back{To: nowhere, Max: s.rec.count("max")}
 		scope.backs = append(scope.backs, s)
+	case TypeTodo:
+		c.placeholder(s)
 	default:
 		c.mayAct = true
 		if spec != nil {
@@ -119,7 +121,7 @@ func (c *compiler) stepType(step string, n *node) string {
 	if n == nil || !n.isText() {
 		return ""
 	}
-	if gatewayKeys[n.text] != nil || c.spec(n.text) != nil {
+	if gatewayKeys[n.text] != nil || c.spec(n.text) != nil || n.text == TypeTodo {
 		return n.text
 	}
 	known := typeNames(c.catalogue)

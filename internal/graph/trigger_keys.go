@@ -14,7 +14,7 @@ var triggerTypes = []string{TriggerManual, TriggerForm, TriggerWebhook, TriggerS
 
 func triggerTable(what string, own ...[]key) *table {
 	kind := key{name: "type", form: formString, required: true, doc: "The kind of trigger: manual, form, webhook, schedule or event."}
-	return &table{what: what, keys: append([]key{kind}, slices.Concat(own...)...)}
+	return &table{what: what, keys: slices.Concat([]key{kind}, slices.Concat(own...), []key{todoKey})}
 }
 
 var triggerKeys = map[string]*table{

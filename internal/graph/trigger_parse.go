@@ -171,7 +171,9 @@ func (c *compiler) schedule(rec record) *Schedule {
 	case rec.has("cron") && rec.has("every"):
 		c.refuse("", rec.lineOf("every"), `a schedule has "cron" or "every", not both; remove one`)
 	case !rec.has("cron") && !rec.has("every"):
-		c.refuse("", rec.line, `a schedule needs "cron", as in "30 2 * * *", or "every", as in 15m; add one`)
+		if !rec.unfinished() {
+			c.refuse("", rec.line, `a schedule needs "cron", as in "30 2 * * *", or "every", as in 15m; add one`)
+		}
 	case rec.get("cron") != nil:
 		if s.Cron, err = calendar.ParseCron(rec.text("cron")); err != nil {
 			c.refuse("", rec.lineOf("cron"), `"cron": %v`, err)
