@@ -1,0 +1,155 @@
+package bpmn
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+)
+
+// definitions is a file.
+type definitions struct {
+	el        *etree.Element
+	byID      map[string]*etree.Element
+	processes []*process
+}
+
+// process is a process or a sub-process: elements, and the sequence flows among them.
+type process struct {
+	el       *etree.Element
+	elements []*element
+	flows    []*sequenceFlow
+	// broken holds the flows and boundary events that name an element which is not here.
+	broken []*etree.Element
+}
+
+// element is an activity, an event or a gateway. Its kind is el.Tag.
+type element struct {
+	el       *etree.Element
+	id, name string
+	in, out  []*sequenceFlow
+	// events are an event's definitions, such as its timerEventDefinition.
+	events     []*etree.Element
+	boundaries []*element
+	host       *element // of a boundary event
+	inner      *process // of a sub-process
+}
+
+type sequenceFlow struct {
+	el        *etree.Element
+	id, name  string
+	from, to  *element
+	condition *etree.Element // nil if it has none
+	isDefault bool
+}
+
+var (
+	taskTags       = []string{"task", "userTask", "manualTask", "serviceTask", "scriptTask", "businessRuleTask", "sendTask", "receiveTask"}
+	subProcessTags = []string{"subProcess", "transaction", "adHocSubProcess"}
+	eventTags      = []string{"startEvent", "endEvent", "intermediateCatchEvent", "intermediateThrowEvent", "boundaryEvent", "implicitThrowEvent"}
+	gatewayTags    = []string{"exclusiveGateway", "parallelGateway", "inclusiveGateway", "eventBasedGateway", "complexGateway"}
+	elementTags    = slices.Concat(taskTags, subProcessTags, eventTags, gatewayTags, []string{"callActivity"})
+)
+
+func (e *element) is(tags ...string) bool { return slices.Contains(tags, e.el.Tag) }
+
+// event returns the kind of an event's first definition, as in "timer", or "".
+func (e *element) event() string {
+	if len(e.events) == 0 {
+		return ""
+	}
+	return strings.TrimSuffix(e.events[0].Tag, "EventDefinition")
+}
+
+func readDefinitions(root *etree.Element) *definitions {
+	d := &definitions{el: root, byID: map[string]*etree.Element{}}
+	d.index(root)
+	for _, el := range children(root, "process") {
+		d.processes = append(d.processes, d.readProcess(el))
+	}
+	return d
+}
+
+func (d *definitions) index(el *etree.Element) {
+	if id := attr(el, "id"); id != "" && d.byID[id] == nil {
+		d.byID[id] = el
+	}
+	for _, c := range el.ChildElements() {
+		if c.Tag != "extensionElements" && inModel(c) {
+			d.index(c)
+		}
+	}
+}
+
+// resolve follows a reference, which is an id or a QName. It returns nil if nothing has that id.
+func resolve[T any](byID map[string]*T, ref string) *T {
+	return cmp.Or(byID[ref], byID[localPart(ref)])
+}
+
+func localPart(ref string) string { return ref[strings.LastIndexAny(ref, ":#")+1:] }
+
+// readProcess goes by the flows' own ends, since the incoming and outgoing children are optional.
+func (d *definitions) readProcess(el *etree.Element) *process {
+	p, byID := &process{el: el}, map[string]*element{}
+	for _, c := range el.ChildElements() {
+		if slices.Contains(elementTags, c.Tag) && inModel(c) {
+			e := d.readElement(c)
+			p.elements = append(p.elements, e)
+			if e.id != "" && byID[e.id] == nil {
+				byID[e.id] = e
+			}
+		}
+	}
+	for _, c := range children(el, "sequenceFlow") {
+		f := &sequenceFlow{
+			el: c, id: attr(c, "id"), name: nameOf(c), condition: child(c, "conditionExpression"),
+			from: resolve(byID, attr(c, "sourceRef")), to: resolve(byID, attr(c, "targetRef")),
+		}
+		if f.from == nil || f.to == nil {
+			p.broken = append(p.broken, c)
+			continue
+		}
+		ref := attr(f.from.el, "default")
+		f.isDefault = f.id != "" && (ref == f.id || localPart(ref) == f.id)
+		p.flows, f.from.out, f.to.in = append(p.flows, f), append(f.from.out, f), append(f.to.in, f)
+	}
+	for _, e := range p.elements {
+		e.orderFlows()
+		if !e.is("boundaryEvent") {
+			continue
+		}
+		if e.host = resolve(byID, attr(e.el, "attachedToRef")); e.host == nil {
+			p.broken = append(p.broken, e.el)
+		} else {
+			e.host.boundaries = append(e.host.boundaries, e)
+		}
+	}
+	return p
+}
+
+func (d *definitions) readElement(el *etree.Element) *element {
+	e := &element{el: el, id: attr(el, "id"), name: nameOf(el)}
+	if e.is(subProcessTags...) {
+		e.inner = d.readProcess(el)
+	}
+	for _, c := range el.ChildElements() {
+		if c.Tag == "eventDefinitionRef" {
+			c = resolve(d.byID, content(c))
+		}
+		if c != nil && strings.HasSuffix(c.Tag, "EventDefinition") {
+			e.events = append(e.events, c)
+		}
+	}
+	return e
+}
+
+// orderFlows puts the outgoing flows in the order in which conditions are tried: that of the outgoing children.
+func (e *element) orderFlows() {
+	listed := children(e.el, "outgoing")
+	early := map[string]int{} // below zero, so that the flows which are not listed come last
+	for i, ref := range listed {
+		early[localPart(content(ref))] = i - len(listed)
+	}
+	slices.SortStableFunc(e.out, func(a, b *sequenceFlow) int { return early[localPart(a.id)] - early[localPart(b.id)] })
+}

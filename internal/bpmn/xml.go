@@ -1,0 +1,152 @@
+package bpmn
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/beevik/etree"
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits of a file.
+const (
+	MaxBytes    = 10 << 20
+	maxNesting  = 100
+	maxElements = 200_000
+)
+
+// modelNamespace is that of BPMN 2.0's elements.
+const modelNamespace = "http://www.omg.org/spec/BPMN/20100524/MODEL"
+
+// readXML returns the definitions of a file. No entity is resolved but XML's own five.
+func readXML(data []byte) (*etree.Element, error) {
+	if len(data) > MaxBytes {
+		return nil, fmt.Errorf("the file is larger than the limit of %d MiB; divide it, or remove the pictures in it", MaxBytes>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fmt.Errorf("the file is not text: %w", err)
+	}
+	// A byte-order mark outranks the declaration. And what can be read as it is, is not the UTF-16 that it may claim.
+	marked := !bytes.Equal(text, data)
+	decode := func(label string, input io.Reader) (io.Reader, error) {
+		if marked || strings.HasPrefix(strings.ToLower(label), "utf-16") {
+			return input, nil
+		}
+		return charset.NewReaderLabel(label, input)
+	}
+	if err := checkXML(text, decode); err != nil {
+		return nil, err
+	}
+	document := etree.NewDocument()
+	document.ReadSettings.CharsetReader = decode
+	if err := document.ReadFromBytes(text); err != nil {
+		return nil, fmt.Errorf("the file is not well-formed XML: %w", err)
+	}
+	switch root := document.Root(); {
+	case root == nil:
+		return nil, errors.New("the file holds no XML; export the diagram as BPMN 2.0 XML")
+	case root.Tag != "definitions" || !inModel(root):
+		return nil, fmt.Errorf("the file is not BPMN 2.0: it starts with <%.64s> of the namespace %.100q, not with <definitions> of %s; export the diagram as BPMN 2.0 XML",
+			root.Tag, root.NamespaceURI(), modelNamespace)
+	default:
+		return root, nil
+	}
+}
+
+// checkXML applies the limits before any tree is built.
+func checkXML(text []byte, decode func(string, io.Reader) (io.Reader, error)) error {
+	decoder := xml.NewDecoder(bytes.NewReader(text))
+	decoder.CharsetReader = decode
+	for depth, count := 0, 0; ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return fmt.Errorf("the file is not well-formed XML: %.300w", err)
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			depth, count = depth+1, count+1+len(token.Attr)/4
+			if depth > maxNesting {
+				return fmt.Errorf("the file's elements are nested past the limit of %d deep; flatten its sub-processes", maxNesting)
+			}
+			if count > maxElements {
+				return errors.New("the file has more than the limit of 200,000 elements; divide it")
+			}
+		case xml.EndElement:
+			depth--
+		case xml.Directive:
+			if bytes.Contains(token, []byte("ENTITY")) {
+				return errors.New("the file declares entities, which are never resolved; remove its DOCTYPE, and write their values out")
+			}
+		}
+	}
+}
+
+// inModel reports whether an element is BPMN's own. Tools vary the end of the namespace, as in MODEL-XMI.
+func inModel(el *etree.Element) bool {
+	_, rest, _ := strings.Cut(el.NamespaceURI(), "://")
+	return strings.HasPrefix(rest, strings.TrimPrefix(modelNamespace, "http://"))
+}
+
+// children returns the children that BPMN calls tag, whatever their prefix. A nil element has none.
+func children(el *etree.Element, tag string) (found []*etree.Element) {
+	if el == nil {
+		return nil
+	}
+	for _, c := range el.ChildElements() {
+		if c.Tag == tag && inModel(c) {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+// child returns the first of children, or nil.
+func child(el *etree.Element, tag string) *etree.Element {
+	if found := children(el, tag); len(found) > 0 {
+		return found[0]
+	}
+	return nil
+}
+
+// attr returns one of BPMN's own attributes, which have no prefix.
+func attr(el *etree.Element, key string) string {
+	if el == nil {
+		return ""
+	}
+	for _, a := range el.Attr {
+		if a.Key == key && a.Space == "" {
+			return strings.TrimSpace(a.Value)
+		}
+	}
+	return ""
+}
+
+// isTrue reads an xsd:boolean.
+func isTrue(value string) bool { return value == "true" || value == "1" }
+
+// content returns the text directly inside an element, trimmed.
+func content(el *etree.Element) string {
+	if el == nil {
+		return ""
+	}
+	var text strings.Builder
+	for _, token := range el.Child {
+		if data, ok := token.(*etree.CharData); ok {
+			text.WriteString(data.Data)
+		}
+	}
+	return strings.TrimSpace(text.String())
+}
+
+// nameOf returns an element's name on one line.
+func nameOf(el *etree.Element) string { return strings.Join(strings.Fields(attr(el, "name")), " ") }
