@@ -132,6 +132,29 @@ func TestRetry(t *testing.T) {
 			assert.Equal(t, execution, l.result(id))
 			l.call(http.MethodPost, "/executions/"+id+"/retry", "").refused(t, 409, "status is succeeded")
 		},
+		"keeps each result of a loop of many pages in its place": func(t *testing.T, l linked) {
+			source := `output: "${{ steps.each.output.results == map(1..2500, [#, # % 1000 == 0 ? 2 : 1]) }}"
+steps:
+  - id: each
+    type: loop_over
+    items: 1..2500
+    output: ${{ [item, execution.version] }}
+    steps: [{id: check, type: fail, if: "item % 1000 == 0 && execution.version == 1"}]`
+			name := l.define(source)
+			id := l.begin(name, "{}")
+			l.fails(id, flow.CodeItemsFailed, "2 of 2")
+			l.amend(name, source)
+			l.retry(id, api.Retry{Version: 2})
+			assert.Equal(t, "true", l.output(id))
+		},
+		"asks only those who have yet to approve": func(t *testing.T, l linked) {
+			id := l.run("steps: [{id: ask, type: task, with: {title: Go on, decisions: [approved], approvals: 2}}]")
+			l.approve(id)
+			require.NoError(t, l.Cancel(t.Context(), id))
+			l.result(id)
+			l.retry(id, api.Retry{})
+			assert.Equal(t, api.TaskApprovals{Needed: 2, Given: []string{"admin"}}, l.openTask(id).Approvals)
+		},
 		"refuses a version that does not fit what was reached": func(t *testing.T, l linked) {
 			const a, b, c = "{id: a, type: set, with: {x: 1}}", "{id: b, type: fail}", "{id: c, type: set, with: {x: 2}}"
 			name := l.define("steps: [" + a + "," + b + "," + c + "]")

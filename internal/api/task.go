@@ -80,6 +80,7 @@ type TaskEntry struct {
 	Decision string          `json:"decision,omitempty"`
 	Comment  string          `json:"comment,omitempty"`
 	Values   json.RawMessage `json:"values,omitempty"`
+	Carried  bool            `json:"carried,omitempty" doc:"It was given before the execution was retried."`
 }
 
 // TaskContext is all that a task tells of its execution.

@@ -45,16 +45,23 @@ func (s *Store) Answer(ctx context.Context, id string, answer Answer) (*Task, er
 		if err != nil {
 			return err
 		}
-		task.Trail, task.Answerers = append(task.Trail, *entry), append(task.Answerers, entry.By)
 		task.Threads = Names(append(task.Threads, task.threads(answer.Subject)...))
-		if task.address(); entry.Decision == task.Decisions[0] && len(task.Answerers) < task.Needed() {
-			return nil
+		if err = task.enter(*entry, entry.At); task.Status == StatusCompleted {
+			task.Undelivered = entry.At.UnixMicro()
 		}
-		task.end(StatusCompleted, entry.At)
-		task.Undelivered = entry.At.UnixMicro()
-		task.Answer, err = task.output()
 		return err
 	})
+}
+
+// enter adds an answer, and completes the task if it needs no more.
+func (t *Task) enter(answer Entry, now time.Time) (err error) {
+	t.Trail, t.Answerers = append(t.Trail, answer), append(t.Answerers, answer.By)
+	if t.address(); answer.Decision == t.Decisions[0] && len(t.Answerers) < t.Needed() {
+		return nil
+	}
+	t.end(StatusCompleted, now)
+	t.Answer, err = t.output()
+	return err
 }
 
 // output is the answer that ended the task and, if it asked for approvals, all of them.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/store"
@@ -41,7 +42,8 @@ func (s *Store) Earlier(ctx context.Context, task *Task, subject string) ([]*Tas
 	id, threads := task.Flow(), task.threads(subject)
 	q := store.Query{Index: byThread.Name, Equal: threads[:1], Before: &task.Order, Descending: true, Limit: MaxEarlier}
 	found, _, err := s.docs.Sift(ctx, q, func(other *Task) bool { return precedes(other.Flow(), id) }, threads[len(threads)-1:])
-	return found, err
+	// A retry may have asked again in one pass, and its task then holds the earlier answers.
+	return slices.CompactFunc(found, func(a, b *Task) bool { return a.FlowID == b.FlowID }), err
 }
 
 // precedes reports whether two flows of one step part at a Loop Back, with a the earlier.

@@ -78,8 +78,11 @@ func (s *Store) insertAll(ctx context.Context, tasks []*Task) error {
 	if err != nil {
 		return err
 	}
-	if wanted {
-		for _, task := range tasks {
+	if err := s.carryAnswers(ctx, tasks); err != nil {
+		return err
+	}
+	for _, task := range tasks {
+		if wanted && task.Status == StatusOpen {
 			task.notify(opening)
 		}
 	}

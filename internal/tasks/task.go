@@ -83,6 +83,8 @@ type Task struct {
 	// Runner is the workflow to wake, with Key, when the task is answered.
 	Runner string `json:"runner,omitempty"`
 	Key    string `json:"key,omitempty"`
+	// Attempt is the execution's. With Key it gives the ids of the tasks that earlier attempts asked in this place.
+	Attempt int `json:"attempt,omitempty"`
 
 	// Order is CreatedAt in microseconds, since an index cannot hold a time.
 	Order int64 `json:"order,omitempty"`
@@ -131,6 +133,7 @@ type Entry struct {
 	Decision string          `json:"decision,omitempty"`
 	Comment  string          `json:"comment,omitempty"`
 	Values   json.RawMessage `json:"values,omitempty"`
+	Carried  bool            `json:"carried,omitempty"` // from before a retry
 }
 
 // Entries returns the trail's entries of one kind.

@@ -37,10 +37,10 @@ function Line({ icon: Icon, tone = "neutral", text, at, comment, children }: Lin
   );
 }
 
-function describe({ kind, by, from, to, decision = "" }: Entry): Pick<LineProps, "icon" | "tone" | "text"> {
+function describe({ kind, by, from, to, decision = "", carried }: Entry): Pick<LineProps, "icon" | "tone" | "text"> {
   switch (kind) {
     case "answered":
-      return { ...lookOf(decision), text: `${inWords(decision)} by ${by}` };
+      return { ...lookOf(decision), text: `${inWords(decision)} by ${by}${carried ? ", before the retry" : ""}` };
     case "reminded":
       return { icon: BellRing, tone: "warning", text: "Reminder: this is still waiting" };
     case "escalated":
