@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"slices"
 	"strconv"
 
@@ -130,17 +129,26 @@ func (ps *pageSet) page(ctx context.Context, key pageKey) (*page, error) {
 	if p, ok := ps.loaded[key]; ok {
 		return p, nil
 	}
-	sum := sha256.Sum256([]byte(key.segment))
-	id := ps.execution + "." + hex.EncodeToString(sum[:10]) + "." + strconv.Itoa(key.number)
-	p, err := ps.store.pages.Get(ctx, id)
-	if errors.Is(err, store.ErrNotFound) {
-		p, err = &page{Meta: store.Meta{ID: id}, Execution: ps.execution, Segment: key.segment}, nil
+	err := ps.load(ctx, key, 1)
+	return ps.loaded[key], err
+}
+
+// load reads, in one call, a count of a segment's pages from first on. It keeps those that it has already.
+func (ps *pageSet) load(ctx context.Context, first pageKey, count int) error {
+	sum := sha256.Sum256([]byte(first.segment))
+	ids := make([]string, count)
+	for i := range ids {
+		ids[i] = ps.execution + "." + hex.EncodeToString(sum[:10]) + "." + strconv.Itoa(first.number+i)
 	}
+	stored, err := ps.store.pages.GetMany(ctx, ids)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	ps.loaded[key] = p
-	return p, nil
+	for i, id := range ids {
+		key := pageKey{first.segment, first.number + i}
+		ps.loaded[key] = cmp.Or(ps.loaded[key], stored[id], &page{Meta: store.Meta{ID: id}, Execution: ps.execution, Segment: key.segment})
+	}
+	return nil
 }
 
 // row returns the row of id's scope, or nil.

@@ -14,19 +14,20 @@ import (
 // by flow once.
 type Past struct {
 	ctx     context.Context //nolint:containedctx // the interpreter takes none
-	reader  *reader
+	pages   *pageSet
 	attempt int
-	lines   map[string]map[string][][]byte // by batch and by flowID
+	batches map[string]linesByFlow // by name
+	held    int                    // bytes in batches
 }
 
-// Past returns the log of an execution before an attempt. It keeps what it reads, so it is for a short while.
+// Past returns the log of an execution before an attempt. It keeps some of what it reads, so it is for a short while.
 func (s *Store) Past(ctx context.Context, execution string, attempt int) *Past {
-	return &Past{ctx: ctx, reader: s.readerOf(execution), attempt: attempt, lines: map[string]map[string][][]byte{}}
+	return &Past{ctx: ctx, pages: s.pagesOf(execution), attempt: attempt, batches: map[string]linesByFlow{}}
 }
 
 // Standing implements interp.Past.
 func (p *Past) Standing(id flow.ID) (flow.Standing, error) {
-	r, err := p.reader.row(p.ctx, id)
+	r, err := p.row(id)
 	if r == nil || r.Seq == 0 {
 		return flow.Standing{}, err
 	}
@@ -35,8 +36,11 @@ func (p *Past) Standing(id flow.ID) (flow.Standing, error) {
 
 // End implements interp.Past.
 func (p *Past) End(id flow.ID) (*flow.Event, error) {
-	r, err := p.reader.row(p.ctx, id)
+	r, err := p.row(id)
 	if r == nil {
+		return nil, err
+	}
+	if err := p.readAhead(id, r); err != nil {
 		return nil, err
 	}
 	ends, err := p.events(id.InPass(r.LastPass), flow.FlowFinished)
@@ -51,18 +55,17 @@ func (p *Past) Events(id flow.ID) ([]*flow.Event, error) { return p.events(id, "
 
 // events decodes only those of a kind, if one is given.
 func (p *Past) events(id flow.ID, kind flow.Kind) (events []*flow.Event, _ error) {
-	stored, err := p.reader.pass(p.ctx, id)
+	stored, err := p.pages.pass(p.ctx, id)
 	if stored == nil {
+		return nil, err
+	}
+	if err := p.read(stored.Batches); err != nil {
 		return nil, err
 	}
 	flowID := id.String()
 	prefix := append(linePrefix(flowID), `,"kind":"`+kind...)
 	for _, name := range stored.Batches {
-		byFlow, err := p.batch(name)
-		if err != nil {
-			return nil, err
-		}
-		for _, line := range byFlow[flowID] {
+		for _, line := range p.batches[name][flowID] {
 			if !bytes.HasPrefix(line, prefix) {
 				continue
 			}
@@ -77,23 +80,6 @@ func (p *Past) events(id flow.ID, kind flow.Kind) (events []*flow.Event, _ error
 	}
 	slices.SortFunc(events, func(a, b *flow.Event) int { return cmp.Compare(a.Seq, b.Seq) })
 	return events, nil
-}
-
-func (p *Past) batch(name string) (map[string][][]byte, error) {
-	if byFlow := p.lines[name]; byFlow != nil {
-		return byFlow, nil
-	}
-	lines, err := p.reader.batch(p.ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	byFlow := map[string][][]byte{}
-	for line := range bytes.Lines(lines) {
-		flowID := textAfter(line, `"flowID":"`)
-		byFlow[flowID] = append(byFlow[flowID], line)
-	}
-	p.lines[name] = byFlow
-	return byFlow, nil
 }
 
 // textAfter reads a field that comes before any of a user's values in a line, and that needs no escapes.
