@@ -141,7 +141,7 @@ func (r *Registry) openTask(ctx context.Context, call outcome.Call, in taskInput
 		Execution: call.Execution, Workflow: call.Workflow, Step: call.Step, FlowID: call.FlowID,
 		Title: in.Title, Description: in.Description, Decisions: in.Decisions, Fields: in.Fields,
 		Assignees: tasks.Names(in.Assignees), Exclude: tasks.Names(in.Exclude), Approvals: in.Approvals,
-		CreatedAt: call.Now, Runner: call.Runner, Key: call.Key,
+		CreatedAt: call.Now, Runner: call.Runner, Key: call.Key, Attempt: call.Attempt,
 	}
 	slices.Sort(in.Remind)
 	for _, after := range slices.Compact(in.Remind) {
@@ -163,7 +163,9 @@ func (r *Registry) openTask(ctx context.Context, call outcome.Call, in taskInput
 			asked.Files = append(asked.Files, tasks.File{ID: f.ID, Name: f.Name, Size: f.Size, Type: f.Type, SHA256: f.SHA256})
 		}
 	}
-	adjust(&asked)
+	if adjust(&asked); flow.IsTest(call.Version) {
+		asked.Title = "[Test] " + asked.Title
+	}
 	task, err := r.tasks.Create(ctx, asked)
 	if errors.Is(err, tasks.ErrTooLarge) {
 		return failure(flow.CodeLimit, "%v; shorten its title, description or lists, and link to long texts", err), nil

@@ -229,7 +229,9 @@ func (s *Store) updateExecution(ctx context.Context, id string, result foldResul
 	}
 	if execution.Status.Ended() && (!stored.Status.Ended() || execution.Attempt() > stored.Attempt()) {
 		s.watchers.notify(id)
-		metrics.ExecutionsEnded.WithLabelValues(execution.Workflow, string(execution.Status)).Inc()
+		if !flow.IsTest(execution.WorkflowVersion) {
+			metrics.ExecutionsEnded.WithLabelValues(execution.Workflow, string(execution.Status)).Inc()
+		}
 		slog.Info("execution ended", "execution", id, "workflow", execution.Workflow, "status", execution.Status)
 	}
 	return nil

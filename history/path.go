@@ -38,6 +38,7 @@ type PathStep struct {
 	WaitingSince time.Time
 	Reads        *flow.Value
 	Carried      bool
+	Given        bool
 	Attempt      int
 	Earlier      []*PathStep // the same step in earlier attempts, the first first
 
@@ -265,7 +266,7 @@ func stepsOf(events []*flow.Event) (steps []*PathStep) {
 		step := steps[len(steps)-1]
 		switch event.Kind {
 		case flow.Started:
-			step.Status, step.Input, step.branches = flow.Running, event.Input, event.Branches
+			step.Status, step.Input, step.Given, step.branches = flow.Running, event.Input, event.Given, event.Branches
 		case flow.Waits:
 			step.Status, step.Wait, step.WaitingSince = flow.Waiting, event.Wait, event.Time
 		default:

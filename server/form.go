@@ -24,9 +24,11 @@ func formBody[T any](routes huma.API) *huma.RequestBody {
 	return &huma.RequestBody{Required: true, Description: "At most 64 KiB.", Content: content(jsonType, schemaOf[T](routes))}
 }
 
-// readForm refuses a key that T lacks, which would otherwise be a change that is dropped in silence.
-func readForm[T any](u *upload) (form T, _ error) {
-	body, err := u.text("body", maxForm)
+func readForm[T any](u *upload) (T, error) { return readFormWithin[T](u, maxForm) }
+
+// readFormWithin refuses a key that T lacks, which would otherwise be a change that is dropped in silence.
+func readFormWithin[T any](u *upload, limit int64) (form T, _ error) {
+	body, err := u.text("body", limit)
 	if err != nil {
 		return form, err
 	}

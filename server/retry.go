@@ -102,6 +102,9 @@ func (s *service) retryFailed(ctx context.Context, in *retryAllInput) (api.Retri
 	}
 	reply := api.Retried{Retried: []string{}, Refused: []api.RefusedRetry{}, Next: next}
 	for _, execution := range failed {
+		if flow.IsTest(execution.WorkflowVersion) {
+			continue
+		}
 		_, err := act(ctx, workflows.Retry{Execution: execution.ID, Version: asked.Version, By: callerOf(ctx).Name, After: execution.Attempt()})
 		switch refusal, refused := errors.AsType[*workflows.RetryError](err); {
 		case refused:

@@ -127,6 +127,8 @@ type Start struct {
 	By       string
 	Version  int // 0 for the published one. Any other starts even if the workflow has since been unpublished.
 	Cause    *flow.Cause
+
+	given map[string]any // a test's outputs
 }
 
 // TriggerError says why a trigger's value does not fit the workflow.
@@ -169,6 +171,9 @@ func (e *Engine) Start(ctx context.Context, start Start) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if execution.Given, err = givenValues(luggage, start.given); err != nil {
+		return "", err
+	}
 	root := launchOf(interp.RootJob(execution, trigger), definition, luggage)
 	if err := luggage.commit(); err != nil {
 		return "", err
@@ -204,13 +209,21 @@ func ExecutionID(start Start) string {
 	return strings.ToLower(base32.HexEncoding.EncodeToString(sum[:])[:20])
 }
 
-// lastSuccess looks only at executions that started before a time, unless that is zero.
+// lastSuccess leaves out tests, and executions that did not start before a time, unless that is zero.
 func (e *Engine) lastSuccess(ctx context.Context, workflow string, before time.Time) (time.Time, error) {
-	last, _, err := e.History.Executions(ctx, history.Filter{Workflow: workflow, Status: flow.Succeeded, Before: before, Limit: 1})
-	if len(last) == 0 {
-		return time.Time{}, err
+	filter := history.Filter{Workflow: workflow, Status: flow.Succeeded, Before: before, Limit: 1}
+	for {
+		found, next, err := e.History.Executions(ctx, filter)
+		for _, execution := range found {
+			if !flow.IsTest(execution.WorkflowVersion) {
+				return execution.StartedAt, nil
+			}
+		}
+		if err != nil || next == "" {
+			return time.Time{}, err
+		}
+		filter.Cursor, filter.Limit = next, 100
 	}
-	return last[0].StartedAt, nil
 }
 
 func triggerValue(blobs interp.Blobs, definition *graph.Workflow, data any) (*interp.Value, error) {

@@ -88,7 +88,10 @@ func launchOf(job *interp.Job, definition *graph.Workflow, luggage *luggage) lau
 	case frame.Gateway == flow.Parallel:
 		l.Type, part = branchType, frame.Branch
 	default:
-		l.Type, l.Summary = executionType, summary(fmt.Sprintf("%s, version %d", cmp.Or(definition.Title, definition.Name), execution.Version))
+		if part = fmt.Sprintf("version %d", execution.Version); flow.IsTest(execution.Version) {
+			part = "a test"
+		}
+		l.Type, l.Summary = executionType, summary(cmp.Or(definition.Title, definition.Name)+", "+part)
 		return l
 	}
 	// With names of 64 bytes the ID stays within the 255 that Temporal's SQL stores hold.

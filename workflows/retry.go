@@ -88,6 +88,8 @@ func (e *Engine) retriable(ctx context.Context, retry Retry) (*history.Execution
 	switch {
 	case err != nil:
 		return nil, err
+	case flow.IsTest(execution.WorkflowVersion):
+		return nil, notNow("the execution is a test of a draft, which is not retried; run the test again")
 	case retry.After != 0 && retry.After != execution.Attempt():
 		return nil, errRetried
 	case execution.Status != flow.Failed && execution.Status != flow.Cancelled:

@@ -92,7 +92,7 @@ func (t *Triggers) chainOf(ctx context.Context, id string) ([]string, error) {
 
 // ended emits execution.failed, once for each time that an execution fails.
 func (t *Triggers) ended(ctx context.Context, execution *history.Execution) error {
-	if execution.Status != flow.Failed {
+	if execution.Status != flow.Failed || flow.IsTest(execution.WorkflowVersion) {
 		return nil
 	}
 	url, err := t.engine.Link(ctx, "/executions/"+execution.ID)

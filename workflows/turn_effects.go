@@ -53,17 +53,17 @@ func (t *turn) carryOut(ctx context.Context, effects interp.Effects) error {
 	return nil
 }
 
-// observe tells the log and the metrics of an event.
+// observe tells the log and the metrics of an event, unless it is a test's.
 func (t *turn) observe(event *flow.Event) {
 	switch execution := &t.machine.Job().Execution; {
-	case event.Kind == flow.Finished:
+	case event.Kind == flow.Finished && !flow.IsTest(execution.Version):
 		metrics.StepDuration.WithLabelValues(execution.Workflow, event.Type, string(event.Status)).Observe(event.Took.Seconds())
 		if event.Error != nil {
 			// The message may hold users' data, so it stays in the history.
 			slog.Info("step failed", "execution", execution.ID, "flow", event.FlowID, "step", event.Step, "code", event.Error.Code)
 		}
 	case event.Kind == flow.FlowStarted && event.OriginID == t.machine.Job().Flow.Last().Origin():
-		if t.opened = true; !t.isRoot() {
+		if t.opened = true; !t.isRoot() || flow.IsTest(execution.Version) {
 			return
 		}
 		metrics.ExecutionsStarted.WithLabelValues(execution.Workflow).Inc()

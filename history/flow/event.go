@@ -60,6 +60,7 @@ type Event struct {
 	Reads    *Value    `json:"reads,omitempty"` // an object: what each path in the step's conditions held
 	Tries    []Try     `json:"tries,omitempty"`
 	Wait     *Wait     `json:"wait,omitempty"`
+	Given    bool      `json:"given,omitempty"`    // on an outcome's started: a test gave its output, so it is not run
 	Branches []string  `json:"branches,omitempty"` // on a Split's started: its branches in definition order
 	Carries  []Carry   `json:"carries,omitempty"`  // on a Loop Back that fired
 

@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/looptrail/looptrail/history/flow"
@@ -16,7 +17,7 @@ type Accepted struct {
 type Execution struct {
 	ID         string      `json:"id"`
 	Workflow   string      `json:"workflow"`
-	Version    int         `json:"version"`
+	Version    int         `json:"version" doc:"Negative in a test run, where it names the draft that is tried."`
 	Attempt    int         `json:"attempt" doc:"1 until it is retried."`
 	Earlier    []Attempt   `json:"earlierAttempts,omitempty"`
 	Status     flow.Status `json:"status" enum:"running,waiting,succeeded,failed,cancelled"`
@@ -31,6 +32,14 @@ type Execution struct {
 	Error         *flow.Error     `json:"error"`
 
 	HistoryIncomplete bool `json:"historyIncomplete" doc:"Part of the history is a dead letter, or was lost when a run was terminated."`
+}
+
+// Ran names the workflow and its version, for people.
+func (e Execution) Ran() string {
+	if flow.IsTest(e.Version) {
+		return e.Workflow + " (test)"
+	}
+	return fmt.Sprintf("%s v%d", e.Workflow, e.Version)
 }
 
 // ExecutionFilter selects a page of executions. What is left empty matches all.

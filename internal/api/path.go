@@ -40,6 +40,7 @@ type PathStep struct {
 	Attempt int           `json:"attempt"`
 	Earlier []StepAttempt `json:"earlierAttempts,omitempty"`
 	Carried bool          `json:"carried" doc:"It ran in an earlier pass, and the chosen pass still sees its result."`
+	Given   bool          `json:"given,omitempty" doc:"A test gave its output, so it was not run."`
 }
 
 // Called is an execution that a call step started.

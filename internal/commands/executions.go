@@ -93,7 +93,7 @@ func (c *Executions) Run(ctx context.Context, env *Env) error {
 		empty:   "No executions.",
 		heading: []string{"ID", "WORKFLOW", "STATUS", "STARTED", "TITLE"},
 		row: func(e api.Execution) []string {
-			return []string{e.ID, fmt.Sprintf("%s v%d", e.Workflow, e.Version), string(e.Status), env.clock(e.StartedAt), short(e.Title)}
+			return []string{e.ID, e.Ran(), string(e.Status), env.clock(e.StartedAt), short(e.Title)}
 		},
 	}.print(env, c.JSON, list)
 }

@@ -33,8 +33,13 @@ func (m *Machine) beginOutcome(s *scope) {
 		m.finishStep(s, failure(fault))
 		return
 	}
-	m.emitStep(s, flow.Event{Kind: flow.Started, Input: input.Logged()})
-	m.try(s, input)
+	output, given := m.job.Execution.Given[s.step().ID]
+	m.emitStep(s, flow.Event{Kind: flow.Started, Input: input.Logged(), Given: given})
+	if given {
+		m.settle(s, Answer{Output: &Value{Value: output}})
+	} else {
+		m.try(s, input)
+	}
 }
 
 func (m *Machine) try(s *scope, input *Value) {

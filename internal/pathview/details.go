@@ -22,6 +22,9 @@ func (d *drawing) details(step api.PathStep) (spans []span) {
 	if step.Carried {
 		add(d.carriedFrom(step), dim)
 	}
+	if step.Given {
+		add("output given", yellow)
+	}
 	_, tone := markOf(step.Status)
 	switch step.Status {
 	case flow.Succeeded:

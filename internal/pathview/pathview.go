@@ -53,7 +53,7 @@ func (d *drawing) header(execution api.Execution) {
 	}
 	d.note("", span{cmp.Or(execution.Title, execution.Workflow), bold}, span{"  ", plain},
 		span{mark + " " + string(execution.Status), tone}, span{" " + took, plain})
-	d.note("", span{fmt.Sprintf("%s v%d · %s · %s", execution.Workflow, execution.Version, execution.ID, d.clock(execution.StartedAt)), dim})
+	d.note("", span{fmt.Sprintf("%s · %s · %s", execution.Ran(), execution.ID, d.clock(execution.StartedAt)), dim})
 	if execution.Cause != nil {
 		d.paragraph("", span{causeOf(execution.Cause), dim})
 	}

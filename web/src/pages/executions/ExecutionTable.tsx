@@ -2,6 +2,7 @@ import "./executions.css";
 import { Link } from "@tanstack/react-router";
 import type { Schemas } from "../../api/client";
 import { StatusBadge } from "../../ui/Status";
+import { isTest, TestMark } from "../../ui/TestMark";
 import { Duration, Time } from "../../ui/Time";
 
 export function ExecutionTable({ executions }: { executions: Schemas["Execution"][] }) {
@@ -32,14 +33,14 @@ export function ExecutionTable({ executions }: { executions: Schemas["Execution"
                   {execution.title && ` · ${execution.workflow}`}
                 </span>
                 <span className="wide-only">
-                  {execution.title && `${execution.workflow} · `}Version {execution.version} ·{" "}
+                  {execution.title && `${execution.workflow} · `}{isTest(execution) ? "Draft" : `Version ${execution.version}`} ·{" "}
                   <code>{execution.id.slice(0, 8)}</code>
                 </span>
               </div>
               {execution.error && <div className="execution-error">{execution.error.message}</div>}
             </td>
             <td>
-              <StatusBadge status={execution.status} />
+              <StatusBadge status={execution.status} /> {isTest(execution) && <TestMark />}
             </td>
             <td className="wide-only">
               <Time value={execution.startedAt} />

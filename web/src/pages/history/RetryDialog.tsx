@@ -2,6 +2,7 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "../../api/client";
+import { isTest } from "../../ui/TestMark";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
@@ -12,8 +13,8 @@ import { overviewQuery } from "./queries";
 
 type Execution = Schemas["Execution"];
 
-export function mayRetry({ status }: Execution): boolean {
-  return status === "failed" || status === "cancelled";
+export function mayRetry(execution: Execution): boolean {
+  return (execution.status === "failed" || execution.status === "cancelled") && !isTest(execution);
 }
 
 /** Opens a preview of a retry: of the whole execution, or of the one failed item whose flowID is given. */

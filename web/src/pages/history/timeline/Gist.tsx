@@ -17,6 +17,7 @@ export function Gist({ step }: { step: Step }) {
   if (step.status === "waiting" && step.wait) return <WaitingFor wait={step.wait} />;
   if (step.status !== "succeeded") return kindOf(step.type).name;
   if (step.type === "loop_back") return `Went back to ${backTarget(definitions, step.step) ?? "an earlier step"}`;
+  if (step.given) return "Not run: the test gave its output";
   const tries = step.tries && step.tries.length > 1 ? `, after ${step.tries.length} tries` : "";
   const attempt = step.earlierAttempts ? `, in attempt ${step.attempt}` : "";
   return (whatItDid(step) ?? kindOf(step.type).name) + tries + attempt;

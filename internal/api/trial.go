@@ -1,0 +1,13 @@
+package api
+
+import "encoding/json"
+
+// MaxGiven is the most bytes of JSON in a test run's outputs. Every job of the execution carries them.
+const MaxGiven = 1 << 20
+
+// TestRun asks for an execution of a definition that need not be published.
+type TestRun struct {
+	Source  string                     `json:"source,omitempty" doc:"The definition. Default: the workflow's draft."`
+	Trigger json.RawMessage            `json:"trigger,omitempty" doc:"The value of trigger. Default: {}."`
+	Outputs map[string]json.RawMessage `json:"outputs,omitempty" doc:"By step id: these outcomes are not run, and succeed with the value given. At most 1 MiB together."`
+}
