@@ -2,15 +2,26 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/library"
 )
+
+var definitionBody = &huma.RequestBody{Required: true, Description: "A definition of at most 1 MiB.", Content: map[string]*huma.MediaType{
+	"application/yaml": {Schema: &huma.Schema{Type: huma.TypeString}},
+	jsonType:           {Schema: &huma.Schema{Type: huma.TypeObject}},
+}}
 
 func (s *service) addDrafts(routes huma.API) {
 	add(routes, route{
@@ -19,14 +30,18 @@ func (s *service) addDrafts(routes huma.API) {
 	}, s.getWorkflow)
 	add(routes, route{
 		id: "saveDraft", needs: api.Editor, method: http.MethodPut, path: "/workflows/{name}", summary: "Save the draft, even a faulty one",
-		body: &huma.RequestBody{Required: true, Description: "A definition of at most 1 MiB.", Content: map[string]*huma.MediaType{
-			"application/yaml": {Schema: &huma.Schema{Type: huma.TypeString}},
-			jsonType:           {Schema: &huma.Schema{Type: huma.TypeObject}},
-		}},
+		body: definitionBody, refusals: []int{http.StatusPreconditionFailed},
 	}, s.saveDraft)
 	add(routes, route{
+		id: "checkDraft", needs: api.Editor, method: http.MethodPost, path: "/workflows/{name}/check", body: definitionBody,
+		summary: "Find a definition's faults, and save nothing",
+	}, s.checkDraft)
+	add(routes, route{
+		id: "listExamples", needs: api.Editor, method: http.MethodGet, path: "/examples", summary: "List the example workflows",
+	}, s.listExamples)
+	add(routes, route{
 		id: "publish", needs: api.Editor, method: http.MethodPost, path: "/workflows/{name}/publish", summary: "Make the draft the next version",
-		refusals: []int{http.StatusNotFound, http.StatusUnprocessableEntity},
+		refusals: []int{http.StatusNotFound, http.StatusPreconditionFailed, http.StatusUnprocessableEntity},
 	}, s.publish)
 }
 
@@ -36,7 +51,7 @@ func (s *service) checked(ctx context.Context, name string, draft []byte) (api.C
 		return api.CheckedWorkflow{}, err
 	}
 	_, faults := s.engine.Library.Check(name, draft)
-	return api.CheckedWorkflow{Workflow: standing, Faults: orEmpty(faults)}, nil
+	return api.CheckedWorkflow{Workflow: standing, Revision: library.Revision(draft), Faults: orEmpty(faults)}, nil
 }
 
 func (s *service) getWorkflow(ctx context.Context, in *workflowInput) (api.WorkflowDetail, error) {
@@ -45,7 +60,7 @@ func (s *service) getWorkflow(ctx context.Context, in *workflowInput) (api.Workf
 		return api.WorkflowDetail{}, about("workflow", in.Name, err)
 	}
 	checked, err := s.checked(ctx, in.Name, draft.Text)
-	detail := api.WorkflowDetail{CheckedWorkflow: checked, Draft: string(draft.Text), Changed: true, Fields: []field.Field{}}
+	detail := api.WorkflowDetail{CheckedWorkflow: checked, Draft: string(draft.Text), SavedBy: draft.SavedBy, Changed: true, Fields: []field.Field{}}
 	if err != nil || checked.Version == 0 {
 		return detail, err
 	}
@@ -62,8 +77,18 @@ func (s *service) getWorkflow(ctx context.Context, in *workflowInput) (api.Workf
 }
 
 type draftInput struct {
-	Name   string `path:"name" doc:"Lower-case letters, digits, _ and -, starting with a letter or digit; at most 64."`
-	Upload upload
+	Name        string `path:"name" doc:"Lower-case letters, digits, _ and -, starting with a letter or digit; at most 64."`
+	IfMatch     string `header:"If-Match" doc:"Save only over the draft of this revision, or one that has the same text as the body."`
+	IfNoneMatch string `header:"If-None-Match" enum:"*" doc:"Save only if there is no such workflow."`
+	Upload      upload
+}
+
+// revisionIn reads an If-Match, with or without its quotes. It gives "" if any revision will do.
+func revisionIn(ifMatch string) string {
+	if ifMatch == "*" {
+		return ""
+	}
+	return cmp.Or(strings.Trim(ifMatch, `"`), ifMatch)
 }
 
 func (s *service) saveDraft(ctx context.Context, in *draftInput) (none api.CheckedWorkflow, _ error) {
@@ -78,13 +103,62 @@ func (s *service) saveDraft(ctx context.Context, in *draftInput) (none api.Check
 	if err := graph.CheckLimits(text); err != nil {
 		return none, refuse(http.StatusUnprocessableEntity, "the definition was not saved: %v", err)
 	}
-	if err := s.engine.Library.SaveDraft(ctx, in.Name, text); err != nil {
+	edit := library.Edit{Text: text, By: callerOf(ctx).Name, Over: revisionIn(in.IfMatch), New: in.IfNoneMatch != ""}
+	switch err := s.engine.Library.Save(ctx, in.Name, edit); {
+	case errors.Is(err, library.ErrTaken):
+		return none, refuse(http.StatusPreconditionFailed, "there is already a workflow named %q; choose another name", in.Name)
+	case errors.Is(err, library.ErrStale):
+		return none, staleDraft(in.Name, "saved")
+	case err != nil:
 		return none, err
 	}
 	return s.checked(ctx, in.Name, text)
 }
 
-func (s *service) publish(ctx context.Context, in *workflowInput) (api.Published, error) {
-	version, err := s.engine.Publish(ctx, in.Name)
+func staleDraft(name, undone string) *problem {
+	return refuse(http.StatusPreconditionFailed, "nothing was %s, since the draft of %q has changed since you read it; look at the newer one first", undone, name)
+}
+
+type publishInput struct {
+	Name    string `path:"name" maxLength:"64"`
+	IfMatch string `header:"If-Match" doc:"Publish only if the draft has this revision."`
+}
+
+func (s *service) publish(ctx context.Context, in *publishInput) (api.Published, error) {
+	asSeen := func(draft *library.Source, _ *graph.Workflow) error {
+		if seen := revisionIn(in.IfMatch); seen != "" && seen != library.Revision(draft.Text) {
+			return staleDraft(in.Name, "published")
+		}
+		return nil
+	}
+	version, err := s.engine.Publish(ctx, in.Name, callerOf(ctx).Name, asSeen)
 	return api.Published{Name: in.Name, Version: version}, about("workflow", in.Name, err)
+}
+
+type checkInput struct {
+	Name   string `path:"name" maxLength:"64"`
+	Upload upload
+}
+
+func (s *service) checkDraft(_ context.Context, in *checkInput) (api.Checked, error) {
+	text, err := in.Upload.text("definition", graph.MaxBytes)
+	if err != nil {
+		return api.Checked{}, err
+	}
+	definition, faults := s.engine.Library.Check(in.Name, text)
+	checked := api.Checked{Faults: orEmpty(faults), Fields: []field.Field{}, Outcomes: []api.CheckedOutcome{}}
+	if definition == nil {
+		return checked, nil
+	}
+	checked.Fields = orEmpty(definition.Trigger.Fields)
+	for _, step := range slices.SortedFunc(maps.Values(definition.Steps), byLine) {
+		if step.Outcome != nil {
+			checked.Outcomes = append(checked.Outcomes, api.CheckedOutcome{ID: step.ID, Type: step.Type, Title: step.Title})
+		}
+	}
+	return checked, nil
+}
+
+func byLine(a, b *graph.Step) int {
+	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.ID, b.ID))
 }

@@ -3,11 +3,13 @@ package workflows
 import (
 	"context"
 	"log/slog"
+
+	"github.com/looptrail/looptrail/internal/library"
 )
 
 // Publish makes a workflow's draft its next version, and sets its trigger going. It fails as Library.Publish does.
-func (e *Engine) Publish(ctx context.Context, name string) (int, error) {
-	version, err := e.Library.Publish(ctx, name)
+func (e *Engine) Publish(ctx context.Context, name, by string, vets ...library.Vet) (int, error) {
+	version, err := e.Library.Publish(ctx, name, by, vets...)
 	if err == nil {
 		e.followTrigger(ctx, name)
 	}

@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/internal/library"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/store/storetest"
 	"github.com/looptrail/looptrail/internal/temporaltest"
@@ -36,13 +37,13 @@ func newTimetable(t *testing.T, db *store.DB) timetable {
 
 func (s timetable) draft(trigger string) {
 	s.t.Helper()
-	require.NoError(s.t, s.Library.SaveDraft(s.t.Context(), "w", []byte("name: w\nsteps: [{id: a, type: set}]\ntrigger: {"+trigger+"}")))
+	require.NoError(s.t, s.Library.Save(s.t.Context(), "w", library.Edit{Text: []byte("name: w\nsteps: [{id: a, type: set}]\ntrigger: {" + trigger + "}")}))
 }
 
 func (s timetable) publish(keys string) {
 	s.t.Helper()
 	s.draft("type: schedule, " + keys)
-	_, err := s.Publish(s.t.Context(), "w")
+	_, err := s.Publish(s.t.Context(), "w", "")
 	require.NoError(s.t, err)
 }
 
@@ -216,7 +217,7 @@ func TestAPublishThatWasCutShortIsFinished(t *testing.T) {
 		s := newTimetable(t, db)
 		publishAndCrash := func(trigger string) {
 			s.draft(trigger)
-			_, err := s.Library.Publish(t.Context(), "w")
+			_, err := s.Library.Publish(t.Context(), "w", "")
 			require.NoError(t, err)
 		}
 		for _, every := range []time.Duration{9000 * time.Hour, 9001 * time.Hour} {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/library"
 	"github.com/looptrail/looptrail/internal/store/storetest"
 	"github.com/looptrail/looptrail/internal/temporaltest"
 	"github.com/looptrail/looptrail/workflows"
@@ -32,8 +33,8 @@ func TestTheWorkerServesItsWorkflow(t *testing.T) {
 
 	source, err := os.ReadFile("quote.yaml")
 	require.NoError(t, err)
-	require.NoError(t, engine.Library.SaveDraft(t.Context(), "quote", source))
-	_, err = engine.Library.Publish(t.Context(), "quote")
+	require.NoError(t, engine.Library.Save(t.Context(), "quote", library.Edit{Text: source}))
+	_, err = engine.Library.Publish(t.Context(), "quote", "")
 	require.NoError(t, err)
 	run := func(country string) *history.Execution {
 		id, err := engine.Start(t.Context(), workflows.Start{Workflow: "quote", Trigger: map[string]any{"country": country, "parcels": []any{1.5, 12}}})

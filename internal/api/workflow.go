@@ -35,13 +35,39 @@ type RecentExecution struct {
 // CheckedWorkflow is a workflow, and what keeps its draft from being published.
 type CheckedWorkflow struct {
 	Workflow
-	Faults []graph.Fault `json:"faults" doc:"What publishing the draft would be refused for."`
+	Revision string        `json:"revision" doc:"Names the draft's text, for If-Match."`
+	Faults   []graph.Fault `json:"faults" doc:"What publishing the draft would be refused for."`
+}
+
+// Checked is what the server makes of a definition that it has not saved.
+type Checked struct {
+	Faults   []graph.Fault    `json:"faults" doc:"What publishing it would be refused for."`
+	Fields   []field.Field    `json:"fields" doc:"Those of its trigger. Empty if it cannot be run."`
+	Outcomes []CheckedOutcome `json:"outcomes" doc:"In document order. Empty if it cannot be run."`
+}
+
+// CheckedOutcome is a step that a test run can replace.
+type CheckedOutcome struct {
+	ID    string `json:"id"`
+	Type  string `json:"type"`
+	Title string `json:"title"`
+}
+
+// Example is a definition to start from.
+type Example struct {
+	Name    string `json:"name"`
+	Title   string `json:"title"`
+	Summary string `json:"summary"`
+	Trigger string `json:"trigger" enum:"manual,form,webhook,schedule,event"`
+	Steps   int    `json:"steps"`
+	Source  string `json:"source"`
 }
 
 // WorkflowDetail is a CheckedWorkflow with its draft, and what starting it takes.
 type WorkflowDetail struct {
 	CheckedWorkflow
 	Draft       string        `json:"draft" doc:"The definition, as it was saved."`
+	SavedBy     string        `json:"savedBy" doc:"Who last saved the draft."`
 	Changed     bool          `json:"changed" doc:"Whether the draft differs from the newest version."`
 	Description string        `json:"description" doc:"That of the newest version."`
 	Fields      []field.Field `json:"fields" doc:"Those of the newest version's trigger."`

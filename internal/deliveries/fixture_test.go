@@ -35,8 +35,8 @@ func openProcess(t *testing.T, db *store.DB) process {
 func (p process) publish(keys string) {
 	p.t.Helper()
 	source := "name: w\nsteps: [{id: a, type: set}]\ntrigger: {type: event, event: e, " + keys + "}"
-	require.NoError(p.t, p.library.SaveDraft(p.t.Context(), "w", []byte(source)))
-	_, err := p.library.Publish(p.t.Context(), "w")
+	require.NoError(p.t, p.library.Save(p.t.Context(), "w", library.Edit{Text: []byte(source)}))
+	_, err := p.library.Publish(p.t.Context(), "w", "")
 	require.NoError(p.t, err)
 }
 

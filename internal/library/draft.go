@@ -38,11 +38,6 @@ func (l *Library) Draft(ctx context.Context, name string) (*Source, error) {
 	return l.drafts.Get(ctx, name)
 }
 
-// SaveDraft replaces a workflow's draft, whatever it is, in nobody's name.
-func (l *Library) SaveDraft(ctx context.Context, name string, text []byte) error {
-	return l.Save(ctx, name, Edit{Text: text})
-}
-
 // Save replaces a workflow's draft, however faulty the new one is. The caller checks the name and the limits.
 // It fails with ErrTaken or ErrStale. A text that is there already is never stale, so a save can be repeated.
 func (l *Library) Save(ctx context.Context, name string, edit Edit) error {

@@ -46,7 +46,7 @@ type Source struct {
 	store.Meta `bson:",inline"`
 	Text       []byte    `json:"text"`
 	SavedAt    time.Time `json:"savedAt"`
-	SavedBy    string    `json:"savedBy,omitempty"` // of a draft
+	SavedBy    string    `json:"savedBy,omitempty"` // of a version, who published it
 }
 
 // Library holds the workflows. It is safe for concurrent use, by any number of processes.
@@ -149,7 +149,7 @@ type Vet func(draft *Source, definition *graph.Workflow) error
 
 // Publish makes the draft the next version, and returns its number. It fails with store.ErrNotFound, a *RefusedError,
 // or the error of a vet.
-func (l *Library) Publish(ctx context.Context, name string, vets ...Vet) (int, error) {
+func (l *Library) Publish(ctx context.Context, name, by string, vets ...Vet) (int, error) {
 	standing, err := l.Workflow(ctx, name)
 	if err != nil {
 		return 0, err
@@ -171,7 +171,7 @@ func (l *Library) Publish(ctx context.Context, name string, vets ...Vet) (int, e
 	version := standing.Latest
 	for err = store.ErrConflict; errors.Is(err, store.ErrConflict); {
 		version++
-		err = l.versions.Save(ctx, &Source{Meta: store.Meta{ID: versionID(name, version)}, Text: draft.Text, SavedAt: time.Now().UTC()})
+		err = l.versions.Save(ctx, &Source{Meta: store.Meta{ID: versionID(name, version)}, Text: draft.Text, SavedAt: time.Now().UTC(), SavedBy: by})
 	}
 	if err != nil {
 		return 0, err

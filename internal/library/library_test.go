@@ -30,8 +30,8 @@ func titled(title string) []byte {
 
 func publish(t *testing.T, l *library.Library, title string) int {
 	t.Helper()
-	require.NoError(t, l.SaveDraft(t.Context(), name, titled(title)))
-	version, err := l.Publish(t.Context(), name)
+	require.NoError(t, l.Save(t.Context(), name, library.Edit{Text: titled(title)}))
+	version, err := l.Publish(t.Context(), name, "")
 	require.NoError(t, err)
 	return version
 }
@@ -51,7 +51,7 @@ func TestDraftsAreKeptByteForByte(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *store.DB) {
 		l := open(t, db)
 		for _, text := range []string{"\ufeff# Zoë \r\nname:\torders  \r\n\r\n", "{not: [yaml", "\xff\xfe\x00a", ""} {
-			require.NoError(t, l.SaveDraft(t.Context(), name, []byte(text)))
+			require.NoError(t, l.Save(t.Context(), name, library.Edit{Text: []byte(text)}))
 			draft, err := open(t, db).Draft(t.Context(), name)
 			require.NoError(t, err)
 			assert.Equal(t, text, string(draft.Text))
@@ -67,7 +67,7 @@ func TestVersionsAreNumberedAndNeverChange(t *testing.T) {
 		for i, title := range titles {
 			assert.Equal(t, i+1, publish(t, l, title))
 		}
-		require.NoError(t, l.SaveDraft(t.Context(), name, titled("Unpublished")))
+		require.NoError(t, l.Save(t.Context(), name, library.Edit{Text: titled("Unpublished")}))
 
 		for _, reader := range []*library.Library{l, open(t, db)} {
 			for i, title := range titles {
@@ -88,12 +88,12 @@ func TestVersionsAreNumberedAndNeverChange(t *testing.T) {
 func TestRacingPublishesGetDistinctNumbers(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *store.DB) {
 		libraries := []*library.Library{open(t, db), open(t, db)}
-		require.NoError(t, libraries[0].SaveDraft(t.Context(), name, titled("Raced")))
+		require.NoError(t, libraries[0].Save(t.Context(), name, library.Edit{Text: titled("Raced")}))
 		var group errgroup.Group
 		versions := make([]int, 8)
 		for i := range versions {
 			group.Go(func() (err error) {
-				versions[i], err = libraries[i%2].Publish(t.Context(), name)
+				versions[i], err = libraries[i%2].Publish(t.Context(), name, "")
 				return err
 			})
 		}
@@ -125,9 +125,9 @@ func TestARefusedDraftLeavesThePublishedVersion(t *testing.T) {
 		l := open(t, db)
 		publish(t, l, "First")
 		faulty := "title: Faulty\nname: other\ntrigger: {type: manual}\nsteps: [{id: a, type: set, next: b}]\n"
-		require.NoError(t, l.SaveDraft(t.Context(), name, []byte(faulty)))
+		require.NoError(t, l.Save(t.Context(), name, library.Edit{Text: []byte(faulty)}))
 
-		_, err := l.Publish(t.Context(), name)
+		_, err := l.Publish(t.Context(), name, "")
 		var refused *library.RefusedError
 		require.ErrorAs(t, err, &refused)
 		require.Len(t, refused.Faults, 2)
@@ -142,7 +142,7 @@ func TestARefusedDraftLeavesThePublishedVersion(t *testing.T) {
 func TestAnUnknownWorkflowIsNotFound(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db *store.DB) {
 		l := open(t, db)
-		_, err := l.Publish(t.Context(), name)
+		_, err := l.Publish(t.Context(), name, "")
 		assert.ErrorIs(t, err, store.ErrNotFound)
 		_, _, err = l.Current(t.Context(), name)
 		assert.ErrorIs(t, err, store.ErrNotFound)
