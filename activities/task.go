@@ -13,6 +13,7 @@ import (
 	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/shape"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
 )
@@ -20,7 +21,10 @@ import (
 var taskOutcome = typed(definition{
 	spec: outcome.Spec{
 		Type:        "task",
+		Title:       "Task for a person",
+		Group:       outcome.People,
 		Description: "Asks a person for a decision, and waits for the answer.",
+		Output:      taskOutput,
 		Waits:       true,
 		Withdraws:   true,
 		Check:       checkTask,
@@ -33,23 +37,40 @@ var taskOutcome = typed(definition{
 
 type taskInput struct {
 	Title       string          `param:"title,required" doc:"What the person is asked to do."`
-	Description string          `param:"description" doc:"What the person needs to know."`
-	Assignees   names           `param:"assignees" doc:"The people or groups that may answer. Without any, only an administrator may."`
-	Exclude     names           `param:"exclude" doc:"The people or groups that may never answer, administrators included. A null is left out."`
-	Approvals   int             `param:"approvals" doc:"How many different people must give the first decision. Any other decision ends the task at once."`
-	Decisions   []string        `param:"decisions" doc:"What the person chooses from. Default: approved, rejected."`
-	Fields      []field.Field   `param:"fields" doc:"The values that the person fills in."`
-	Files       any             `param:"files" doc:"What the person is shown: a file, its id, or a list of those."`
-	Remind      []time.Duration `param:"remind" doc:"When to remind the assignees, each counted from when the task opens."`
+	Description string          `param:"description,common" holds:"prose" doc:"What the person needs to know."`
+	Assignees   names           `param:"assignees,common" holds:"people" doc:"The people or groups that may answer. Without any, only an administrator may."`
+	Exclude     names           `param:"exclude" title:"Never these people" holds:"people" doc:"The people or groups that may never answer, administrators included. A null is left out."`
+	Approvals   int             `param:"approvals" title:"Approvals needed" doc:"How many different people must give the first decision. Any other decision ends the task at once."`
+	Decisions   []string        `param:"decisions,common" doc:"What the person chooses from. Default: approved, rejected."`
+	Fields      []field.Field   `param:"fields,common" title:"Fields to fill in" doc:"The values that the person fills in."`
+	Files       any             `param:"files,common" title:"Files to show" holds:"files" doc:"What the person is shown: a file, its id, or a list of those."`
+	Remind      []time.Duration `param:"remind" title:"Remind after" doc:"When to remind the assignees, each counted from when the task opens."`
 	Escalate    *escalation     `param:"escalate" doc:"Adds the people or groups in to, if the task is still open after a while: {after, to}."`
 }
 
 type escalation struct {
 	After time.Duration `param:"after,required" doc:"How long after the task opens."`
-	To    names         `param:"to,required" doc:"The people or groups that join the assignees."`
+	To    names         `param:"to,required" holds:"people" doc:"The people or groups that join the assignees."`
+}
+
+func taskOutput(with map[string]any) shape.Shape {
+	decisions := defaultDecisions
+	if with["decisions"] != nil {
+		decisions, _ = toList(with["decisions"], "texts", func(item any) (string, error) { return toText(item, nil) }) // none, if one is a template
+	}
+	answer := []shape.Shape{
+		shape.Text("decision", decisions...), shape.Text("comment").OrNull(), shape.Text("by").Titled("Answered by"),
+		field.Shape(with["fields"]).Named("values").Titled("Fields"),
+	}
+	if with["approvals"] != nil {
+		return shape.Object("", append(answer, shape.List("answers", shape.Object("", slices.Concat(answer, []shape.Shape{shape.Time("at")})...)))...)
+	}
+	return shape.Object("", answer...)
 }
 
 const codeTaskClosed = "task_closed"
+
+var defaultDecisions = []string{"approved", "rejected"}
 
 func checkTask(with map[string]any) []outcome.Fault {
 	var faults []outcome.Fault
@@ -129,7 +150,7 @@ func taskMode(call outcome.Call) outcome.Mode {
 
 func runTask(ctx context.Context, r *Registry, call outcome.Call, in taskInput) (outcome.Result, error) {
 	if in.Decisions == nil {
-		in.Decisions = []string{"approved", "rejected"}
+		in.Decisions = defaultDecisions
 	}
 	return r.openTask(ctx, call, in, func(*tasks.Task) {})
 }
