@@ -1,6 +1,6 @@
 // Package blob stores large immutable values, addressed by their content. Each
-// belongs to one owner, an execution, and is indexed by it so that it can go when
-// the owner does. It must not know what the bytes mean.
+// belongs to one owner, an execution or an event, and no two owners share one, so it
+// can go when its owner does. It must not know what the bytes mean.
 package blob
 
 import (
@@ -33,6 +33,8 @@ type chunk struct {
 	Data       []byte `json:"data"`
 }
 
+var byOwner = store.Index{Name: "owner", Fields: []string{"owner"}}
+
 func laterChunkID(ref string, offset int) string { return ref + "." + strconv.Itoa(offset/chunkBytes) }
 
 // Store holds blobs. It is safe for concurrent use, and needs no closing.
@@ -44,7 +46,7 @@ type Store struct {
 
 // Open returns the blobs of a store.
 func Open(ctx context.Context, db *store.DB) (*Store, error) {
-	chunks, err := store.Open[chunk](ctx, db, "blobs", store.Index{Name: "owner", Fields: []string{"owner"}})
+	chunks, err := store.Open[chunk](ctx, db, "blobs", byOwner)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +85,12 @@ func (s *Store) Put(ctx context.Context, owner string, data ...[]byte) error {
 		firsts[i] = cut(ref, 0)
 	}
 	return s.chunks.Insert(ctx, firsts...)
+}
+
+// Drop deletes all of an owner's values. It may be repeated.
+func (s *Store) Drop(ctx context.Context, owner string) error {
+	const chunksAtOnce = 32 // each may be 4 MiB, and other writes wait meanwhile
+	return s.chunks.DeleteAll(ctx, store.Query{Index: byOwner.Name, Equal: []string{owner}, Limit: chunksAtOnce})
 }
 
 // Get returns the value that a ref names, or store.ErrNotFound.

@@ -74,6 +74,9 @@ func (c *Collection[T]) Get(ctx context.Context, id string) (*T, error) {
 	if len(raws) == 0 {
 		return nil, fmt.Errorf("%s %q: %w", c.name, id, ErrNotFound)
 	}
+	if buried(raws[0]) {
+		return nil, fmt.Errorf("%s %q: %w", c.name, id, ErrBuried)
+	}
 	return c.decode(raws[0])
 }
 
@@ -85,7 +88,7 @@ func (c *Collection[T]) GetMany(ctx context.Context, ids []string) (map[string]*
 		if err != nil {
 			return nil, err
 		}
-		for _, raw := range raws {
+		for _, raw := range slices.DeleteFunc(raws, buried) {
 			doc, err := c.decode(raw)
 			if err != nil {
 				return nil, err

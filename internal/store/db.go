@@ -18,6 +18,8 @@ import (
 var (
 	// ErrNotFound means that no document has the id.
 	ErrNotFound = errors.New("not found")
+	// ErrBuried is the ErrNotFound of an id whose document was buried.
+	ErrBuried = fmt.Errorf("%w: it was deleted", ErrNotFound)
 	// ErrConflict means that a document was written or deleted since it was read.
 	ErrConflict = errors.New("the document has changed since it was read")
 	// ErrCursor means that a cursor did not come from a query of the same shape.
@@ -27,8 +29,8 @@ var (
 	ErrUnavailable = errors.New("the store is unavailable")
 )
 
-// format is the version of the stored layout that this binary reads and writes.
-const format = 1
+// Format is the version of the stored layout that this binary reads and writes.
+const Format = 1
 
 // driver is what a database must do for a collection. No call is given an empty
 // list, or more than one batch.
@@ -43,6 +45,8 @@ type driver interface {
 	replace(ctx context.Context, collection string, records []record) (int, error)
 	remove(ctx context.Context, collection string, ids []string) error
 	scan(ctx context.Context, collection string, s span) ([]bson.Raw, error)
+	// scanIDs is scan for the ids alone.
+	scanIDs(ctx context.Context, collection string, s span) ([]string, error)
 	ping(ctx context.Context) error
 	close() error
 }
@@ -79,8 +83,8 @@ const (
 func newDB(ctx context.Context, d driver) (*DB, error) {
 	db := &DB{driver: d}
 	s, err := db.stamp(ctx)
-	if err == nil && s.Format != format {
-		err = fmt.Errorf("the store has format %d, but this looptrail knows only format %d; run the version that wrote it", s.Format, format)
+	if err == nil && s.Format != Format {
+		err = fmt.Errorf("the store has format %d, but this looptrail knows only format %d; run the version that wrote it, or a newer one", s.Format, Format)
 	}
 	if err != nil {
 		_ = d.close() // the first error is the one to report
@@ -102,7 +106,7 @@ func (db *DB) stamp(ctx context.Context) (*stamp, error) {
 	}
 	var random [5]byte
 	_, _ = rand.Read(random[:]) // never fails
-	fresh := &stamp{Meta: Meta{ID: stampID}, Format: format, Identity: hex.EncodeToString(random[:])}
+	fresh := &stamp{Meta: Meta{ID: stampID}, Format: Format, Identity: hex.EncodeToString(random[:])}
 	if err := stamps.Insert(ctx, fresh); err != nil {
 		return nil, err
 	}

@@ -72,8 +72,20 @@ func (d *mongoDriver) get(ctx context.Context, collection string, ids []string) 
 }
 
 func (d *mongoDriver) scan(ctx context.Context, collection string, s span) ([]bson.Raw, error) {
+	return d.findRange(ctx, collection, s, options.Find())
+}
+
+func (d *mongoDriver) scanIDs(ctx context.Context, collection string, s span) (ids []string, _ error) {
+	docs, err := d.findRange(ctx, collection, s, options.Find().SetProjection(bson.D{{Key: idField, Value: 1}}))
+	for _, doc := range docs {
+		ids = append(ids, keyOf(doc, idField).text)
+	}
+	return ids, err
+}
+
+func (d *mongoDriver) findRange(ctx context.Context, collection string, s span, opts *options.FindOptionsBuilder) ([]bson.Raw, error) {
 	r := indexRangeOf(s)
-	opts := options.Find().SetHint(r.hint).SetSort(r.sort).SetLimit(int64(s.limit)).SetBatchSize(int32(s.limit) + 1)
+	opts.SetHint(r.hint).SetSort(r.sort).SetLimit(int64(s.limit)).SetBatchSize(int32(s.limit) + 1)
 	if r.min != nil {
 		opts.SetMin(r.min).SetMax(r.max)
 	}

@@ -114,6 +114,15 @@ func (d *sqliteDriver) scan(ctx context.Context, collection string, s span) ([]b
 	return docs, unavailable(ctx, err)
 }
 
+func (d *sqliteDriver) scanIDs(ctx context.Context, collection string, s span) (ids []string, _ error) {
+	query, args := scanSQL(collection, s)
+	rows, err := d.read(ctx, strings.Replace(query, "SELECT doc", "SELECT id", 1), args, s.limit)
+	for _, id := range rows {
+		ids = append(ids, string(id))
+	}
+	return ids, unavailable(ctx, err)
+}
+
 // scanSQL has no LIMIT, which SQLite would compile anew for each value bound.
 // The index gives the order, so rows that are not read cost nothing.
 func scanSQL(collection string, s span) (query string, args []any) {

@@ -1,0 +1,116 @@
+// Package audit keeps the log of what people did. It knows nothing of HTTP, or of what the actions mean.
+package audit
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// Entry is one action, as api.AuditEntry describes it.
+type Entry struct {
+	store.Meta `bson:",inline"`
+	Order      int64                      `json:"order"` // when it began, in microseconds
+	Actor      string                     `json:"actor"`
+	Via        string                     `json:"via"`
+	Address    string                     `json:"address"`
+	Action     string                     `json:"action"`
+	Subject    string                     `json:"subject"`
+	Details    map[string]json.RawMessage `json:"details,omitempty"`
+	Confirmed  bool                       `json:"confirmed"`
+	// About is the names and ids by which the entry is found. Save adds the Subject.
+	About []string `json:"about,omitempty"`
+}
+
+var (
+	byOrder   = store.Index{Name: "order", Fields: []string{"order"}}
+	byActor   = store.Index{Name: "actor", Fields: []string{"actor", "order"}}
+	byAction  = store.Index{Name: "action", Fields: []string{"action", "order"}}
+	bySubject = store.Index{Name: "subject", Fields: []string{"about", "order"}}
+)
+
+// Log holds the entries. It is safe for concurrent use, by any number of processes.
+type Log struct {
+	entries *store.Collection[Entry]
+}
+
+// Open returns the audit log of db.
+func Open(ctx context.Context, db *store.DB) (*Log, error) {
+	entries, err := store.Open[Entry](ctx, db, "audit_log", byOrder, byActor, byAction, bySubject)
+	if err != nil {
+		return nil, fmt.Errorf("open the audit log: %w", err)
+	}
+	return &Log{entries: entries}, nil
+}
+
+// Save adds an entry, or replaces the one that it has added before.
+func (l *Log) Save(ctx context.Context, e *Entry) error {
+	if e.ID == "" {
+		e.ID, e.Order = strings.ToLower(rand.Text()), time.Now().UnixMicro()
+	}
+	e.About = append(e.About, e.Subject)
+	for i, name := range e.About {
+		e.About[i] = plain(name)
+	}
+	slices.Sort(e.About)
+	e.About = slices.Compact(e.About)
+	return l.entries.Save(ctx, e)
+}
+
+// Withdraw removes the entry of an action that turned out not to happen.
+func (l *Log) Withdraw(ctx context.Context, e *Entry) error { return l.entries.Delete(ctx, e.ID) }
+
+func plain(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+
+// Query asks for a page of entries.
+type Query struct {
+	api.AuditFilter
+	api.Page
+	OldestFirst bool
+}
+
+// List returns a page of entries. It looks at a bounded number of them, so the page may be short and yet have a next.
+func (l *Log) List(ctx context.Context, q Query) (list api.List[api.AuditEntry], err error) {
+	actor, action, subject := plain(q.Actor), plain(q.Action), plain(q.Subject)
+	query := store.Query{Index: byOrder.Name, Descending: !q.OldestFirst, Cursor: q.Cursor, Limit: q.Limit}
+	switch {
+	case subject != "":
+		query.Index, query.Equal = bySubject.Name, []string{subject}
+	case actor != "":
+		query.Index, query.Equal = byActor.Name, []string{actor}
+	case strings.Contains(action, "."):
+		query.Index, query.Equal = byAction.Name, []string{action}
+	}
+	if !q.From.IsZero() {
+		query.From = new(q.From.UnixMicro())
+	}
+	if !q.Before.IsZero() {
+		query.Before = new(q.Before.UnixMicro())
+	}
+	found, next, err := l.entries.Sift(ctx, query, func(e *Entry) bool {
+		return (actor == "" || e.Actor == actor) && (action == "" || strings.Contains("."+e.Action+".", "."+action+"."))
+	})
+	list = api.List[api.AuditEntry]{Items: make([]api.AuditEntry, len(found)), Next: next}
+	for i, e := range found {
+		list.Items[i] = e.view()
+	}
+	return list, err
+}
+
+func (e *Entry) view() api.AuditEntry {
+	view := api.AuditEntry{
+		ID: e.ID, Time: time.UnixMicro(e.Order).UTC(), Actor: e.Actor, Via: e.Via, Address: e.Address,
+		Action: e.Action, Subject: e.Subject, Details: e.Details, Confirmed: e.Confirmed,
+	}
+	if view.Details == nil {
+		view.Details = map[string]json.RawMessage{}
+	}
+	return view
+}
