@@ -3,7 +3,18 @@ import type { Path } from "../contract";
 import { addToBlock, addToFlow, linesOf, removeFromBlock, removeFromFlow } from "./entries";
 import { columnOf, endOf, indentOf, leadsLine, lineEnd, lineOn, shifted, splice } from "./lines";
 import { placeOfKey } from "./order";
-import { childOf, type Entry, entriesAlong, type Node, read, samePath, startsWith, valueAt } from "./tree";
+import {
+  childOf,
+  type Entry,
+  entriesAlong,
+  holdsAnchor,
+  type Node,
+  read,
+  samePath,
+  startsWith,
+  valueAt,
+  withScalar,
+} from "./tree";
 import { afterMark, blockEntry, bracketed, inline, mannerOf, membersOf } from "./write";
 
 // Every edit rewrites as little of the text as it can, and leaves a text that is not YAML as it is.
@@ -113,7 +124,7 @@ function replace(text: string, path: Path, value: unknown): string {
   if (onItsLine && isScalar && (inBrackets || !String(value).includes("\n"))) {
     // Quotes that the old text could not do without are not the author's choice.
     const style = inline(node.value, inBrackets) === node.value ? node.style : undefined;
-    return splice(text, node, manner.json ? JSON.stringify(value) : inline(value, inBrackets, style));
+    return withScalar(read(text), node, manner.json ? JSON.stringify(value) : inline(value, inBrackets, style), value);
   }
   const freed = withoutAliases(text, (alias) => isWithin(alias.origin, entry) && !isWithin(alias.start, entry));
   if (freed !== text) return replace(freed, path, value);
@@ -188,6 +199,11 @@ export function pathAfter(path: Path, item: Path, by: 1 | -1): Path {
 
 /** Copies an item, as it is written and with its comments, to where `insert` would put it. */
 export function copy(text: string, from: Path, to: Path): string {
+  // A second anchor of the same name would take over the aliases after it.
+  return holdsAnchor(locate(text, from).node) ? insert(text, to, valueAt(text, from)) : copyLines(text, from, to);
+}
+
+function copyLines(text: string, from: Path, to: Path): string {
   const value = valueAt(text, from);
   if (read(text).error || value === undefined) return text;
   const source = locate(text, from);
@@ -209,5 +225,5 @@ function blockLines(text: string, { found, entry, parent }: ReturnType<typeof lo
 /** Moves an item with its comments. `to` is where `insert` would put it, while it is still in its old place. */
 export function move(text: string, from: Path, to: Path): string {
   if (startsWith(to, from) || samePath(pathAfter(to, from, -1), from) || valueAt(text, from) === undefined) return text;
-  return remove(copy(text, from, to), pathAfter(from, to, 1));
+  return remove(copyLines(text, from, to), pathAfter(from, to, 1));
 }

@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { ExactNumber } from "../../../api/json";
 import { insert, lineOf, move, pathAt, read, remove, renameKey, set, valueAt } from ".";
+import { parse as parseAfresh } from "./tree";
 
 const folder = new URL("../../../../../examples/", import.meta.url);
 const examples = readdirSync(folder)
@@ -71,6 +72,16 @@ describe.each(drafts)("in %s", (name, text) => {
       }
     }
   });
+});
+
+test("the tree that follows a keystroke is the one that parsing would give", () => {
+  let text = review;
+  for (const path of pathsIn(parse(review)).filter(
+    (path, n) => n % 4 === 0 && typeof valueAt(review, path) !== "object",
+  )) {
+    text = set(text, path, `${valueAt(text, path)}, and: more`);
+  }
+  expect(read(text)).toEqual(parseAfresh(text));
 });
 
 test("a string comes back as it was set, wherever it stands", () => {

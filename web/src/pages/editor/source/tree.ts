@@ -13,6 +13,7 @@ export interface Node {
   flow?: boolean;
   style?: Scalar.Type;
   tagged?: boolean;
+  anchored?: boolean;
   /** Of an alias: where the value that it stands for starts. */
   origin?: number;
 }
@@ -41,11 +42,36 @@ export function read(text: string): Source {
   return remember(recent.get(text) ?? parse(text));
 }
 
-export function remember(source: Source): Source {
+function remember(source: Source): Source {
   recent.delete(source.text);
   recent.set(source.text, source);
   if (recent.size > 8) recent.delete(recent.keys().next().value as string);
   return source;
+}
+
+/**
+ * The text with one scalar written anew. Typing does this at every key, so the new text's tree is worked out from
+ * the old one, which is many times faster than parsing it.
+ */
+export function withScalar({ text, root }: Source, old: Node, written: string, value: unknown): string {
+  const edited = text.slice(0, old.start) + written + text.slice(old.end);
+  if (holdsAnchor(root)) return edited;
+  const style = written[0] === '"' ? "QUOTE_DOUBLE" : written[0] === "'" ? "QUOTE_SINGLE" : "PLAIN";
+  const moved = (offset: number) => (offset < old.end ? offset : offset + edited.length - text.length);
+  function patched(node: Node): Node {
+    if (node === old) return { ...old, end: moved(old.end), value, style };
+    if (node.end <= old.start) return node;
+    const entries = node.entries.map(({ key, start, mark, node }) => ({
+      key,
+      start: moved(start),
+      mark: moved(mark),
+      node: patched(node),
+    }));
+    const inner = node.start < old.end ? collected(node.kind, entries) : node.value;
+    return { ...node, start: moved(node.start), end: moved(node.end), entries, value: inner };
+  }
+  const tree = patched(root);
+  return remember({ text: edited, value: tree.value, root: tree }).text;
 }
 
 export function valueAt(text: string, path: Path): unknown {
@@ -55,6 +81,10 @@ export function valueAt(text: string, path: Path): unknown {
 export function childOf(value: unknown, key: string | number): unknown {
   if (Array.isArray(value)) return typeof key === "number" ? value[key] : undefined;
   return isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+export function holdsAnchor(node: Node): boolean {
+  return node.anchored || node.entries.some(({ node }) => holdsAnchor(node));
 }
 
 /** The entries along a path, as far as it is written out. */
@@ -70,14 +100,14 @@ export function entriesAlong(root: Node, path: Path): Entry[] {
 }
 
 /** The value of a mapping or a list with these entries. */
-export function collected(kind: Node["kind"], entries: Entry[]): unknown {
+function collected(kind: Node["kind"], entries: Entry[]): unknown {
   if (kind === "list") return entries.map(({ node }) => node.value);
   const own = entries.filter(({ key }) => key !== "<<").map(({ key, node }) => [key, node.value] as const);
   const merged = entries.flatMap(({ key, node }) => (key === "<<" ? [node.value].flat().filter(isJsonObject) : []));
   return Object.fromEntries([...merged.reverse().flatMap(Object.entries), ...own]);
 }
 
-function parse(text: string): Source {
+export function parse(text: string): Source {
   const document = parseDocument(text, { keepSourceTokens: true, uniqueKeys: false, prettyErrors: false });
   const anchors = new Map<string, Node>();
 
@@ -100,7 +130,7 @@ function parse(text: string): Source {
       const last = from.flow ? end : (entries.at(-1)?.node.end ?? end);
       node = { kind, start, end: last, value: collected(kind, entries), entries, flow: from.flow };
     }
-    if (from.anchor) anchors.set(from.anchor, node);
+    if (from.anchor) anchors.set(from.anchor, Object.assign(node, { anchored: true }));
     return node;
   }
 

@@ -1,0 +1,80 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: they are the workflow language's
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { jumpTargets, lineOf, renameBranch, renameStep, retitle, selectionAt, set, stepsOf, valueAt } from ".";
+
+const review = readFileSync(new URL("../../../../../examples/contract-review.yaml", import.meta.url), "utf8");
+const draft = (...steps) => JSON.stringify({ steps });
+
+test("a step's jumps and readers follow its id, and nothing else changes", () => {
+  expect(renameStep(review, ["steps", 1], "legal")).toBe(review.replace(/(id: |to: |steps\.)approve\b/g, "$1legal"));
+});
+
+test.each([
+  ["${{ steps.a.x + previous?.a?.x + steps['a'].x }}", '${{ steps.b.x + previous?.b?.x + steps["b"].x }}'],
+  ["${{ 'a' in steps }} ${{ {k: {l: '}}'}}.k ?? steps.a }}", "${{ 'b' in steps }} ${{ {k: {l: '}}'}}.k ?? steps.b }}"],
+  ["steps.a ${{ 'steps.a' + steps.ab + item.steps.a }} steps.a"],
+])("renaming a to b in %s", (before, after = before) => {
+  const renamed = renameStep(draft({ id: "a" }, { with: { if: before } }), ["steps", 0], "b");
+  expect(valueAt(renamed, ["steps", 1, "with", "if"])).toBe(after);
+});
+
+test("a folded condition stays folded", () => {
+  const text = "steps:\n  - id: one\n  - if: >-\n      steps.one.x &&\n      true\n";
+  expect(renameStep(text, ["steps", 0], "two")).toBe(text.replaceAll("one", "two"));
+});
+
+test("jumps stay with the other step of a repeated id", () => {
+  const renamed = renameStep(draft({ id: "a" }, { id: "a" }, { to: "a" }), ["steps", 0], "b");
+  expect(renamed).toBe(draft({ id: "b" }, { id: "a" }, { to: "a" }));
+});
+
+test("a branch's id is followed by needs, and where its gateway is read", () => {
+  const path = ["steps", 0, "branches", 0];
+  const split = (id, read) =>
+    draft(
+      { id: "s", type: "split", branches: [{ id }, { id: "y", needs: [id] }] },
+      { if: `steps.s.output.branches${read} == "x"` },
+    );
+  expect(renameBranch(split("x", ".x"), path, "x-1")).toBe(split("x-1", '["x-1"]'));
+  const choice = (id) =>
+    draft(
+      { id: "s", type: "conditional_split", branches: [{ id }] },
+      { if: `steps.s.output.branch == "${id}" && a == "x"` },
+    );
+  expect(renameBranch(choice("x"), path, "Too late")).toBe(choice("Too late"));
+});
+
+test("only an id that the editor made follows the title", () => {
+  const text = draft({ id: "task_1", type: "task" }, { id: "sign", type: "sign" }, { id: "legal_review" });
+  const idAfter = (at, title) => valueAt(retitle(text, ["steps", at], title), ["steps", at, "id"]);
+  expect([idAfter(0, "Légal review!"), idAfter(0, "1. End"), idAfter(0, "审核"), idAfter(1, "Sign it")]).toEqual([
+    "legal_review_2",
+    "end_2",
+    "task_1",
+    "sign",
+  ]);
+});
+
+test("a Loop Back may go only to what every path to it passes", () => {
+  const ids = (text, id, key) =>
+    jumpTargets(text, stepsOf(text).find((step) => step.id === id).path, key).map(({ id }) => id);
+  expect(ids(review, "send_back", "to")).toEqual(["collect", "approve", "verdict", "correct", "replace"]);
+  expect(ids(review, "sign", "to")).toEqual(["collect", "approve", "verdict"]);
+  expect(ids(review, "move", "to")).toEqual(["tag"]);
+  expect(ids(set(review, ["steps", 0, "on_error"], "verdict"), "sign", "to")).toEqual(["collect", "verdict"]);
+  expect(ids(review, "verdict", "next")).toEqual(["sign", "each_file"]);
+});
+
+test("a line belongs to the innermost part around it", () => {
+  const branch = ["steps", 2, "branches", 0];
+  const kinds = [["name"], ["trigger", "type"], [...branch, "when"], [...branch, "steps", 0, "with"]].map((path) =>
+    selectionAt(review, lineOf(review, path)),
+  );
+  expect(kinds).toEqual([
+    { kind: "workflow", path: [] },
+    { kind: "trigger", path: ["trigger"] },
+    { kind: "branch", path: branch },
+    { kind: "step", path: [...branch, "steps", 0] },
+  ]);
+});
