@@ -31,6 +31,21 @@ func (s *Store) Person(ctx context.Context, name string) (api.Person, error) {
 	return e.person(), nil
 }
 
+// Caller gives the role and groups of an account, disabled or not, or of a built-in name. It fails with store.ErrNotFound.
+func (s *Store) Caller(ctx context.Context, name string) (api.Caller, error) {
+	switch Normalize(name) {
+	case adminName:
+		return ServerToken().Caller, nil
+	case demoName:
+		return demoVisitor().Caller, nil
+	}
+	e, err := s.get(ctx, api.PersonName, name)
+	if err != nil {
+		return api.Caller{}, err
+	}
+	return e.me().Caller, nil
+}
+
 // People lists the accounts by name, the disabled too.
 func (s *Store) People(ctx context.Context, filter api.PersonFilter) (api.List[api.Person], error) {
 	group := Normalize(filter.Group)
