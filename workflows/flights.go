@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/looptrail/looptrail/activities"
@@ -26,6 +27,7 @@ type flights struct {
 	registry *activities.Registry
 	queue    string // the task queue that only this process polls
 	records  lane
+	grounded atomic.Bool // set under mu, when the worker drains
 
 	mu       sync.Mutex
 	count    int
@@ -37,6 +39,7 @@ type flight struct {
 	cancel context.CancelFunc
 	result *outcome.Result
 	watch  *watch
+	left   time.Time // when its last watch left it
 	lease  *time.Timer
 }
 
@@ -103,11 +106,15 @@ func (w *watch) ring() {
 	}
 }
 
-func (w *watch) start(id int, call outcome.Call) {
+// start begins a call, unless the worker drains. It reports whether it did.
+func (w *watch) start(id int, call outcome.Call) bool {
 	fs := w.flights
-	ctx, cancel := context.WithCancel(context.Background())
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
+	if fs.grounded.Load() {
+		return false
+	}
+	ctx, cancel := context.WithCancel(context.Background())
 	fs.count++
 	f := &flight{handle: fs.queue + "/" + strconv.Itoa(fs.count), cancel: cancel, watch: w}
 	fs.byHandle[f.handle], w.open[id] = f, f
@@ -116,6 +123,7 @@ func (w *watch) start(id int, call outcome.Call) {
 	} else {
 		go fs.fly(ctx, f, call)
 	}
+	return true
 }
 
 // adopt takes up a flight, and reports whether this process has it.
@@ -173,7 +181,7 @@ func (w *watch) leave() (tickets []ticket) {
 	for id, f := range w.open {
 		tickets = append(tickets, ticket{Call: id, Flight: f.handle})
 		if f.watch == w {
-			f.watch, f.lease = nil, time.AfterFunc(flightLease, func() { w.flights.abort(f.handle) })
+			f.watch, f.left, f.lease = nil, time.Now(), time.AfterFunc(flightLease, func() { w.flights.abort(f.handle) })
 		}
 	}
 	clear(w.open)

@@ -13,12 +13,8 @@ import (
 	"github.com/looptrail/looptrail/internal/store"
 )
 
-const (
-	// linger is how long the first result of an order waits for the others.
-	linger = 25 * time.Millisecond
-	// stopGrace is how long calls may go on when the worker stops.
-	stopGrace = 2 * time.Second
-)
+// linger is how long the first result of an order waits for the others.
+const linger = 25 * time.Millisecond
 
 // perform carries out an order. It returns soon after the first result, or when it is recalled, and leaves the
 // other calls in flight.
@@ -48,7 +44,7 @@ func (w *Worker) perform(ctx context.Context, o order) (performed, error) {
 				enough = time.After(linger)
 			}
 		case <-stopping:
-			stopping, stopped, enough = nil, true, time.After(stopGrace)
+			stopping, stopped, enough = nil, true, time.After(linger)
 		case <-enough:
 			waiting = false
 		case <-ctx.Done():
@@ -92,8 +88,7 @@ func (w *Worker) takeOff(ctx context.Context, o order, watch *watch, luggage *lu
 	for _, t := range o.Tickets {
 		switch call, given := calls[t.Call]; {
 		case watch.adopt(t):
-		case given:
-			watch.start(t.Call, call)
+		case given && watch.start(t.Call, call):
 		default:
 			lost = append(lost, ticket{Call: t.Call})
 		}

@@ -41,6 +41,9 @@ const cachedMachines = 128
 // Temporal could no longer put a small execution ahead of a large loop.
 var workflowTasks = 16 * runtime.GOMAXPROCS(0)
 
+// reportPatience is how long a worker that stops may take to report what its activities have done.
+const reportPatience = 3 * time.Second
+
 // WorkerConfig sets up a Worker.
 type WorkerConfig struct {
 	Guard *netguard.Guard
@@ -80,10 +83,14 @@ func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	}
 	worker.SetStickyWorkflowCacheSize(config.WorkflowCache)
 
+	tuner, err := sharedTuner(w.flights)
+	if err != nil {
+		return nil, err
+	}
 	options := worker.Options{
-		MaxHeartbeatThrottleInterval:           heartbeatInterval,
-		MaxConcurrentWorkflowTaskExecutionSize: workflowTasks,
-		WorkerStopTimeout:                      stopGrace + time.Second,
+		MaxHeartbeatThrottleInterval: heartbeatInterval,
+		Tuner:                        tuner,
+		WorkerStopTimeout:            reportPatience,
 		// Workflow code here never computes for long, so only a starved CPU would trip the detector.
 		DeadlockDetectionTimeout: time.Minute,
 	}
@@ -96,7 +103,7 @@ func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	shared.RegisterActivityWithOptions(w.checkpoint, activity.RegisterOptions{Name: checkpointActivity})
 	shared.RegisterActivityWithOptions(e.db.Ping, activity.RegisterOptions{Name: awaitStoreActivity})
 	shared.RegisterActivityWithOptions(w.closeTerminated, activity.RegisterOptions{Name: abandonActivity})
-	options.DisableWorkflowWorker = true
+	options.DisableWorkflowWorker, options.Tuner = true, nil
 	own := worker.New(e.temporal, w.flights.queue, options)
 
 	for _, each := range []worker.Worker{own, shared} {
@@ -131,7 +138,7 @@ func RegisterWorkflows(registry interface {
 	registry.RegisterWorkflowWithOptions(runErrand, workflow.RegisterOptions{Name: activityType})
 }
 
-// Stop gives the calls under way a moment to finish. Another worker, or the next start, makes the rest again.
+// Stop cuts off the calls that Drain has not seen to their end. Another worker, or the next start, makes them again.
 func (w *Worker) Stop() {
 	var stopping sync.WaitGroup
 	for _, stop := range w.stops {

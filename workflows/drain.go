@@ -1,0 +1,89 @@
+package workflows
+
+import (
+	"context"
+	"time"
+
+	"go.temporal.io/sdk/worker"
+)
+
+// activitySlots is the SDK's default, for each kind of activity.
+const activitySlots = 1000
+
+// Drain has the worker begin no more calls, and returns once the results of those under way are handed over, or
+// when ctx ends. It gives the number that are left. Meanwhile the worker still takes turns: only a turn can order
+// the activity that fetches a flight's result, and there may be no other worker to take it.
+func (w *Worker) Drain(ctx context.Context) (left int) {
+	w.flights.ground()
+	for poll := time.Tick(10 * time.Millisecond); ; {
+		if left = w.flights.awaited(); left == 0 {
+			return 0
+		}
+		select {
+		case <-poll:
+		case <-ctx.Done():
+			return left
+		}
+	}
+}
+
+// CallsUnderWay counts what Drain would wait for.
+func (w *Worker) CallsUnderWay() int { return w.flights.awaited() }
+
+// ground lets no more flights start.
+func (fs *flights) ground() {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	fs.grounded.Store(true)
+}
+
+// awaited counts the flights whose results are wanted. The workflow of one that has long gone unwatched has ended.
+func (fs *flights) awaited() (count int) {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	for _, f := range fs.byHandle {
+		if f.watch != nil || time.Since(f.left) < heartbeatTimeout {
+			count++
+		}
+	}
+	return count
+}
+
+// groundedSlots gives out no slot once the flights are grounded. The SDK then stops polling for activities, and
+// stops taking those of its own workflows, so that they go to other workers.
+type groundedSlots struct {
+	worker.SlotSupplier
+	flights *flights
+}
+
+func (s groundedSlots) ReserveSlot(ctx context.Context, info worker.SlotReservationInfo) (*worker.SlotPermit, error) {
+	if s.flights.grounded.Load() {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	return s.SlotSupplier.ReserveSlot(ctx, info)
+}
+
+func (s groundedSlots) TryReserveSlot(info worker.SlotReservationInfo) *worker.SlotPermit {
+	if s.flights.grounded.Load() {
+		return nil
+	}
+	return s.SlotSupplier.TryReserveSlot(info)
+}
+
+// sharedTuner bounds what a worker takes from the task queue that all share.
+func sharedTuner(fs *flights) (worker.WorkerTuner, error) {
+	fixed, err := worker.NewFixedSizeTuner(worker.FixedSizeTunerOptions{
+		NumWorkflowSlots: workflowTasks, NumActivitySlots: activitySlots, NumLocalActivitySlots: activitySlots, NumNexusSlots: 1,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return worker.NewCompositeTuner(worker.CompositeTunerOptions{
+		WorkflowSlotSupplier:        fixed.GetWorkflowTaskSlotSupplier(),
+		ActivitySlotSupplier:        groundedSlots{SlotSupplier: fixed.GetActivityTaskSlotSupplier(), flights: fs},
+		LocalActivitySlotSupplier:   fixed.GetLocalActivitySlotSupplier(),
+		NexusSlotSupplier:           fixed.GetNexusSlotSupplier(),
+		SessionActivitySlotSupplier: fixed.GetSessionActivitySlotSupplier(),
+	})
+}
