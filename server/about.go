@@ -3,10 +3,12 @@ package server
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
 
 	"github.com/looptrail/looptrail/activities"
 	"github.com/looptrail/looptrail/internal/api"
@@ -34,6 +36,27 @@ func (s *service) addAbout(routes huma.API) error {
 }
 
 func (s *service) ready(ctx context.Context, _ *struct{}) (api.Readiness, error) {
-	err := s.engine.Ready(ctx)
+	err := s.config.Ready(ctx)
+	if errors.Is(err, ErrDraining) {
+		err = refuse(http.StatusServiceUnavailable, "%v", err)
+	}
 	return api.Readiness{Ready: err == nil}, err
+}
+
+// ErrDraining is what Config.Ready returns once the process has been told to stop.
+var ErrDraining = errors.New("it has been told to stop, and is finishing what is under way")
+
+// Probe serves /readyz alone, for a process that has no API.
+func Probe(ready func(context.Context) error) http.Handler {
+	configureLibraries()
+	s := &service{config: Config{Ready: ready}}
+	router := gin.New()
+	router.GET("/readyz", noStoring, func(c *gin.Context) {
+		if readiness, err := s.ready(c.Request.Context(), nil); err != nil {
+			abort(c, problemOf(c.Request.Context(), "ready", err))
+		} else {
+			c.JSON(http.StatusOK, readiness)
+		}
+	})
+	return router
 }

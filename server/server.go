@@ -3,6 +3,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/netip"
@@ -35,6 +36,8 @@ type Config struct {
 	TemporalWeb http.Handler
 	// Namespace is Temporal's, for links into Temporal Web.
 	Namespace string
+	// Ready answers /readyz. If it is nil, the Engine does.
+	Ready func(context.Context) error
 }
 
 func (c *Config) link(path string) string { return c.PublicURL + path }
@@ -57,6 +60,9 @@ func (c *Config) check() (err error) {
 		return errors.New("the server needs a store of people")
 	case c.Token == "":
 		return errors.New("the server needs a token")
+	}
+	if c.Ready == nil {
+		c.Ready = c.Engine.Ready
 	}
 	c.PublicURL, err = ParsePublicURL(c.PublicURL)
 	return err

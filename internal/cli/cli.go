@@ -28,12 +28,14 @@ const (
 )
 
 type grammar struct {
-	Serve  serve  `cmd:"" group:"Servers" help:"Serve the API and run workflows."`
-	Worker worker `cmd:"" group:"Servers" help:"Only run workflows, against an external Temporal and MongoDB."`
+	Serve  serve          `cmd:"" group:"Servers" help:"Serve the API and run workflows."`
+	Worker worker         `cmd:"" group:"Servers" help:"Only run workflows, against an external Temporal and MongoDB."`
+	Ready  commands.Ready `cmd:"" group:"Servers" help:"Exit 0 if a server or a worker is ready, and 1 if not."`
 
 	Validate commands.Validate `cmd:"" group:"Without a server" help:"Check definitions."`
 	Run      run               `cmd:"" group:"Without a server" help:"Run one definition, and keep nothing."`
 	Schema   commands.Schema   `cmd:"" group:"Without a server" help:"Print the JSON Schema of definitions."`
+	Version  commands.Version  `cmd:"" group:"Without a server" help:"Print the version."`
 
 	Publish     commands.Publish     `cmd:"" group:"Clients" help:"Publish definitions as new versions."`
 	Start       commands.Start       `cmd:"" group:"Clients" help:"Start an execution."`

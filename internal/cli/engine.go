@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/looptrail/looptrail/internal/commands"
 	"github.com/looptrail/looptrail/internal/embedded"
@@ -22,34 +23,46 @@ type networkFlags struct {
 type engineFlags struct {
 	Network networkFlags `embed:""`
 
-	MongoURI          string     `env:"LOOPTRAIL_MONGO_URI" placeholder:"URI" help:"The MongoDB that holds the documents."`
-	TemporalAddress   string     `env:"LOOPTRAIL_TEMPORAL_ADDRESS" placeholder:"HOST:PORT" help:"An external Temporal cluster."`
-	TemporalNamespace string     `env:"LOOPTRAIL_TEMPORAL_NAMESPACE" default:"default" help:"The Temporal namespace."`
-	SecretKeyFile     string     `env:"LOOPTRAIL_SECRET_KEY_FILE" placeholder:"FILE" help:"The key that seals secrets. Default: LOOPTRAIL_SECRET_KEY, or else the data folder's."`
-	WorkflowCache     int        `env:"LOOPTRAIL_WORKFLOW_CACHE" default:"${workflowCache}" help:"How many workflows stay in memory. 0 turns the cache off."`
-	ContinueAfter     int        `env:"LOOPTRAIL_CONTINUE_AFTER" default:"${continueAfter}" help:"How many Temporal events a workflow gathers before it continues as new."`
-	MetricsListen     string     `env:"LOOPTRAIL_METRICS_LISTEN" placeholder:"HOST:PORT" help:"An address that serves /metrics, with no token."`
-	LogLevel          slog.Level `env:"LOOPTRAIL_LOG_LEVEL" default:"warn" help:"debug, info, warn or error. info tells of each execution."`
-	LogFormat         string     `env:"LOOPTRAIL_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
+	MongoURI      string        `env:"LOOPTRAIL_MONGO_URI" placeholder:"URI" help:"The MongoDB that holds the documents."`
+	Temporal      temporalFlags `embed:"" prefix:"temporal-"`
+	SecretKeyFile string        `env:"LOOPTRAIL_SECRET_KEY_FILE" placeholder:"FILE" help:"The key that seals secrets. Default: LOOPTRAIL_SECRET_KEY, or else the data folder's."`
+	WorkflowCache int           `env:"LOOPTRAIL_WORKFLOW_CACHE" default:"${workflowCache}" help:"How many workflows stay in memory. 0 turns the cache off."`
+	ContinueAfter int           `env:"LOOPTRAIL_CONTINUE_AFTER" default:"${continueAfter}" help:"How many Temporal events a workflow gathers before it continues as new."`
+	MetricsListen string        `env:"LOOPTRAIL_METRICS_LISTEN" placeholder:"HOST:PORT" help:"An address that serves /metrics and /readyz, with no token."`
+	DrainDelay    time.Duration `env:"LOOPTRAIL_DRAIN_DELAY" default:"0s" help:"At a stop, how long to go on as usual with /readyz at 503, so that a load balancer notices."`
+	DrainTimeout  time.Duration `env:"LOOPTRAIL_DRAIN_TIMEOUT" default:"25s" help:"How long the requests and calls under way then have to finish."`
+	LogLevel      slog.Level    `env:"LOOPTRAIL_LOG_LEVEL" default:"warn" help:"debug, info, warn or error. info tells of each execution."`
+	LogFormat     string        `env:"LOOPTRAIL_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
 }
 
-// config also sets up the process's logger.
-func (f engineFlags) config() (stack.Config, error) {
-	options := &slog.HandlerOptions{Level: f.LogLevel}
-	if f.LogFormat == "json" {
+func setLogger(level slog.Level, format string) {
+	options := &slog.HandlerOptions{Level: level}
+	if format == "json" {
 		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, options)))
 	} else {
 		slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, options)))
 	}
+}
+
+// config also sets up the process's logger.
+func (f engineFlags) config() (stack.Config, error) {
+	setLogger(f.LogLevel, f.LogFormat)
 	switch {
 	case f.WorkflowCache < 0 || f.ContinueAfter < 0:
 		return stack.Config{}, errors.New("--workflow-cache and --continue-after cannot be negative")
-	case f.TemporalNamespace == "":
+	case f.DrainDelay < 0 || f.DrainTimeout < 0:
+		return stack.Config{}, errors.New("--drain-delay and --drain-timeout cannot be negative")
+	case f.Temporal.Namespace == "":
 		return stack.Config{}, errors.New("--temporal-namespace cannot be empty")
+	}
+	access, err := f.Temporal.access()
+	if err != nil {
+		return stack.Config{}, err
 	}
 	allow, err := stack.ParseNetworks("--allow-net", f.Network.AllowNet)
 	return stack.Config{
-		MongoURI: f.MongoURI, TemporalAddress: f.TemporalAddress, Namespace: f.TemporalNamespace,
+		MongoURI: f.MongoURI, TemporalAddress: f.Temporal.Address, TemporalAccess: access, Namespace: f.Temporal.Namespace,
+		DrainDelay: f.DrainDelay, DrainTimeout: f.DrainTimeout,
 		SecretKeyFile: f.SecretKeyFile, SecretKey: os.Getenv(secret.KeyVariable),
 		Allow: allow, WorkflowCache: f.WorkflowCache, ContinueAfter: f.ContinueAfter, MetricsListen: f.MetricsListen,
 	}, err
@@ -63,7 +76,7 @@ func embedder(port int, namespace string) func(context.Context, string) (stack.E
 }
 
 // keepUp runs a stack until ctx ends, which is no fault even while it starts. ready is called once it has.
-func keepUp(ctx context.Context, config stack.Config, ready func(*stack.Stack)) error {
+func keepUp(ctx context.Context, env *commands.Env, config stack.Config, ready func(*stack.Stack)) error {
 	stack.TuneMemory()
 	s, err := stack.Start(ctx, config)
 	if err != nil {
@@ -75,7 +88,11 @@ func keepUp(ctx context.Context, config stack.Config, ready func(*stack.Stack)) 
 	if ctx.Err() == nil {
 		ready(s)
 	}
-	return errors.Join(s.Wait(ctx), s.Stop())
+	err = s.Wait(ctx)
+	if config.DrainDelay > 0 || s.UnderWay() > 0 {
+		env.Out.Linef("Finishing what is under way, for up to %s. Ctrl-C stops at once.", config.DrainDelay+config.DrainTimeout)
+	}
+	return errors.Join(err, s.Stop())
 }
 
 type worker struct {
@@ -84,14 +101,14 @@ type worker struct {
 
 // Run works until it is interrupted.
 func (c *worker) Run(ctx context.Context, env *commands.Env) error {
-	if c.Engine.TemporalAddress == "" || c.Engine.MongoURI == "" {
+	if c.Engine.Temporal.Address == "" || c.Engine.MongoURI == "" {
 		return errors.New("a worker needs both --temporal-address and --mongo-uri, the same as its server's; to run everything in one process, use serve")
 	}
 	config, err := c.Engine.config()
 	if err != nil {
 		return err
 	}
-	return keepUp(ctx, config, func(s *stack.Stack) {
+	return keepUp(ctx, env, config, func(s *stack.Stack) {
 		env.Out.Linef("The Looptrail worker is ready.")
 		env.Out.Table(s.Places())
 	})
@@ -104,11 +121,12 @@ type run struct {
 
 // Run starts a stack on free ports, whatever the environment says of servers.
 func (c *run) Run(ctx context.Context, env *commands.Env) error {
-	flags := engineFlags{Network: c.Network, TemporalNamespace: "default", WorkflowCache: workflows.DefaultWorkflowCache, LogLevel: slog.LevelWarn}
-	config, err := flags.config()
+	setLogger(slog.LevelWarn, "text")
+	allow, err := stack.ParseNetworks("--allow-net", c.Network.AllowNet)
 	if err != nil {
 		return err
 	}
+	config := stack.Config{Allow: allow, Namespace: "default", WorkflowCache: workflows.DefaultWorkflowCache, SecretKey: env.Getenv(secret.KeyVariable)}
 	config.Listen, config.Token, config.Embed = "127.0.0.1:0", env.Getenv(commands.TokenVariable), embedder(0, config.Namespace)
 	stack.TuneMemory()
 	return c.RunOn(ctx, env, func(ctx context.Context, data string) (string, func() error, error) {

@@ -57,7 +57,7 @@ func (c *serve) Run(ctx context.Context, env *commands.Env) error {
 		}
 		defer func() { _ = sample.Close() }() // it keeps nothing
 	}
-	return keepUp(ctx, config, func(s *stack.Stack) {
+	return keepUp(ctx, env, config, func(s *stack.Stack) {
 		env.Out.Linef("Looptrail is ready at %s", s.URL)
 		env.Out.Table(s.Places())
 		if sample != nil {

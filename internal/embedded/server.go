@@ -164,8 +164,10 @@ func (s *Server) awaitReady(ctx context.Context, namespace string) error {
 	}
 }
 
+// dial makes a plain connection, unless the options say otherwise.
 func dial(address string, options ...grpc.DialOption) (*grpc.ClientConn, error) {
-	return grpc.NewClient(address, append(options, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDisableServiceConfig())...)
+	plain := []grpc.DialOption{grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDisableServiceConfig()}
+	return grpc.NewClient(address, append(plain, options...)...)
 }
 
 // Address is the host and port for Temporal clients.

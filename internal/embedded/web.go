@@ -36,7 +36,7 @@ var plainPath = regexp.MustCompile(`^(/[\w-]+)*$`)
 //
 // The handler takes requests for publicPath and below, with that prefix still
 // in place. It checks neither who asks nor the Host header: mount it behind both checks.
-func Web(temporalAddress, namespace, publicPath string) (http.Handler, error) {
+func Web(temporalAddress, namespace, publicPath string, access ...grpc.DialOption) (http.Handler, error) {
 	publicPath = strings.TrimSuffix(publicPath, "/")
 	if !plainPath.MatchString(publicPath) {
 		return nil, fmt.Errorf("cannot serve Temporal Web under %q: use a path such as /temporal", publicPath)
@@ -52,7 +52,7 @@ func Web(temporalAddress, namespace, publicPath string) (http.Handler, error) {
 	if err := addWebPages(e, publicPath); err != nil {
 		return nil, err
 	}
-	conn, err := dial(temporalAddress, grpc.WithUnaryInterceptor(readOnly), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxWebReplyBytes)))
+	conn, err := dial(temporalAddress, append(access, grpc.WithUnaryInterceptor(readOnly), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxWebReplyBytes)))...)
 	if err != nil {
 		return nil, err
 	}

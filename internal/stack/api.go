@@ -16,8 +16,7 @@ import (
 	"github.com/looptrail/looptrail/workflows"
 )
 
-// At a stop, requests get requestGrace to finish. The rest, mostly those that wait, are then cancelled,
-// and have until stopPatience to answer.
+// Once the port closes, a request has at least requestGrace to finish, and stopPatience more if it is cancelled.
 const (
 	requestGrace = 250 * time.Millisecond
 	stopPatience = time.Second
@@ -54,12 +53,17 @@ func localURL(bound netip.AddrPort) string {
 	return "http://" + netip.AddrPortFrom(addr, bound.Port()).String()
 }
 
-func (s *Stack) serve(listener net.Listener, engine *workflows.Engine) (err error) {
+func (s *Stack) serve(listener net.Listener, engine *workflows.Engine) error {
 	config := server.Config{
 		Engine: engine, People: s.people, Token: s.Token, PublicURL: s.PublicURL, Proxies: s.config.Proxies, Namespace: s.config.Namespace,
+		Ready: s.readiness(engine),
 	}
 	if s.config.Web != nil {
-		if config.TemporalWeb, err = s.config.Web(s.temporalAddress, s.config.Namespace, server.TemporalWebPath); err != nil {
+		access, err := s.config.TemporalAccess.DialOptions()
+		if err != nil {
+			return err
+		}
+		if config.TemporalWeb, err = s.config.Web(s.temporalAddress, s.config.Namespace, server.TemporalWebPath, access...); err != nil {
 			return fmt.Errorf("prepare Temporal Web: %w", err)
 		}
 	}
@@ -72,24 +76,16 @@ func (s *Stack) serve(listener net.Listener, engine *workflows.Engine) (err erro
 		return fmt.Errorf("record the server's address: %w", err)
 	}
 
+	s.traffic.closing, s.traffic.close = context.WithCancel(context.Background())
 	requests, cancelRequests := context.WithCancel(context.Background())
 	api := &http.Server{
-		Handler:           handler,
+		Handler:           s.counting(handler),
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		BaseContext:       func(net.Listener) context.Context { return requests },
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	go func() { s.failed <- fmt.Errorf("serve the API: %w", api.Serve(listener)) }()
-	s.onStop(func() error {
-		defer cancelRequests()
-		defer time.AfterFunc(requestGrace, cancelRequests).Stop()
-		ctx, cancel := context.WithTimeout(context.Background(), stopPatience)
-		defer cancel()
-		if api.Shutdown(ctx) != nil {
-			return api.Close()
-		}
-		return nil
-	})
+	s.onStop(func() error { return s.stopAPI(api, cancelRequests) })
 	return nil
 }

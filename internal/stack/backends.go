@@ -14,6 +14,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/workflows"
@@ -76,7 +78,7 @@ func (s *Stack) joinCluster(ctx context.Context) (client.Client, error) {
 	}
 	temporal, err := s.dial(ctx, address)
 	if err != nil {
-		return nil, fmt.Errorf("%w; check that it runs, and that --temporal-address is right", err)
+		return nil, err
 	}
 	s.denyIfLocal(ctx, address)
 
@@ -85,6 +87,9 @@ func (s *Stack) joinCluster(ctx context.Context) (client.Client, error) {
 	err = workflows.RegisterSearchAttributes(ctx, temporal, namespace)
 	if _, missing := errors.AsType[*serviceerror.NamespaceNotFound](err); missing {
 		return nil, fmt.Errorf("the Temporal at %s has no namespace %q; create it, or name another with --temporal-namespace", address, namespace)
+	}
+	if isRefusal(err) {
+		return nil, fmt.Errorf("the Temporal at %s refuses this process the namespace %q: %w; %s", address, namespace, err, checkCredentials)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("prepare the Temporal at %s: %w", address, err)
@@ -95,11 +100,13 @@ func (s *Stack) joinCluster(ctx context.Context) (client.Client, error) {
 func (s *Stack) dial(ctx context.Context, address string) (client.Client, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	temporal, err := client.DialContext(ctx, client.Options{
-		HostPort: address, Namespace: s.config.Namespace, Logger: s.log, DataConverter: workflows.DataConverter(),
-	})
+	options := client.Options{HostPort: address, Namespace: s.config.Namespace, Logger: s.log, DataConverter: workflows.DataConverter()}
+	if err := s.config.TemporalAccess.Apply(&options); err != nil {
+		return nil, err
+	}
+	temporal, err := client.DialContext(ctx, options)
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach Temporal at %s: %s", address, dialCause(err))
+		return nil, fmt.Errorf("cannot reach Temporal at %s: %s; %s", address, dialCause(err), s.dialAdvice(err))
 	}
 	s.onStop(func() error { temporal.Close(); return nil })
 	s.temporalAddress = address
@@ -109,10 +116,30 @@ func (s *Stack) dial(ctx context.Context, address string) (client.Client, error)
 // dialCause is the end of gRPC's long account, which is text only.
 func dialCause(err error) string {
 	text := err.Error()
-	if _, cause, found := strings.Cut(text, "Error while dialing: "); found {
-		return strings.TrimSuffix(cause, `"`)
+	for _, before := range []string{"Error while dialing: ", "authentication handshake failed: ", `desc = "`} {
+		if _, cause, found := strings.Cut(text, before); found {
+			return strings.TrimSuffix(cause, `"`)
+		}
 	}
 	return strings.TrimPrefix(text, "failed reaching server: ")
+}
+
+const checkCredentials = "check the API key or the client certificate"
+
+func isRefusal(err error) bool {
+	_, denied := errors.AsType[*serviceerror.PermissionDenied](err)
+	return denied || status.Code(err) == codes.Unauthenticated
+}
+
+func (s *Stack) dialAdvice(err error) string {
+	switch {
+	case isRefusal(err):
+		return checkCredentials
+	case s.config.TemporalAccess.Secure():
+		return "check that it runs, and that --temporal-address and the --temporal-tls flags are right"
+	default:
+		return "check that it runs, that --temporal-address is right, and whether it needs --temporal-tls"
+	}
 }
 
 // denyIfLocal keeps outcomes away from a backend on this machine. A host that cannot be looked up counts as local.

@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"github.com/looptrail/looptrail/internal/metrics"
+	"github.com/looptrail/looptrail/server"
 	"github.com/looptrail/looptrail/workflows"
 )
 
-// serveMetrics opens a port that serves the metrics alone, and asks for no token.
+// serveMetrics opens a port that serves only the metrics and /readyz, and asks for no token.
 func (s *Stack) serveMetrics(engine *workflows.Engine) error {
 	listener, err := net.Listen("tcp", s.config.MetricsListen)
 	if err != nil {
@@ -22,8 +23,9 @@ func (s *Stack) serveMetrics(engine *workflows.Engine) error {
 
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", metrics.Handler(engine.History.Backlog))
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	go func() { s.failed <- fmt.Errorf("serve the metrics: %w", server.Serve(listener)) }()
-	s.onStop(server.Close)
+	routes.Handle("GET /readyz", server.Probe(s.readiness(engine)))
+	port := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	go func() { s.failed <- fmt.Errorf("serve the metrics: %w", port.Serve(listener)) }()
+	s.onStop(port.Close)
 	return nil
 }

@@ -28,6 +28,8 @@ func (s *Stack) Places() (rows [][]string) {
 	kind := "external"
 	if s.config.TemporalAddress == "" {
 		kind = "embedded"
+	} else if s.config.TemporalAccess.Secure() {
+		kind = "external, by TLS"
 	}
 	add("Temporal", fmt.Sprintf("%s (%s, namespace %s)", s.temporalAddress, kind, s.config.Namespace))
 	if s.config.Web != nil {

@@ -10,9 +10,13 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"go.temporal.io/sdk/client"
+	"google.golang.org/grpc"
 
+	"github.com/looptrail/looptrail/internal/cluster"
 	"github.com/looptrail/looptrail/internal/datadir"
 	"github.com/looptrail/looptrail/internal/netguard"
 	"github.com/looptrail/looptrail/internal/people"
@@ -38,7 +42,11 @@ type Config struct {
 
 	MongoURI        string // "" for SQLite in the data folder
 	TemporalAddress string // "" for what Embed starts
+	TemporalAccess  cluster.Access
 	Namespace       string
+
+	// At a stop, readiness turns 503, all goes on as usual for DrainDelay, and what is then under way has DrainTimeout.
+	DrainDelay, DrainTimeout time.Duration
 
 	NoWorker      bool // a server that leaves executions to workers
 	Allow         []netip.Prefix
@@ -48,7 +56,7 @@ type Config struct {
 	// Embed starts a Temporal server that keeps its state in dir.
 	Embed func(ctx context.Context, dir string) (Embedded, error)
 	// Web makes Temporal Web. If it is nil, that is not served.
-	Web func(temporalAddress, namespace, publicPath string) (http.Handler, error)
+	Web func(temporalAddress, namespace, publicPath string, access ...grpc.DialOption) (http.Handler, error)
 }
 
 // Embedded is a Temporal server in this process.
@@ -73,6 +81,11 @@ type Stack struct {
 	failed chan error
 	stops  []func() error // in the order of starting
 
+	worker   *workflows.Worker // nil if there is none
+	traffic  traffic
+	draining atomic.Bool
+	deadline time.Time // of the drain
+
 	store, temporalAddress, metricsURL, key string
 }
 
@@ -81,7 +94,7 @@ type Stack struct {
 func Start(ctx context.Context, config Config) (*Stack, error) {
 	s := &Stack{config: config, Guard: netguard.New(config.Allow), log: newSDKLog(), failed: make(chan error, 2)}
 	if err := s.start(ctx); err != nil {
-		_ = s.Stop() // the first error is the one to report
+		_ = s.halt() // the first error is the one to report
 		return nil, err
 	}
 	return s, nil
@@ -152,13 +165,13 @@ func (s *Stack) startEngine(ctx context.Context, db *store.DB, temporal client.C
 	if s.config.NoWorker {
 		return engine, nil
 	}
-	worker, err := engine.StartWorker(workflows.WorkerConfig{
+	s.worker, err = engine.StartWorker(workflows.WorkerConfig{
 		Guard: s.Guard, WorkflowCache: s.config.WorkflowCache, ContinueAfter: s.config.ContinueAfter,
 	})
 	if err != nil {
 		return nil, err
 	}
-	s.onStop(func() error { worker.Stop(); return nil })
+	s.onStop(func() error { s.worker.Stop(); return nil })
 	return engine, nil
 }
 
@@ -174,8 +187,13 @@ func (s *Stack) Wait(ctx context.Context) error {
 	}
 }
 
-// Stop ends everything. Executions under way go on at the next start.
-func (s *Stack) Stop() (err error) {
+// Stop drains, and ends everything. Executions under way go on in another process, or at the next start.
+func (s *Stack) Stop() error {
+	s.drain()
+	return s.halt()
+}
+
+func (s *Stack) halt() (err error) {
 	s.log.silence()
 	for _, stop := range slices.Backward(s.stops) {
 		err = errors.Join(err, stop())
