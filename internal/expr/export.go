@@ -32,9 +32,9 @@ func (m *machine) export(v any) (any, extent) {
 }
 
 func (e *exporter) grow(bytes int) {
-	if e.bytes += bytes; e.bytes > maxResult {
-		panic(faultf("its value is more than the evaluation budget of %d MiB of JSON; "+
-			"pick only the parts that are needed", maxResult>>20))
+	if e.bytes += bytes; e.bytes > maxResult-e.m.env.spent(maxResult) {
+		panic(e.m.exhausted(faultf("its value is more than the evaluation budget of %d MiB of JSON; "+
+			"pick only the parts that are needed", maxResult>>20)))
 	}
 }
 

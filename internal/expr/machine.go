@@ -26,6 +26,25 @@ const (
 	maxResult = 128 << 20   // bytes of JSON; a part that is shared counts each time
 )
 
+// briefShare divides the budget of a Brief evaluation, which starts with the rest already spent.
+const briefShare = 32
+
+// spent is how much of a budget is gone before the evaluation starts.
+func (env Env) spent(budget int) int {
+	if env.Brief {
+		return budget - budget/briefShare
+	}
+	return 0
+}
+
+// exhausted is the fault for passing a budget.
+func (m *machine) exhausted(f fault) fault {
+	if m.env.Brief {
+		return "it is too much to work out for a preview; a run may do far more"
+	}
+	return f
+}
+
 // What things cost.
 const (
 	nodeWork     = 4  // a node of a predicate, for each item
@@ -40,7 +59,7 @@ const (
 
 func (m *machine) spend(work int) {
 	if m.work += work; m.work > maxWork {
-		panic(fault("it takes more work than the evaluation budget allows; " +
+		panic(m.exhausted("it takes more work than the evaluation budget allows; " +
 			"avoid walking a long list for each item of another, or use a loop_over"))
 	}
 }
@@ -50,8 +69,8 @@ func (m *machine) scan(text string) { m.spend(len(text) / bytesPerWork) }
 // reserve accounts for count things of so many bytes, before they are made.
 func (m *machine) reserve(count, bytes int) {
 	if bytes > 0 && count > (maxMemory-m.memory)/bytes {
-		panic(faultf("it builds more than the evaluation budget of %d MiB; "+
-			"make its ranges, lists and texts smaller", maxMemory>>20))
+		panic(m.exhausted(faultf("it builds more than the evaluation budget of %d MiB; "+
+			"make its ranges, lists and texts smaller", maxMemory>>20)))
 	}
 	m.memory += count * bytes
 }

@@ -34,6 +34,8 @@ type Env struct {
 	Now time.Time
 	// Work, unless nil, has the evaluation's units of work added to it.
 	Work *int
+	// Brief allows only a small share of the budget, for a preview that someone waits for.
+	Brief bool
 }
 
 func newProgram(run node, paths []path) *Program {
@@ -110,9 +112,10 @@ func (p *Program) Constant() (any, bool) {
 // Eval yields a jsonval value: a time becomes RFC 3339 text in UTC, and a duration text that duration.Parse
 // reads. The value may share structure with env and with the program, so it must not be modified.
 func (p *Program) Eval(env Env) (value any, err error) {
-	m := &machine{env: env}
+	work, memory := env.spent(maxWork), env.spent(maxMemory)
+	m := &machine{env: env, work: work, memory: memory}
 	if env.Work != nil {
-		defer func() { *env.Work += m.work + m.memory/bytesPerWork }()
+		defer func() { *env.Work += m.work - work + (m.memory-memory)/bytesPerWork }()
 	}
 	defer catch(&m.source, &err)
 	return p.eval(m), nil

@@ -6,13 +6,12 @@ func (c *compiler) trace(scope *draftScope) {
 	var (
 		end     = len(scope.steps)
 		entered = make([]bool, end) // by a forward edge, from any step
-		always  = make([]*set, end) // the places on every path from the start; nil if there is no such path
 		earlier set                 // all places so far
 		doubted set                 // the places that a refused jump may have been meant to come after
 		astray  int                 // refused jumps that have not yet explained an unreachable step
 	)
 	if end > 0 {
-		entered[0], always[0] = true, &set{}
+		entered[0] = true
 	}
 	for place, s := range scope.steps {
 		s.after.addAll(&doubted)
@@ -36,16 +35,28 @@ func (c *compiler) trace(scope *draftScope) {
 				entered[exit] = true
 				scope.steps[exit].after.addAll(&s.after)
 				scope.steps[exit].after.add(place)
-				always[exit] = meet(always[exit], always[place], place)
 			}
 		}
 	}
+	always := scope.always()
 	for _, s := range scope.backs {
 		if to := s.Back.To; to != nowhere && always[s.Place] != nil && !always[s.Place].has(to) {
 			c.refuse(s.ID, s.rec.lineOf("to"), "a path reaches this loop_back without passing %q; go back to a step that lies on every path to it, such as the one where the paths part",
 				scope.steps[to].ID)
 		}
 	}
+}
+
+// always gives, for each place and for the end, the places on every path to it; nil if no path leads there.
+func (s *draftScope) always() []*set {
+	always := make([]*set, len(s.steps)+1)
+	always[0] = &set{}
+	for place, step := range s.steps {
+		for _, exit := range step.exits {
+			always[exit] = meet(always[exit], always[place], place)
+		}
+	}
+	return always
 }
 
 // meet narrows known, the places on every path found so far to some step, by the paths through place.

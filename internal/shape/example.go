@@ -47,19 +47,23 @@ func (s Shape) example(room *int) any {
 }
 
 // Complete adds an example of each member that an object has to have and lacks, as one does that was made before
-// a field was added.
-func (s Shape) Complete(value any) any {
+// a field was added. It reports whether it added any.
+func (s Shape) Complete(value any) (completed any, added bool) {
+	room := maxExample
+	return s.complete(value, &room), room < maxExample
+}
+
+func (s Shape) complete(value any, room *int) any {
 	object, isObject := value.(map[string]any)
-	if !isObject {
+	if !isObject || s.Members == nil {
 		return value
 	}
 	object = maps.Clone(object)
-	room := maxExample
 	for _, member := range s.Members {
 		if held, has := object[member.Name]; has {
-			object[member.Name] = member.Complete(held)
+			object[member.Name] = member.complete(held, room)
 		} else if !member.Optional {
-			object[member.Name] = member.example(&room)
+			object[member.Name] = member.example(room)
 		}
 	}
 	return object

@@ -1,0 +1,125 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/jsonval"
+)
+
+// maxSampleBytes is how much JSON one inspection loads. A value that does not fit has no sample.
+const maxSampleBytes = 4 << 20
+
+// samples holds one way through an execution, and loads its values as they are asked for. The zero value has none.
+type samples struct {
+	execution *history.Execution
+	url       string
+	// last is the way through each scope's last pass, and earlier that through the one before, if there was one.
+	last, earlier history.Path
+
+	load   func(*flow.Value) ([]byte, error)
+	loaded map[*flow.Value]any
+	bytes  int
+	err    error // of loading
+}
+
+// samplesOf samples a workflow's newest execution, which may be a test run.
+func (s *service) samplesOf(ctx context.Context, workflow string) (*samples, error) {
+	newest, _, err := s.engine.History.Executions(ctx, history.Filter{Workflow: workflow, Limit: 1})
+	if err != nil || len(newest) == 0 {
+		return &samples{}, err
+	}
+	id := newest[0].ID
+	last, err := s.engine.History.Path(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	found := &samples{
+		execution: newest[0], url: s.config.link("/executions/" + id), last: *last, loaded: map[*flow.Value]any{},
+		load: func(value *flow.Value) ([]byte, error) { return s.engine.History.Resolve(ctx, value) },
+	}
+	var before []string
+	for _, scope := range slices.Backward(last.Scopes) {
+		if pass := scope.Flow.Last().Pass; pass > 1 {
+			before = append(before, scope.Flow.InPass(pass-1).String())
+		}
+	}
+	if before != nil {
+		earlier, err := s.engine.History.Path(ctx, id, before...)
+		if err != nil {
+			return nil, err
+		}
+		found.earlier = *earlier
+	}
+	return found, nil
+}
+
+// Sample implements inspect.Samples. A step that only one of the two passes ran stands in for the other.
+func (s *samples) Sample(name string, step *graph.Step) (any, bool) {
+	if len(s.last.Scopes) == 0 {
+		return nil, false
+	}
+	switch root := s.last.Scopes[0]; name {
+	case "trigger":
+		return s.value(root.Input)
+	case "pass":
+		return root.Flow.Last().Pass, true
+	case "execution":
+		data := map[string]any{
+			"id": s.execution.ID, "workflow": s.execution.Workflow, "version": s.execution.WorkflowVersion, "url": s.url, "started_by": nil,
+		}
+		if by := s.execution.StartedBy; by != "" {
+			data["started_by"] = by
+		}
+		return data, true
+	case "steps":
+		return s.result(step, slices.Concat(s.last.Steps, s.earlier.Steps))
+	case "previous":
+		return s.result(step, slices.Concat(s.earlier.Steps, s.last.Steps))
+	}
+	for _, scope := range slices.Concat(s.last.Scopes, s.earlier.Scopes) {
+		if frame := scope.Flow.Last(); frame.Gateway == flow.ForEach && frame.Step == step.ID {
+			if name == "index" {
+				return frame.Index, true
+			}
+			return s.value(scope.Input)
+		}
+	}
+	return nil, false
+}
+
+// result leaves out a step that had no output, or was then of another type.
+func (s *samples) result(step *graph.Step, ran []*history.PathStep) (any, bool) {
+	for _, r := range ran {
+		if r.Step != step.ID || r.Type != step.Type || r.Output == nil {
+			continue
+		}
+		output, ok := s.value(r.Output)
+		result := map[string]any{"status": string(r.Status), "output": output, "error": nil}
+		if r.Error != nil {
+			result["error"] = map[string]any{"code": r.Error.Code, "message": r.Error.Message}
+		}
+		if ok {
+			return result, true
+		}
+	}
+	return nil, false
+}
+
+func (s *samples) value(held *flow.Value) (any, bool) {
+	if value, done := s.loaded[held]; done {
+		return value, true
+	}
+	if held == nil || s.err != nil || s.bytes+held.Len() > maxSampleBytes {
+		return nil, false
+	}
+	s.bytes += held.Len()
+	encoded, unread := s.load(held)
+	value, undecoded := jsonval.Decode(encoded)
+	s.loaded[held], s.err = value, errors.Join(unread, undecoded)
+	return value, s.err == nil
+}
