@@ -17,6 +17,7 @@ import (
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/netguard"
 	"github.com/looptrail/looptrail/internal/outcome"
+	"github.com/looptrail/looptrail/internal/sharing"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
 )
@@ -54,6 +55,8 @@ type Deps struct {
 	Files       *files.Store
 	Connections *connections.Store
 	Links       Links
+	// Rights says which files and connections a call may use. Nil allows all.
+	Rights func(workflow string, version int) sharing.Rights
 	// Guard decides which addresses may be called. Nil allows public ones only.
 	Guard *netguard.Guard
 }

@@ -54,7 +54,6 @@ func TestBadParametersAreNamed(t *testing.T) {
 			"/executions/e/value":                    "field",
 			"/executions/e/value?field=error":        "reads",
 			"/executions/e/value?field=input":        "flow",
-			"/workflows/w/versions/0":                "version",
 			"/tasks/" + strings.Repeat("x", 129):     "128",
 			"/executions/e/value?field=reads&step=a": "flow",
 		} {

@@ -93,7 +93,7 @@ func (s *service) listVersions(ctx context.Context, in *versionsInput) (api.List
 
 type versionInput struct {
 	Name    string `path:"name" maxLength:"64"`
-	Version int    `path:"version" minimum:"1"`
+	Version int    `path:"version"`
 }
 
 func (s *service) getVersion(ctx context.Context, in *versionInput) (api.Version, error) {

@@ -38,6 +38,10 @@ type Origin struct {
 	Execution string `json:"execution,omitempty"`
 	// Chain lists the workflows that led to it, the earliest first. The last is that of Execution.
 	Chain []string `json:"chain,omitempty"`
+	// Workflow is the one that an event tells of, and so only those who may view it learn of the event.
+	Workflow string `json:"workflow,omitempty"`
+	// Sender is the person with whose rights an event was posted or emitted.
+	Sender string `json:"sender,omitempty"`
 }
 
 // Listener is a workflow whose trigger takes a type of event.

@@ -54,6 +54,8 @@ type Step struct {
 	Next    int // the place after success, a skip, or a Conditional Split with no match
 	OnError int // a place, or Fail
 	Timeout time.Duration
+	// Written is an outcome's `with` as Spec.Check gets it, for the checks that need more than the definition.
+	Written map[string]any
 
 	Outcome *Outcome
 	Choice  *Choice

@@ -1,0 +1,116 @@
+// Package sharing keeps who owns each workflow, and who may do what with workflows, executions and connections.
+// Nothing is cached that can change, so a withdrawal holds at once in every process.
+// It knows nothing of HTTP, or of what a level lets someone call.
+package sharing
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/library"
+	"github.com/looptrail/looptrail/internal/people"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// entry is how one thing is shared. Its ID is the thing's. A thing that has none is the administrators' alone.
+type entry struct {
+	store.Meta `bson:",inline"`
+	Owner      string    `json:"owner,omitempty"`
+	Everyone   api.Level `json:"everyone,omitempty"`
+	Grants     []grant   `json:"grants,omitempty"` // by name
+
+	// Audience is those who may see the thing, and Sort its place in their lists.
+	Audience []string `json:"audience,omitempty"`
+	Sort     string   `json:"sort"`
+}
+
+type grant struct {
+	Name  string    `json:"name"`
+	Level api.Level `json:"level"`
+}
+
+// everyone stands in an Audience for all who have signed in. Names are lower-case, so it is nobody's.
+const everyone = "EVERYONE"
+
+func namesOf(who api.Caller) []string { return append([]string{everyone, who.Name}, who.Groups...) }
+
+func (e *entry) all() []grant {
+	all := slices.Clone(e.Grants)
+	if e.Owner != "" {
+		all = append(all, grant{e.Owner, api.LevelOwn})
+	}
+	if e.Everyone != "" {
+		all = append(all, grant{everyone, e.Everyone})
+	}
+	return all
+}
+
+// gives leaves roles aside. Its entry may be nil.
+func (e *entry) gives(who api.Caller, level api.Level) bool {
+	names := namesOf(who)
+	return e != nil && slices.ContainsFunc(e.all(), func(g grant) bool { return g.Level.Covers(level) && slices.Contains(names, g.Name) })
+}
+
+func (e *entry) address() {
+	e.Audience = nil
+	for _, g := range e.all() {
+		if g.Level != api.LevelSubmit {
+			e.Audience = append(e.Audience, g.Name)
+		}
+	}
+}
+
+var byAudience = store.Index{Name: "audience", Fields: []string{"audience", "sort"}}
+
+// Store is safe for concurrent use, by any number of processes.
+type Store struct {
+	Workflows, Executions, Connections *Register
+
+	library    *library.Library
+	people     *people.Store
+	publishers *lru.Cache[version, string]
+}
+
+type version struct {
+	workflow string
+	number   int
+}
+
+const cachedPublishers = 4096
+
+// Open prepares the collections.
+func Open(ctx context.Context, db *store.DB, workflows *library.Library) (*Store, error) {
+	s := &Store{library: workflows}
+	var errs [5]error
+	s.people, errs[0] = people.Open(ctx, db)
+	s.publishers, errs[1] = lru.New[version, string](cachedPublishers)
+	s.Workflows = &Register{
+		people: s.people, what: "a workflow", owned: true,
+		levels: []api.Level{api.LevelSubmit, api.LevelView, api.LevelRun, api.LevelEdit},
+	}
+	s.Executions = &Register{people: s.people, what: "an execution", personal: true, levels: []api.Level{api.LevelView}}
+	s.Connections = &Register{people: s.people, what: "a connection", levels: []api.Level{api.LevelUse}}
+	s.Workflows.entries, errs[2] = store.Open[entry](ctx, db, "workflow_sharing", byAudience)
+	s.Executions.entries, errs[3] = store.Open[entry](ctx, db, "execution_sharing", byAudience)
+	s.Connections.entries, errs[4] = store.Open[entry](ctx, db, "connection_sharing", byAudience)
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, fmt.Errorf("open the sharing: %w", err)
+	}
+	return s, nil
+}
+
+// Claim makes a person the owner of a workflow that is about to be saved, unless its name is taken. Of two first
+// saves one wins, so the caller then asks what the person may do.
+func (s *Store) Claim(ctx context.Context, workflow, by string) error {
+	if _, err := s.library.Workflow(ctx, workflow); !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	e := &entry{Meta: store.Meta{ID: workflow}, Owner: by, Sort: workflow}
+	e.address()
+	return s.Workflows.entries.Insert(ctx, e)
+}
