@@ -117,25 +117,33 @@ func (c *Collection[T]) Range(ctx context.Context, q Query) (docs []*T, next str
 	return docs, next, nil
 }
 
+// Pages yields every page of the query, and none that is empty. It ends after an error. The loop's body may write to
+// the collection.
+func (c *Collection[T]) Pages(ctx context.Context, q Query) iter.Seq2[[]*T, error] {
+	return func(yield func([]*T, error) bool) {
+		for page := q; ; {
+			docs, next, err := c.Range(ctx, page)
+			if err == nil && len(docs) == 0 || !yield(docs, err) || next == "" {
+				return
+			}
+			page.Cursor = next
+		}
+	}
+}
+
 // All yields every document of the query, reading Limit at a time. It ends
 // after an error. The loop's body may write to the collection.
 func (c *Collection[T]) All(ctx context.Context, q Query) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
-		for page := q; ; {
-			docs, next, err := c.Range(ctx, page)
+		for docs, err := range c.Pages(ctx, q) {
 			if err != nil {
 				yield(nil, err)
-				return
 			}
 			for _, doc := range docs {
 				if !yield(doc, nil) {
 					return
 				}
 			}
-			if next == "" {
-				return
-			}
-			page.Cursor = next
 		}
 	}
 }
