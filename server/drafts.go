@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -146,19 +144,9 @@ func (s *service) checkDraft(_ context.Context, in *checkInput) (api.Checked, er
 		return api.Checked{}, err
 	}
 	definition, faults := s.engine.Library.Check(in.Name, text)
-	checked := api.Checked{Faults: orEmpty(faults), Fields: []field.Field{}, Outcomes: []api.CheckedOutcome{}}
-	if definition == nil {
-		return checked, nil
-	}
-	checked.Fields = orEmpty(definition.Trigger.Fields)
-	for _, step := range slices.SortedFunc(maps.Values(definition.Steps), byLine) {
-		if step.Outcome != nil {
-			checked.Outcomes = append(checked.Outcomes, api.CheckedOutcome{ID: step.ID, Type: step.Type, Title: step.Title})
-		}
+	checked := api.Checked{Faults: orEmpty(faults), Fields: []field.Field{}}
+	if definition != nil {
+		checked.Fields = orEmpty(definition.Trigger.Fields)
 	}
 	return checked, nil
-}
-
-func byLine(a, b *graph.Step) int {
-	return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.ID, b.ID))
 }

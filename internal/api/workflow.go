@@ -41,16 +41,8 @@ type CheckedWorkflow struct {
 
 // Checked is what the server makes of a definition that it has not saved.
 type Checked struct {
-	Faults   []graph.Fault    `json:"faults" doc:"What publishing it would be refused for."`
-	Fields   []field.Field    `json:"fields" doc:"Those of its trigger. Empty if it cannot be run."`
-	Outcomes []CheckedOutcome `json:"outcomes" doc:"In document order. Empty if it cannot be run."`
-}
-
-// CheckedOutcome is a step that a test run can replace.
-type CheckedOutcome struct {
-	ID    string `json:"id"`
-	Type  string `json:"type"`
-	Title string `json:"title"`
+	Faults []graph.Fault `json:"faults" doc:"What publishing it would be refused for."`
+	Fields []field.Field `json:"fields" doc:"Those of its trigger. Empty if it cannot be run."`
 }
 
 // Example is a definition to start from.

@@ -1,14 +1,12 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQueryClient } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { api, type Schemas } from "../../api/client";
+import { covers, useMe } from "../../api/me";
 import { useLiveList } from "../../api/pages";
-import { CopyButton } from "../../ui/CopyButton";
-import { Dialog } from "../../ui/Dialog";
 import { ListCard } from "../../ui/ListCard";
-import { Failed, Loading } from "../../ui/States";
 import { Time } from "../../ui/Time";
-
-const draft = "draft";
+import { ifMatch } from "./queries";
+import { editionOf, type Restoring, VersionDialog } from "./VersionDialog";
 
 /** A workflow's draft and versions. The one whose source is open is in the URL. */
 export function Versions({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
@@ -20,6 +18,18 @@ export function Versions({ workflow }: { workflow: Schemas["WorkflowDetail"] }) 
     (query, signal) => api.get("/workflows/{name}/versions", { path: { name }, query, signal }),
     10,
   );
+  const edits = covers(useMe().role, "editor");
+  const client = useQueryClient();
+  const close = () => navigate({ search: {}, resetScroll: false });
+  const restoring: Restoring = {
+    note: "Restoring replaces the draft. Nothing else changes until you publish it.",
+    loses: workflow.changed,
+    restore: (text) =>
+      api
+        .put("/workflows/{name}", { path: { name }, text, headers: ifMatch(workflow.revision) })
+        .finally(() => client.invalidateQueries({ queryKey: ["workflows"] }))
+        .then(close),
+  };
 
   const row = (id: string, title: string, verb: string, at: string, badge?: string) => (
     <li key={id} className="version-row">
@@ -36,7 +46,7 @@ export function Versions({ workflow }: { workflow: Schemas["WorkflowDetail"] }) 
   );
   const rows = (versions: Schemas["ListedVersion"][]) => (
     <ul className="list">
-      {workflow.changed && row(draft, "Draft", "Saved", workflow.savedAt, "Not published")}
+      {workflow.changed && row("draft", "Draft", "Saved", workflow.savedAt, "Not published")}
       {versions.map(({ version, publishedAt }) => {
         const inUse = workflow.published && version === workflow.version;
         return row(String(version), `Version ${version}`, "Published", publishedAt, inUse ? "In use" : undefined);
@@ -50,40 +60,16 @@ export function Versions({ workflow }: { workflow: Schemas["WorkflowDetail"] }) 
         {rows}
       </ListCard>
       {source && (
-        <Dialog
-          title={source === draft ? "Draft" : `Version ${source}`}
-          className="source-dialog"
-          onClose={() => navigate({ search: {}, resetScroll: false })}
-        >
-          {source === draft ? <Source text={workflow.draft} /> : <VersionSource name={name} version={Number(source)} />}
-        </Dialog>
+        <VersionDialog
+          key={source}
+          name={name}
+          newest={workflow.version}
+          draft={workflow.draft}
+          first={{ shown: editionOf(source) }}
+          restoring={edits ? restoring : undefined}
+          onClose={close}
+        />
       )}
     </section>
-  );
-}
-
-function VersionSource({ name, version }: { name: string; version: number }) {
-  const { data, error, refetch } = useQuery({
-    queryKey: ["version", name, version],
-    queryFn: ({ signal }) => api.get("/workflows/{name}/versions/{version}", { path: { name, version }, signal }),
-    staleTime: Number.POSITIVE_INFINITY,
-  });
-  if (data) return <Source text={data.source} />;
-  return error ? <Failed error={error} onRetry={refetch} /> : <Loading />;
-}
-
-function Source({ text }: { text: string }) {
-  const lines = text.trimEnd().split(/\r\n?|\n/);
-  return (
-    <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <section className="source" aria-label="Definition" tabIndex={0}>
-        <pre aria-hidden>{lines.map((_, index) => index + 1).join("\n")}</pre>
-        <pre>{lines.join("\n")}</pre>
-      </section>
-      <div className="actions">
-        <CopyButton text={text} label="Copy" labelled />
-      </div>
-    </>
   );
 }

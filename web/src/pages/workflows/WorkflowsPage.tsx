@@ -1,9 +1,8 @@
 import { Link } from "@tanstack/react-router";
-import { Workflow } from "lucide-react";
+import { Plus, Workflow } from "lucide-react";
 import { api, type Schemas } from "../../api/client";
 import { covers, useMe } from "../../api/me";
 import { useLiveList } from "../../api/pages";
-import { CopyButton } from "../../ui/CopyButton";
 import { formatMoment } from "../../ui/format";
 import { ListCard } from "../../ui/ListCard";
 import { PageHeader } from "../../ui/PageHeader";
@@ -15,10 +14,16 @@ import { TriggerKind } from "./TriggerKind";
 
 export function WorkflowsPage() {
   const list = useLiveList(["workflows", "list"], (query, signal) => api.get("/workflows", { query, signal }), 100);
+  const edits = covers(useMe().role, "editor");
+  const create = edits && (
+    <Link to="/new-workflow" className="button primary">
+      <Plus /> New workflow
+    </Link>
+  );
   return (
     <div className="page">
-      <PageHeader title="Workflows" />
-      <ListCard list={list} of="workflows" empty={<NoWorkflows />}>
+      <PageHeader title="Workflows" actions={create} />
+      <ListCard list={list} of="workflows" empty={<NoWorkflows edits={edits} />}>
         {(workflows) => (
           <ul className="list">
             {workflows.map((workflow) => (
@@ -75,42 +80,17 @@ function WorkflowRow({ workflow }: { workflow: Schemas["ListedWorkflow"] }) {
   );
 }
 
-const firstWorkflow = `name: hello
-title: Say hello
-trigger: {type: manual}
-steps:
-  - id: greet
-    type: set
-    with: {greeting: Hello}
-`;
-
-const publishCommand = "looptrail publish hello.yaml";
-
-function NoWorkflows() {
-  if (!covers(useMe().role, "editor")) {
-    return (
-      <Empty icon={Workflow} title="No workflows yet">
-        When an editor publishes one, you can start it from here.
-      </Empty>
-    );
-  }
-  const step = (text: string, label: string) => (
-    <div className="snippet">
-      <pre>{text}</pre>
-      <CopyButton text={text} label={label} />
-    </div>
-  );
-  const steps = (
-    <ol className="first-steps">
-      <li>
-        Save this as <code>hello.yaml</code>.{step(firstWorkflow, "Copy the workflow")}
-      </li>
-      <li>Publish it, on the machine that runs Looptrail.{step(publishCommand, "Copy the command")}</li>
-    </ol>
+function NoWorkflows({ edits }: { edits: boolean }) {
+  const create = edits && (
+    <Link to="/new-workflow" className="button">
+      Make the first one
+    </Link>
   );
   return (
-    <Empty icon={Workflow} title="No workflows yet" action={steps}>
-      A workflow is a short text file. It appears here as soon as it is published.
+    <Empty icon={Workflow} title="No workflows yet" action={create}>
+      {edits
+        ? "Draw one, start from an example, or import a BPMN or YAML file."
+        : "When an editor publishes one, you can start it from here."}
     </Empty>
   );
 }

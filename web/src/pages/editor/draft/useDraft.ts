@@ -1,0 +1,107 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { useCallback, useEffect, useMemo, useRef, useState, useSyncExternalStore } from "react";
+import { ApiError, api, type Schemas } from "../../../api/client";
+import { useMe } from "../../../api/me";
+import { ifMatch } from "../../workflows/queries";
+import type { Selection } from "../contract";
+import { Autosave, type Server } from "./autosave";
+import { browserShelf } from "./shelf";
+import { UndoStack } from "./undo";
+
+interface Moment {
+  text: string;
+  selection: Selection;
+}
+
+const patienceMs = 30_000;
+
+function serverOf(name: string): Server {
+  const path = { name };
+  // A call that hangs would hold up every later one.
+  const inTime = <T>(call: (signal: AbortSignal) => Promise<T>) =>
+    call(AbortSignal.timeout(patienceMs)).catch((error) => {
+      throw error instanceof ApiError ? error : new ApiError(0, "The server does not answer.");
+    });
+  return {
+    read: () => inTime((signal) => api.get("/workflows/{name}", { path, signal })),
+    async save(text, over) {
+      const headers = ifMatch(over);
+      return (await inTime((signal) => api.put("/workflows/{name}", { path, text, headers, signal }))).revision;
+    },
+  };
+}
+
+/** The text and the selection, with their undo, saved as they change. */
+export function useDraft(workflow: Schemas["WorkflowDetail"], selectFirst: (text: string) => Selection) {
+  const { name, revision } = workflow;
+  const shelfKey = `draft ${useMe().name} ${name}`;
+  const [autosave] = useState(() => new Autosave(serverOf(name), browserShelf(shelfKey), workflow));
+  const state = useSyncExternalStore(autosave.subscribe, () => autosave.state);
+  useSaveOnLeaving(autosave);
+  useEffect(() => {
+    if (revision !== autosave.state.base.revision) autosave.refresh();
+  }, [autosave, revision]);
+
+  const [selection, setSelection] = useState(() => selectFirst(state.text));
+  const selected = useRef(selection);
+  const select = useCallback((next: Selection) => {
+    selected.current = next;
+    setSelection(next);
+  }, []);
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: undoing past someone else's save would silently revert it
+  const steps = useMemo(() => new UndoStack<Moment>(), [state.adopted]);
+  const actions = useMemo(() => {
+    const present = () => ({ text: autosave.state.text, selection: selected.current });
+    const goTo = (moment?: Moment) => {
+      if (!moment) return;
+      autosave.edit(moment.text);
+      select(moment.selection);
+    };
+    return {
+      change(text: string, run?: string) {
+        if (text === autosave.state.text) return;
+        steps.record(present(), run);
+        autosave.edit(text);
+      },
+      undo: () => goTo(steps.undo(present())),
+      redo: () => goTo(steps.redo(present())),
+      /** Ends a conflict with a text. Undo then brings back the side that it drops. */
+      resolve(text: string) {
+        const { text: mine, theirs } = autosave.state;
+        steps.record({ ...present(), text: text === mine && theirs ? theirs.draft : mine });
+        autosave.resolve(text);
+      },
+      /** Saves the text as it is now, and gives its revision, or throws why not. */
+      async saved(): Promise<string> {
+        const { text } = autosave.state;
+        const { base, theirs, error } = await autosave.save();
+        if (base.draft === text && !theirs) return base.revision;
+        throw error ?? new Error("The draft has changed meanwhile. Look at it, and try again.");
+      },
+      saveNow: () => autosave.save(),
+    };
+  }, [autosave, steps, select]);
+
+  return { ...actions, state, text: state.text, selection, select, canUndo: steps.canUndo, canRedo: steps.canRedo };
+}
+
+export type Draft = ReturnType<typeof useDraft>;
+
+function useSaveOnLeaving(autosave: Autosave): void {
+  const client = useQueryClient();
+  useEffect(() => {
+    const listening = new AbortController();
+    const { signal } = listening;
+    const beforeUnload = (event: Event) => {
+      autosave.shelve();
+      if (autosave.state.atRisk) event.preventDefault();
+    };
+    document.addEventListener("visibilitychange", () => autosave.save(), { signal });
+    window.addEventListener("beforeunload", beforeUnload, { signal });
+    return () => {
+      listening.abort();
+      autosave.save().then(() => client.invalidateQueries({ queryKey: ["workflows"] }));
+    };
+  }, [autosave, client]);
+}

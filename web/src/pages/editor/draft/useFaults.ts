@@ -1,0 +1,32 @@
+import { queryOptions, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { api, type Schemas } from "../../../api/client";
+import { refusesText } from "./autosave";
+
+const pauseMs = 250;
+const retryMs = 3000;
+
+export function checkQuery(name: string, text: string) {
+  return queryOptions({
+    queryKey: ["check", name, text],
+    queryFn: ({ signal }) => api.post("/workflows/{name}/check", { path: { name }, text, signal }),
+    gcTime: 0,
+  });
+}
+
+/** The server's faults for the text, from the last pause in typing at which it answered. */
+export function useFaults(name: string, text: string, first: Schemas["Fault"][]) {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), pauseMs);
+    return () => clearTimeout(timer);
+  }, [text]);
+  const { data, error } = useQuery({
+    ...checkQuery(name, settled),
+    refetchInterval: ({ state }) => state.error !== null && !refusesText(state.error) && retryMs,
+  });
+  const [faults, setFaults] = useState(first);
+  // The same faults keep their identity, which spares the diagram a redraw.
+  if (data && JSON.stringify(data.faults) !== JSON.stringify(faults)) setFaults(data.faults);
+  return { faults, unchecked: error !== null };
+}

@@ -1,0 +1,135 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { Link, useNavigate } from "@tanstack/react-router";
+import { useState } from "react";
+import { api, hasStatus } from "../../../api/client";
+import { Dialog } from "../../../ui/Dialog";
+import { Field } from "../../../ui/Field";
+import { Form } from "../../../ui/Form";
+import { plural } from "../../../ui/format";
+import { set } from "../source";
+import { type Candidate, nameFrom, renamed } from "./candidates";
+import { Needs } from "./FileChooser";
+
+interface Row {
+  key: number;
+  candidate: Candidate;
+  title: string;
+  name: string;
+  /** Until the name is typed, it follows the title. */
+  named?: boolean;
+  error?: string;
+  made?: boolean;
+}
+
+const taken = "There is already a workflow with this name. Choose another.";
+
+async function faultOfName(row: Row, rows: Row[]): Promise<string | undefined> {
+  const { name } = row;
+  if (!/^[a-z0-9][a-z0-9_-]{0,63}$/.test(name)) {
+    return "Use up to 64 lower-case letters, digits, _ and -, starting with a letter or a digit.";
+  }
+  if (rows.some((other) => other.key < row.key && other.name === name)) return "Another one here has this name.";
+  // Saving would refuse it too, but by then the others would have been made.
+  const exists = rows.length > 1 && (await api.get("/workflows/{name}", { path: { name } }).catch(() => false));
+  return exists ? taken : undefined;
+}
+
+/** Names new workflows, and makes their drafts. It never saves over one that exists. */
+export function CreateDialog({ candidates, onClose }: { candidates: Candidate[]; onClose: () => void }) {
+  const [rows, setRows] = useState(() =>
+    candidates.map((candidate, key): Row => ({ key, candidate, title: candidate.title, name: candidate.name })),
+  );
+  const change = (key: number, part: Partial<Row>) =>
+    setRows((now) => now.map((row) => (row.key === key ? { ...row, ...part } : row)));
+  const client = useQueryClient();
+  const navigate = useNavigate();
+  const several = rows.length > 1;
+
+  async function create() {
+    const left = rows.filter(({ made }) => !made);
+    const errors = await Promise.all(left.map((row) => faultOfName(row, rows)));
+    for (const [at, { key }] of left.entries()) change(key, { error: errors[at] });
+    if (errors.some(Boolean)) return;
+
+    const names = new Map(rows.map(({ candidate, name }) => [candidate.name, name]));
+    for (const { key, candidate, name, title } of left) {
+      const text = set(renamed(candidate.definition, name, names), ["title"], title.trim() || undefined);
+      try {
+        await api.put("/workflows/{name}", { path: { name }, text, headers: { "If-None-Match": "*" } });
+      } catch (error) {
+        if (hasStatus(error, 412) || hasStatus(error, 403)) return change(key, { error: taken });
+        throw error;
+      }
+      client.invalidateQueries({ queryKey: ["workflows"] });
+      if (several) change(key, { made: true });
+      else await navigate({ to: "/workflows/$name/edit", params: { name } });
+    }
+  }
+
+  if (rows.every(({ made }) => made)) return <Made rows={rows} onClose={onClose} />;
+  return (
+    <Dialog
+      title={several ? `The file holds ${rows.length} workflows` : "Name the workflow"}
+      className="import-dialog"
+      onClose={onClose}
+    >
+      <Form submitLabel={several ? `Create ${rows.length} drafts` : "Create"} onSubmit={create} onCancel={onClose}>
+        {rows.map(({ key, candidate, title, name, named, error, made }) => (
+          <fieldset
+            key={key}
+            className="candidate"
+            disabled={made}
+            aria-label={candidate.title || candidate.name || undefined}
+          >
+            <Field label="Title">
+              {(control) => (
+                <input
+                  {...control}
+                  value={title}
+                  placeholder="Contract review"
+                  autoComplete="off"
+                  onChange={({ target: { value } }) =>
+                    change(key, { title: value, ...(!named && { name: nameFrom(value), error: undefined }) })
+                  }
+                />
+              )}
+            </Field>
+            <Field label="Name" hint={made ? "Created." : "For its address. It cannot be changed."} error={error}>
+              {(control) => (
+                <input
+                  {...control}
+                  value={name}
+                  placeholder="contract-review"
+                  autoComplete="off"
+                  autoCapitalize="off"
+                  spellCheck={false}
+                  onChange={({ target }) => change(key, { name: target.value, named: true, error: undefined })}
+                />
+              )}
+            </Field>
+            <Needs needs={candidate.needs} />
+          </fieldset>
+        ))}
+      </Form>
+    </Dialog>
+  );
+}
+
+function Made({ rows, onClose }: { rows: Row[]; onClose: () => void }) {
+  return (
+    <Dialog title={`${rows.length} drafts were created`} onClose={onClose}>
+      <div className="card">
+        <ul className="list">
+          {rows.map(({ name, title, candidate: { needs } }) => (
+            <li key={name}>
+              <Link to="/workflows/$name/edit" params={{ name }} className="row-link" data-autofocus>
+                {title || name}
+              </Link>
+              {needs.length > 0 && <div className="muted small">{plural(needs.length, "thing")} to fill in</div>}
+            </li>
+          ))}
+        </ul>
+      </div>
+    </Dialog>
+  );
+}

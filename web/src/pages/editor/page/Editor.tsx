@@ -1,0 +1,96 @@
+import "./editor.css";
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { useEffect, useRef, useState } from "react";
+import type { Schemas } from "../../../api/client";
+import { Canvas } from "../canvas/Canvas";
+import type { DraftProps, Selection } from "../contract";
+import { useDraft } from "../draft/useDraft";
+import { useFaults } from "../draft/useFaults";
+import { useShortcuts } from "../draft/useShortcuts";
+import { Inspector } from "../inspector/Inspector";
+import { lineOf, read, selectionAt, stepsOf, valueAt } from "../source";
+import { FaultList } from "./FaultList";
+import { PublishNotice } from "./PublishNotice";
+import { SaveNotices } from "./SaveNotices";
+import { Toolbar } from "./Toolbar";
+import { usePublishing } from "./usePublishing";
+import { YamlView } from "./YamlView";
+
+export type Tab = "diagram" | "yaml";
+
+function selectionOfStep(text: string, id?: string): Selection | undefined {
+  const step = stepsOf(text).find((each) => each.id === id);
+  return id && step ? { kind: "step", path: step.path } : undefined;
+}
+
+/** A step where its id is enough, or else the branch or the trigger at the fault's line. */
+function selectionOfFault(text: string, { step, line }: Schemas["Fault"]): Selection {
+  const atLine = selectionAt(text, line);
+  const owner = atLine.kind === "branch" ? atLine.path.slice(0, -2) : atLine.path;
+  return valueAt(text, [...owner, "id"]) === step ? atLine : (selectionOfStep(text, step) ?? atLine);
+}
+
+export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
+  const { name } = workflow;
+  const search = useSearch({ from: "/shell/workflows/$name/edit" });
+  const navigate = useNavigate({ from: "/workflows/$name/edit" });
+  const draft = useDraft(workflow, (text) => selectionOfStep(text, search.step) ?? { kind: "workflow", path: [] });
+  const { text, selection } = draft;
+  const { faults, unchecked } = useFaults(name, text, workflow.faults);
+  const publishing = usePublishing(workflow, draft);
+  useShortcuts(draft);
+
+  const tab: Tab = search.tab === "yaml" ? "yaml" : "diagram";
+  // A new object each time, so that the same line can be asked for twice.
+  const [sought, setSought] = useState<{ line: number }>();
+  function show(tab: Tab, line?: number) {
+    setSought(line === undefined ? undefined : { line });
+    navigate({ search: (now) => ({ ...now, tab: tab === "yaml" ? tab : undefined }), replace: true });
+  }
+  function goTo(fault: Schemas["Fault"]) {
+    if (tab === "yaml" || read(text).error) show("yaml", fault.line);
+    else draft.select(selectionOfFault(text, fault));
+  }
+
+  // The address names the step that was last chosen. It does not follow each keystroke of a new id.
+  const named = useRef(selection);
+  useEffect(() => {
+    if (named.current === selection) return;
+    named.current = selection;
+    const id = selection.kind === "step" ? valueAt(text, [...selection.path, "id"]) : undefined;
+    const step = typeof id === "string" ? id : undefined;
+    navigate({ search: (now) => ({ ...now, step }), replace: true, resetScroll: false });
+  }, [selection, text, navigate]);
+
+  const parts: DraftProps = { name, text, faults, selection, onChange: draft.change, onSelect: draft.select };
+  return (
+    <div className="editor">
+      <Toolbar
+        workflow={workflow}
+        draft={draft}
+        publishing={publishing}
+        tab={tab}
+        onTab={(next) => show(next, next === "yaml" ? lineOf(text, selection.path) : undefined)}
+      />
+      <div className="editor-notices">
+        <SaveNotices draft={draft} />
+        <PublishNotice workflow={workflow} publishing={publishing} />
+      </div>
+      <div className="editor-body" data-tab={tab}>
+        <div className="editor-sheet">
+          {tab === "yaml" ? (
+            <YamlView text={text} faults={faults} sought={sought} onChange={draft.change} />
+          ) : (
+            <Canvas {...parts} />
+          )}
+        </div>
+        <FaultList text={text} faults={faults} unchecked={unchecked} onChoose={goTo} />
+        {tab === "diagram" && (
+          <div className="editor-side">
+            <Inspector {...parts} />
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}

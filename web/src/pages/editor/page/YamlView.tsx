@@ -1,0 +1,74 @@
+import { defaultKeymap, indentWithTab } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
+import type { Text } from "@codemirror/state";
+import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { useEffect, useRef } from "react";
+import type { Schemas } from "../../../api/client";
+import { CodeEditor } from "../code/CodeEditor";
+
+const colours = HighlightStyle.define([
+  { tag: tags.propertyName, color: "var(--accent-text)" },
+  { tag: tags.string, color: "var(--success)" },
+  { tag: tags.comment, color: "var(--text-muted)", fontStyle: "italic" },
+  { tag: [tags.labelName, tags.typeName], color: "var(--warning)" },
+]);
+
+const extensions = [
+  yaml(),
+  syntaxHighlighting(colours),
+  indentOnInput(),
+  lineNumbers(),
+  lintGutter(),
+  highlightActiveLine(),
+  highlightActiveLineGutter(),
+  keymap.of([...defaultKeymap, indentWithTab]),
+  EditorView.lineWrapping,
+  EditorView.contentAttributes.of({ "aria-description": "Tab indents. To leave, press Escape and then Tab." }),
+  EditorView.theme({ ".cm-content": { padding: "var(--space-3) 0" }, ".cm-lineNumbers": { minWidth: "2.5rem" } }),
+];
+
+/** What is written on a line, without its indent. A fault may be older than the text, and so past its end. */
+function writtenOn(doc: Text, line: number) {
+  const { from, to, text } = doc.line(Math.min(line, doc.lines));
+  return { from: from + text.search(/\S|$/), to };
+}
+
+interface YamlViewProps {
+  text: string;
+  faults: Schemas["Fault"][];
+  /** Each new one takes the cursor to its line. */
+  sought?: { line: number };
+  onChange: (text: string, run: string) => void;
+}
+
+export function YamlView({ text, faults, sought, onChange }: YamlViewProps) {
+  const editor = useRef<EditorView>(undefined);
+  useEffect(() => {
+    const view = editor.current;
+    if (!view) return;
+    const marks = faults.map(
+      ({ line, message }): Diagnostic => ({ ...writtenOn(view.state.doc, line), severity: "error", message }),
+    );
+    view.dispatch(setDiagnostics(view.state, marks));
+  }, [faults]);
+  useEffect(() => {
+    const view = editor.current;
+    if (!view || !sought) return;
+    const anchor = writtenOn(view.state.doc, sought.line).from;
+    view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    view.focus();
+  }, [sought]);
+  return (
+    <CodeEditor
+      ref={editor}
+      className="editor-yaml"
+      label="The draft, as YAML"
+      value={text}
+      extensions={extensions}
+      onChange={(typed) => onChange(typed, "yaml")}
+    />
+  );
+}

@@ -1,0 +1,131 @@
+import "./trial.css";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { FlaskConical } from "lucide-react";
+import { type SyntheticEvent, useState } from "react";
+import { flushSync } from "react-dom";
+import { api } from "../../../api/client";
+import { parseJson } from "../../../api/json";
+import { Button } from "../../../ui/Button";
+import { Dialog } from "../../../ui/Dialog";
+import { FormFields, useFormCheck } from "../../../ui/fields/FormFields";
+import type { FormField } from "../../../ui/fields/values";
+import { plural } from "../../../ui/format";
+import { Failed, Loading, Notice } from "../../../ui/States";
+import { checkQuery } from "../draft/useFaults";
+import { type Catalogue, catalogueQuery } from "../inspector/catalogue";
+import { stepsOf, valueAt } from "../source";
+import { faultOfJson, JsonField, written } from "./JsonField";
+import { acts, OutcomeRow } from "./OutcomeRow";
+import { useSetup } from "./useSetup";
+
+interface TrialProps {
+  name: string;
+  text: string;
+  onClose: () => void;
+}
+
+/** Runs the text that is on the page, and goes to its history. */
+export function TrialDialog(props: TrialProps) {
+  const check = useQuery(checkQuery(props.name, props.text));
+  const catalogue = useQuery(catalogueQuery);
+  function content() {
+    if (!check.data || !catalogue.data) {
+      const failed = [check, catalogue].find(({ error }) => error);
+      return failed ? <Failed error={failed.error} onRetry={failed.refetch} /> : <Loading />;
+    }
+    const { faults, fields } = check.data;
+    if (faults.length === 0) return <TrialForm {...props} fields={fields} catalogue={catalogue.data} />;
+    return (
+      <Notice tone="warning" action={<Button onClick={props.onClose}>Back to the draft</Button>}>
+        The draft cannot run yet. First see to the {plural(faults.length, "thing")} listed under it.
+      </Notice>
+    );
+  }
+  return (
+    <Dialog title="Test run" className="trial-dialog" onClose={props.onClose}>
+      {content()}
+    </Dialog>
+  );
+}
+
+function TrialForm({
+  name,
+  text,
+  fields,
+  catalogue,
+  onClose,
+}: TrialProps & { fields: FormField[]; catalogue: Catalogue }) {
+  const setup = useSetup(name, fields);
+  const form = useFormCheck(fields, setup.typed);
+  const [tried, setTried] = useState(false);
+  const navigate = useNavigate();
+
+  const triggerType = catalogue.triggers.find(({ type }) => type === valueAt(text, ["trigger", "type"]));
+  const json = setup.json ?? written(triggerType?.example);
+  const outcomes = stepsOf(text).flatMap((step) => {
+    const type = catalogue.steps.find(({ type }) => type === step.type);
+    return type && !type.gateway ? { step, type, output: setup.outputs.get(step.id) } : [];
+  });
+  const given = outcomes.flatMap(({ step, output }) => (output === undefined ? [] : { id: step.id, output }));
+  const acting = outcomes.filter(({ step, output }) => output === undefined && acts(step.type)).length;
+
+  const start = useMutation({
+    mutationFn(trigger: unknown) {
+      const outputs = Object.fromEntries(given.map(({ id, output }) => [id, parseJson(output)]));
+      return api.post("/workflows/{name}/tests", { path: { name }, body: { source: text, trigger, outputs } });
+    },
+    onSuccess: ({ id }) => navigate({ to: "/executions/$id", params: { id } }),
+  });
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    flushSync(() => setTried(true));
+    const values = form.check();
+    const typedJson = [...given.map(({ output }) => output), ...(fields.length > 0 ? [] : [json])];
+    if (values && !typedJson.some(faultOfJson)) start.mutate(fields.length > 0 ? values : parseJson(json));
+  }
+
+  return (
+    <form ref={form.ref} className="stack" noValidate onSubmit={submit}>
+      <p className="muted">It runs the draft as you see it, and publishes nothing.</p>
+      <FormFields fields={fields} typed={setup.typed} errors={form.errors} onChange={setup.setTyped} />
+      {fields.length === 0 && (
+        <JsonField label="What the trigger delivers, as JSON" value={json} checked={tried} onChange={setup.setJson} />
+      )}
+      <fieldset className="trial-outcomes">
+        <legend>Steps to replace</legend>
+        <p className="muted small">A replaced step does nothing, and succeeds at once with the output that you give.</p>
+        <ul className="card list">
+          {outcomes.map((outcome) => (
+            <OutcomeRow
+              key={outcome.step.id}
+              {...outcome}
+              name={name}
+              text={text}
+              checked={tried}
+              onOutput={(output) => setup.setOutput(outcome.step.id, output)}
+            />
+          ))}
+        </ul>
+      </fieldset>
+      <div className="stack trial-end">
+        {acting > 0 ? (
+          <Notice tone="warning">
+            <strong>{plural(acting, "step")} will really act.</strong> Calls are made, messages are sent, files are
+            changed and people are asked, as in any run.
+          </Notice>
+        ) : (
+          <Notice tone="success">No step will act on anything outside this test.</Notice>
+        )}
+        {start.error && <Notice tone="danger">{start.error.message}</Notice>}
+        <div className="actions">
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" icon={FlaskConical} busy={start.isPending}>
+            Start the test
+          </Button>
+        </div>
+      </div>
+    </form>
+  );
+}
