@@ -26,6 +26,8 @@ type Execution struct {
 	Error      *flow.Error `json:"error,omitempty"`
 	// Earlier lists the attempts before this one, the first first.
 	Earlier []Attempt `json:"earlier,omitempty"`
+	// Resuming is the last retry that was about to start. It keeps the execution from being deleted.
+	Resuming *Retry `json:"resuming,omitempty"`
 	// Cancelling says that a cancel has been accepted, though it may not have reached every step yet.
 	Cancelling bool `json:"cancelling,omitempty"`
 	// Incomplete says that part of the history is a dead letter, or was lost when an operator terminated a run.

@@ -198,6 +198,9 @@ type foldResult struct {
 
 func (s *Store) updateExecution(ctx context.Context, id string, result foldResult) error {
 	stored, err := s.executions.Get(ctx, id)
+	if errors.Is(err, store.ErrBuried) {
+		return nil
+	}
 	if errors.Is(err, store.ErrNotFound) {
 		stored, err = &Execution{}, nil
 	}

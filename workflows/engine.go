@@ -25,6 +25,7 @@ import (
 	"github.com/looptrail/looptrail/activities"
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/audit"
 	"github.com/looptrail/looptrail/internal/blob"
 	"github.com/looptrail/looptrail/internal/cluster"
 	"github.com/looptrail/looptrail/internal/connections"
@@ -35,6 +36,7 @@ import (
 	"github.com/looptrail/looptrail/internal/interp"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/library"
+	"github.com/looptrail/looptrail/internal/sharing"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
 	"github.com/looptrail/looptrail/internal/webhook"
@@ -43,6 +45,8 @@ import (
 // Engine starts and steers executions, and holds the stores that they use.
 type Engine struct {
 	Library     *library.Library
+	Sharing     *sharing.Store
+	Audit       *audit.Log
 	History     *history.Store
 	Folder      *history.Folder
 	Tasks       *tasks.Store
@@ -68,6 +72,12 @@ func Open(ctx context.Context, db *store.DB, temporal client.Client) (_ *Engine,
 		return nil, err
 	}
 	if e.Library, err = library.Open(ctx, db, activities.Catalogue()); err != nil {
+		return nil, err
+	}
+	if e.Sharing, err = sharing.Open(ctx, db, e.Library); err != nil {
+		return nil, err
+	}
+	if e.Audit, err = audit.Open(ctx, db); err != nil {
 		return nil, err
 	}
 	if e.History, err = history.Open(ctx, db, e.blobs); err != nil {
@@ -114,7 +124,11 @@ func (e *Engine) Ready(ctx context.Context) error {
 		return err
 	}
 	return cluster.Call(ctx, func(ctx context.Context) error {
-		_, err := e.temporal.CheckHealth(ctx, nil)
+		// Temporal's own health check passes without credentials, a namespace or its database.
+		_, err := e.temporal.DescribeWorkflowExecution(ctx, e.queue+"-probe", "")
+		if _, answered := errors.AsType[*serviceerror.NotFound](err); answered {
+			return nil
+		}
 		return err
 	})
 }
@@ -128,7 +142,8 @@ type Start struct {
 	Version  int // 0 for the published one. Any other starts even if the workflow has since been unpublished.
 	Cause    *flow.Cause
 
-	given map[string]any // a test's outputs
+	caller sharing.Rights // of the workflow that calls it, if one does
+	given  map[string]any // a test's outputs
 }
 
 // TriggerError says why a trigger's value does not fit the workflow.
@@ -143,8 +158,11 @@ func (e *TriggerError) Error() string { return strings.Join(e.Reasons, "; ") }
 func (e *Engine) Start(ctx context.Context, start Start) (string, error) {
 	id := ExecutionID(start)
 	if start.Key != "" {
-		// Temporal forgets a workflow ID after its retention. The record does not.
-		if _, err := e.History.Execution(ctx, id); !errors.Is(err, store.ErrNotFound) {
+		// Temporal forgets a workflow ID after its retention. The record does not, even once it is deleted.
+		switch _, err := e.History.Execution(ctx, id); {
+		case err == nil, errors.Is(err, store.ErrBuried):
+			return id, nil
+		case !errors.Is(err, store.ErrNotFound):
 			return id, err
 		}
 	}

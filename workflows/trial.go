@@ -36,7 +36,7 @@ func (e *Engine) Test(ctx context.Context, test TestRun) (string, error) {
 	if reasons := unfitOutputs(definition, test.Outputs); len(reasons) > 0 {
 		return "", &TriggerError{reasons}
 	}
-	version, err := e.Library.Snapshot(ctx, test.Workflow, test.Source)
+	version, err := e.Library.Snapshot(ctx, test.Workflow, test.Source, test.By)
 	if err != nil {
 		return "", err
 	}

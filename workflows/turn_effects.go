@@ -38,8 +38,7 @@ func (t *turn) carryOut(ctx context.Context, effects interp.Effects) error {
 			if err != nil {
 				return err
 			}
-			if t.worker.registry.Mode(asked) == outcome.Read {
-				t.reads.start(call.ID, asked)
+			if t.worker.registry.Mode(asked) == outcome.Read && t.reads.start(call.ID, asked) {
 				continue
 			}
 		}

@@ -11,10 +11,10 @@ import (
 
 // Snapshot keeps a valid definition for one test run, under a negative version that Source and Version find and no
 // list shows. Processes cache versions, so the number comes from the clock, and is not used again once it is dropped.
-func (l *Library) Snapshot(ctx context.Context, name string, text []byte) (version int, err error) {
+func (l *Library) Snapshot(ctx context.Context, name string, text []byte, by string) (version int, err error) {
 	now := time.Now().UTC()
 	for version = -int(now.UnixMilli()); ; version-- {
-		err = l.versions.Save(ctx, &Source{Meta: store.Meta{ID: versionID(name, version)}, Text: text, SavedAt: now})
+		err = l.versions.Save(ctx, &Source{Meta: store.Meta{ID: versionID(name, version)}, Text: text, SavedAt: now, SavedBy: by})
 		if !errors.Is(err, store.ErrConflict) {
 			return version, err
 		}
