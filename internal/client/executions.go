@@ -33,12 +33,7 @@ func (c *Client) Start(ctx context.Context, workflow string, trigger json.RawMes
 // Executions lists executions, newest first.
 func (c *Client) Executions(ctx context.Context, filter api.ExecutionFilter) (api.List[api.Execution], error) {
 	query := url.Values{"workflow": {filter.Workflow}, "status": {string(filter.Status)}, "q": {filter.Search}}
-	for name, bound := range map[string]time.Time{"from": filter.From, "before": filter.Before} {
-		if !bound.IsZero() {
-			query.Set(name, bound.Format(time.RFC3339Nano))
-		}
-	}
-	return getList[api.Execution](ctx, c, route("executions"), filter.Page, query)
+	return getList[api.Execution](ctx, c, route("executions"), filter.Page, between(filter.From, filter.Before, query))
 }
 
 // Execution returns an execution once it has ended, or as it is after wait, which is at most api.MaxWait.
@@ -63,5 +58,11 @@ func (c *Client) Await(ctx context.Context, id string) (api.Execution, error) {
 // Cancel asks an execution to end. It does nothing to one that has ended.
 func (c *Client) Cancel(ctx context.Context, id string) error {
 	_, err := post[api.Accepted](ctx, c, route("executions", id, "cancel"))
+	return err
+}
+
+// Delete deletes an execution that has ended, and what only it refers to.
+func (c *Client) Delete(ctx context.Context, id string) error {
+	_, err := call[api.Accepted](ctx, c, request{method: http.MethodDelete, target: route("executions", id)})
 	return err
 }

@@ -1,6 +1,6 @@
 // Package datadir manages the folder that holds one server's state: its lock,
 // its format, the administrator's token, the secret key, and where the server listens.
-// It must not know what else is kept there, nor link the Temporal server.
+// It must not know what its databases hold, nor link the Temporal server.
 package datadir
 
 import (
@@ -17,18 +17,22 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// format is the version of the folder's layout that this binary reads and writes.
-const format = "1"
+// Format is the version of the folder's layout that this binary reads and writes.
+const Format = "1"
 
 const (
-	lockFile   = "lock"
-	formatFile = "format"
-	tokenFile  = "token"
-	urlFile    = "url"
+	lockFile = "lock"
+	urlFile  = "url"
 )
 
-// SecretKeyFile holds the key that seals secrets.
-const SecretKeyFile = "secret-key"
+// What a data folder keeps for good.
+const (
+	FormatFile     = "format"
+	TokenFile      = "token"
+	SecretKeyFile  = "secret-key" // the key that seals secrets
+	StoreFile      = "looptrail.db"
+	TemporalFolder = "temporal"
+)
 
 // ErrLocked means that another server has the folder open.
 var ErrLocked = errors.New("another looptrail server is using it; stop that one, or choose another folder")
@@ -77,6 +81,20 @@ func Open(path string) (*Dir, error) {
 }
 
 func open(path string) (*Dir, error) {
+	d, err := lock(path)
+	if err != nil {
+		return nil, err
+	}
+	if err = d.stamp(); err == nil {
+		err = d.forgetURL() // a killed server's
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.lock.Close())
+	}
+	return d, nil
+}
+
+func lock(path string) (*Dir, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -92,29 +110,33 @@ func open(path string) (*Dir, error) {
 	if !locked {
 		return nil, ErrLocked
 	}
-	if err = d.stamp(); err == nil {
-		err = d.forgetURL() // a killed server's
-	}
-	if err != nil {
-		return nil, errors.Join(err, d.lock.Close())
-	}
 	return d, nil
 }
 
 func (d *Dir) stamp() error {
-	found, err := readLine(d.Path(formatFile))
+	found, err := readLine(d.Path(FormatFile))
 	switch {
 	case err != nil:
 		return err
 	case found == "":
-		if err := writeLine(d.Path(formatFile), format); err != nil {
+		if err := writeLine(d.Path(FormatFile), Format); err != nil {
 			return err
 		}
 		syncFolder(filepath.Dir(d.path))
-	case found != format:
-		return fmt.Errorf("it has format %.20q, but this looptrail knows only format %s; run the version that wrote it", found, format)
+		return nil
 	}
-	return nil
+	return CheckFormat(found)
+}
+
+// CheckFormat refuses a stamp other than this binary's.
+func CheckFormat(stamp string) error {
+	switch stamp = strings.TrimSpace(stamp); stamp {
+	case Format:
+		return nil
+	case filling:
+		return errors.New("a restore into it was cut short; run that again")
+	}
+	return fmt.Errorf("it has format %.20q, but this looptrail knows only format %s; run the version that wrote it, or a newer one", stamp, Format)
 }
 
 // Path is the absolute path of a file or folder in the data folder.
@@ -133,7 +155,7 @@ func (d *Dir) Close() error {
 // Token returns the administrator's token. The first call makes it, in a file
 // that only its owner can read.
 func (d *Dir) Token() (string, error) {
-	return d.keep(tokenFile, "lt_"+strings.ToLower(rand.Text()))
+	return d.keep(TokenFile, "lt_"+strings.ToLower(rand.Text()))
 }
 
 // SecretKey returns the key that seals secrets. It is made and kept as the token is.
@@ -175,7 +197,7 @@ func Find(path string) (url, token string, err error) {
 	if url, err = readLine(filepath.Join(path, urlFile)); err != nil {
 		return "", "", err
 	}
-	if token, err = readLine(filepath.Join(path, tokenFile)); err != nil {
+	if token, err = readLine(filepath.Join(path, TokenFile)); err != nil {
 		return "", "", err
 	}
 	return url, token, nil

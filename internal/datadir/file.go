@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// draftSuffix ends the name of a file until it is whole.
+const draftSuffix = ".new"
+
 // readLine returns a small file's text, or "" if there is no such file.
 func readLine(path string) (string, error) {
 	text, err := os.ReadFile(path)
@@ -18,16 +21,16 @@ func readLine(path string) (string, error) {
 }
 
 func writeLine(path, line string) error {
-	draft := path + ".new"
+	draft := path + draftSuffix
 	if err := os.WriteFile(draft, []byte(line+"\n"), 0o600); err != nil {
 		return err
 	}
-	return publish(draft, path)
+	return Publish(draft, path)
 }
 
-// publish gives a finished file its real name, in the same folder. After a
+// Publish gives a finished file its real name, in the same folder. After a
 // crash or a power cut, path is either as it was before, or whole.
-func publish(draft, path string) error {
+func Publish(draft, path string) error {
 	file, err := os.OpenFile(draft, os.O_WRONLY, 0)
 	if err != nil {
 		return err

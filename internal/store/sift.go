@@ -26,7 +26,7 @@ func (c *Collection[T]) Sift(ctx context.Context, q Query, keep func(*T) bool, o
 		return nil, "", err
 	}
 	page, equals := s.limit-1, append([][]string{q.Equal}, others...)
-	var last bson.Raw
+	var last, lastKept bson.Raw
 	for seen := 0; ; s.after, s.limit = s.position(last), siftBatch {
 		raws, err := c.merge(ctx, s, equals)
 		if err != nil {
@@ -40,10 +40,10 @@ func (c *Collection[T]) Sift(ctx context.Context, q Query, keep func(*T) bool, o
 			case err != nil:
 				return nil, "", err
 			case !keep(doc):
-			case len(docs) == page:
-				return docs, cursorAt(last, s), nil
+			case len(docs) == page: // A cursor can be decoded, so it does not tell of what was passed over.
+				return docs, cursorAt(lastKept, s), nil
 			default:
-				docs = append(docs, doc)
+				docs, lastKept = append(docs, doc), raw
 			}
 			last = raw
 		}
