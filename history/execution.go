@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -89,7 +90,9 @@ func (s *Store) ExecutionsByID(ctx context.Context, ids []string) (map[string]*E
 // Filter selects executions. What is left empty matches all.
 type Filter struct {
 	Workflow string
-	Status   flow.Status
+	// Among, unless nil, holds all the workflows whose executions may be listed.
+	Among  []string
+	Status flow.Status
 	// From and Before bound when an execution started: From <= it < Before.
 	From, Before time.Time
 	// Search is part of a title, or the start of an id, in any letter case.
@@ -100,16 +103,23 @@ type Filter struct {
 
 func (f Filter) admits(e *Execution) bool {
 	started := time.UnixMicro(e.Order)
-	return (f.Workflow == "" || e.Workflow == f.Workflow) && (f.Status == "" || e.Status == f.Status) &&
+	return (f.Workflow == "" || e.Workflow == f.Workflow) && f.allows(e.Workflow) && (f.Status == "" || e.Status == f.Status) &&
 		!started.Before(f.From) && (f.Before.IsZero() || started.Before(f.Before))
+}
+
+func (f Filter) allows(workflow string) bool {
+	return f.Among == nil || slices.Contains(f.Among, workflow)
 }
 
 // Executions lists executions, newest first. A search looks at a bounded number of them, so its page may be short
 // and yet have a next. A whole id is found at once, however old.
 func (s *Store) Executions(ctx context.Context, filter Filter) (executions []*Execution, next string, err error) {
 	sought := searchable(filter.Search)
-	if sought == "" {
+	switch {
+	case sought == "" && filter.Among == nil:
 		return s.executions.Range(ctx, filter.query())
+	case sought == "":
+		return s.sift(ctx, filter, func(*Execution) bool { return true })
 	}
 	switch named, err := s.Execution(ctx, sought); {
 	case err == nil && filter.admits(named):
@@ -119,9 +129,27 @@ func (s *Store) Executions(ctx context.Context, filter Filter) (executions []*Ex
 	}
 	// A few letters begin many ids by chance.
 	const idPrefix = 4
-	return s.executions.Sift(ctx, filter.query(), func(e *Execution) bool {
+	return s.sift(ctx, filter, func(e *Execution) bool {
 		return len(sought) >= idPrefix && strings.HasPrefix(e.ID, sought) || strings.Contains(searchable(e.Title), sought)
 	})
+}
+
+// mergedWorkflows is the most workflows whose stretches of an index are merged. Whoever sees more is better served
+// by one pass over all executions, which is bounded as a search is.
+const mergedWorkflows = 50
+
+func (s *Store) sift(ctx context.Context, filter Filter, keep func(*Execution) bool) ([]*Execution, string, error) {
+	switch {
+	case filter.Workflow != "" && !filter.allows(filter.Workflow), filter.Among != nil && len(filter.Among) == 0:
+		return nil, "", nil
+	case filter.Workflow != "" || filter.Among == nil || len(filter.Among) > mergedWorkflows:
+		return s.executions.Sift(ctx, filter.query(), func(e *Execution) bool { return filter.allows(e.Workflow) && keep(e) })
+	}
+	var stretches [][]string
+	for _, filter.Workflow = range filter.Among {
+		stretches = append(stretches, filter.query().Equal)
+	}
+	return s.executions.Sift(ctx, filter.query(), keep, stretches[:len(stretches)-1]...)
 }
 
 // searchable evens out letter case, spaces, and the ways to spell an accent.

@@ -48,6 +48,8 @@ type Emission struct {
 	Data      any
 	Execution string // which brought it about, if any did
 	By        string
+	// Workflow and Sender decide which workflows it comes to, as in events.Origin.
+	Workflow, Sender string
 }
 
 // Emit accepts a step's event, and returns it as a jsonval value. It fails with an *events.UnfitError.
@@ -61,7 +63,7 @@ func (t *Triggers) EmitBuiltIn(ctx context.Context, emission Emission) (any, err
 }
 
 func (t *Triggers) emit(ctx context.Context, source events.Source, e Emission) (_ any, err error) {
-	origin := events.Origin{By: e.By, Execution: e.Execution}
+	origin := events.Origin{By: e.By, Execution: e.Execution, Workflow: e.Workflow, Sender: e.Sender}
 	if e.Execution != "" {
 		if origin.Chain, err = t.chainOf(ctx, e.Execution); err != nil {
 			return nil, err
@@ -111,7 +113,7 @@ func (t *Triggers) ended(ctx context.Context, execution *history.Execution) erro
 	}
 	_, err = t.EmitBuiltIn(ctx, Emission{
 		Type: events.ExecutionFailed, ID: fmt.Sprintf("failed-%s-%d", execution.ID, execution.FinishedAt.UnixMilli()),
-		Key: execution.Workflow, Data: data, Execution: execution.ID,
+		Key: execution.Workflow, Data: data, Execution: execution.ID, Workflow: execution.Workflow,
 	})
 	return err
 }
@@ -123,7 +125,7 @@ func (t *Triggers) announceHold(ctx context.Context, first *deliveries.Delivery)
 		return err
 	}
 	_, err = t.EmitBuiltIn(ctx, Emission{
-		Type: events.TriggerHeld, ID: "held-" + first.ID, Key: first.Workflow,
+		Type: events.TriggerHeld, ID: "held-" + first.ID, Key: first.Workflow, Workflow: first.Workflow,
 		Data: map[string]any{"workflow": first.Workflow, "reason": first.Reason, "url": url},
 	})
 	return err
