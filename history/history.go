@@ -21,6 +21,7 @@ type Store struct {
 	executions *store.Collection[Execution]
 	batches    *store.Collection[Batch]
 	pages      *store.Collection[page]
+	successes  *store.Collection[success]
 	blobs      *blob.Store
 	watchers   watchers
 }
@@ -28,10 +29,11 @@ type Store struct {
 // Open prepares the collections.
 func Open(ctx context.Context, db *store.DB, blobs *blob.Store) (*Store, error) {
 	s := &Store{blobs: blobs}
-	var errs [3]error
+	var errs [4]error
 	s.executions, errs[0] = store.Open[Execution](ctx, db, "executions", executionIndexes...)
 	s.batches, errs[1] = store.Open[Batch](ctx, db, "event_log", batchIndexes...)
 	s.pages, errs[2] = store.Open[page](ctx, db, "segment_tree", store.Index{Name: byExecution, Fields: []string{"execution"}})
+	s.successes, errs[3] = store.Open[success](ctx, db, "past_successes", successesByWorkflow)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, fmt.Errorf("open the history: %w", err)
 	}

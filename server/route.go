@@ -34,7 +34,13 @@ func add[In, Out any](routes huma.API, r route, handle func(context.Context, *In
 
 func addAt[In, Out any](routes huma.API, path string, r route, handle func(context.Context, *In) (Out, error)) {
 	huma.Register(routes, r.operation(routes, path), func(ctx context.Context, in *In) (*reply[Out], error) {
-		out, err := handle(ctx, in)
+		out, err := audited(ctx, func() (Out, error) {
+			out, err := handle(ctx, in)
+			if err != nil {
+				return out, problemOf(ctx, r.id, err)
+			}
+			return out, nil
+		})
 		if err != nil {
 			return nil, problemOf(ctx, r.id, err)
 		}

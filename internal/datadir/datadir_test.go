@@ -56,7 +56,7 @@ func TestClientsFindWhatTheServerRecords(t *testing.T) {
 	assert.Regexp(t, `^lt_[a-z2-7]{26,}$`, token)
 	require.NoError(t, d.Announce("http://127.0.0.1:8080"))
 	assert.Equal(t, []string{"http://127.0.0.1:8080", token}, find(t, path))
-	for name, mode := range map[string]os.FileMode{".": 0o700, tokenFile: 0o600} {
+	for name, mode := range map[string]os.FileMode{".": 0o700, TokenFile: 0o600} {
 		info, err := os.Stat(d.Path(name))
 		require.NoError(t, err)
 		assert.Equal(t, mode, info.Mode().Perm(), name)
@@ -95,17 +95,17 @@ func TestTheLockEndsWithItsProcess(t *testing.T) {
 
 func TestACreationCutShortIsFinished(t *testing.T) {
 	path := t.TempDir()
-	for _, name := range []string{lockFile, formatFile + ".new"} {
+	for _, name := range []string{lockFile, FormatFile + ".new"} {
 		require.NoError(t, os.WriteFile(filepath.Join(path, name), nil, 0o600))
 	}
-	stamp, err := readLine(mustOpen(t, path).Path(formatFile))
+	stamp, err := readLine(mustOpen(t, path).Path(FormatFile))
 	require.NoError(t, err)
 	assert.Equal(t, "1", stamp)
 }
 
 func TestAnUnknownFormatIsRefused(t *testing.T) {
 	path := t.TempDir()
-	require.NoError(t, writeLine(filepath.Join(path, formatFile), "2"))
+	require.NoError(t, writeLine(filepath.Join(path, FormatFile), "2"))
 	for range 2 { // the first refusal frees the lock
 		_, err := Open(path)
 		require.ErrorContains(t, err, `has format "2"`)

@@ -1,0 +1,77 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// success is what is kept of a deleted execution that succeeded, so that its workflow's last success stays.
+type success struct {
+	store.Meta `bson:",inline"`
+	Workflow   string `json:"workflow"`
+	Order      int64  `json:"order"`
+}
+
+var successesByWorkflow = store.Index{Name: "by_workflow", Fields: []string{"workflow", "order"}}
+
+// Pages yields all the executions of a filter that has no Search, newest first, Limit at a time.
+func (s *Store) Pages(ctx context.Context, filter Filter) iter.Seq2[[]*Execution, error] {
+	return s.executions.Pages(ctx, filter.query())
+}
+
+// NoteRetry sets an execution's Resuming. It fails with store.ErrNotFound if a deletion came first.
+func (s *Store) NoteRetry(ctx context.Context, id string, attempt int) error {
+	return s.executions.Update(ctx, id, func(e *Execution) {
+		if e.Resuming == nil || attempt >= e.Resuming.Attempt {
+			e.Resuming = &Retry{Attempt: attempt, At: time.Now().UTC()}
+		}
+	})
+}
+
+// Bury deletes the record of an execution, unless that is no longer at the given version, and reports whether it is
+// gone. Its id stays taken. It may be repeated.
+func (s *Store) Bury(ctx context.Context, record store.Meta) (gone bool, _ error) {
+	for {
+		e, err := s.executions.Get(ctx, record.ID)
+		switch {
+		case errors.Is(err, store.ErrNotFound):
+			return true, nil
+		case err != nil || e.Meta != record:
+			return false, err
+		case e.Status == flow.Succeeded && !flow.IsTest(e.WorkflowVersion):
+			if err := s.successes.Insert(ctx, &success{Meta: store.Meta{ID: e.ID}, Workflow: e.Workflow, Order: e.Order}); err != nil {
+				return false, err
+			}
+		}
+		if err := s.executions.Bury(ctx, record); !errors.Is(err, store.ErrConflict) {
+			return err == nil, err
+		}
+	}
+}
+
+// LastBuriedSuccess is when the last of a workflow's successful executions that are now buried started, or zero. It
+// looks only before a time, unless that is zero.
+func (s *Store) LastBuriedSuccess(ctx context.Context, workflow string, before time.Time) (time.Time, error) {
+	last, _, err := s.successes.Range(ctx, Filter{Workflow: workflow, Before: before, Limit: 1}.query())
+	if len(last) == 0 {
+		return time.Time{}, err
+	}
+	return time.UnixMilli(last[0].Order / 1000).UTC(), nil
+}
+
+// Drop deletes an execution's log, tree and blobs. It may be repeated.
+func (s *Store) Drop(ctx context.Context, execution string) error {
+	query := store.Query{Index: byExecution, Equal: []string{execution}, Limit: 256}
+	if err := s.batches.DeleteAll(ctx, query); err != nil {
+		return err
+	}
+	if err := s.pages.DeleteAll(ctx, query); err != nil {
+		return err
+	}
+	return s.blobs.Drop(ctx, execution)
+}

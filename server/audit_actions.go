@@ -1,0 +1,59 @@
+package server
+
+// action says what the audit log keeps of the calls of one route. It keeps the path's parameters, and beyond those
+// only the keys that are named here, so no secret gets in by oversight.
+type action struct {
+	name string
+	// subject is the detail that names what was acted on. Without one, that is the caller.
+	subject string
+	// asked lists keys of the request's body, and replied keys of the reply's.
+	asked, replied []string
+	// secrets lists keys of the request's body of which the log says only that they were given.
+	secrets []string
+	// unless is a key of the request's body that, if true, makes the call change nothing.
+	unless string
+}
+
+// auditedRoutes goes by the routes' ids. A test holds every route that changes something to be here, or to be exempt.
+var auditedRoutes = map[string]action{
+	"publish":          {name: "workflow.published", subject: "name", replied: []string{"version"}},
+	"unpublish":        {name: "workflow.unpublished", subject: "name", replied: []string{"version"}},
+	"setWebhookSecret": {name: "workflow.secret_replaced", subject: "name"},
+	"releaseHeld":      {name: "workflow.released", subject: "name", asked: []string{"ids"}, replied: []string{"count"}},
+	"discardHeld":      {name: "workflow.discarded", subject: "name", asked: []string{"ids"}, replied: []string{"count"}},
+	"retryFailed":      {name: "workflow.retried", subject: "name", asked: []string{"version"}, replied: []string{"retried"}, unless: "preview"},
+
+	"cancelExecution":  {name: "execution.cancelled", subject: "id"},
+	"retryExecution":   {name: "execution.retried", subject: "id", asked: []string{"item"}, replied: []string{"attempt", "version"}},
+	"deleteExecution":  {name: "execution.deleted", subject: "id"},
+	"rebuildTree":      {name: "execution.rebuilt", subject: "id"},
+	"replayDeadLetter": {name: "dead_letter.replayed", subject: "id", replied: []string{"execution", "mended"}},
+
+	"shareWorkflow":   {name: "workflow.shared", subject: "name", asked: sharingKeys},
+	"shareExecution":  {name: "execution.shared", subject: "id", asked: sharingKeys},
+	"shareConnection": {name: "connection.shared", subject: "name", asked: sharingKeys},
+
+	"completeTask": {name: "task.answered", subject: "id", asked: []string{"decision"}, replied: []string{"workflow", "execution", "step"}},
+	"reassignTask": {name: "task.reassigned", subject: "id", replied: []string{"workflow", "execution", "step", "assignees"}},
+
+	"saveConnection":   {name: "connection.changed", subject: "name", replied: []string{"kind"}, secrets: []string{"secret", "refreshToken"}},
+	"deleteConnection": {name: "connection.deleted", subject: "name"},
+	"deleteFile":       {name: "file.deleted", subject: "id", replied: []string{"name", "folder"}},
+
+	"signIn":           {name: "person.signed_in"},
+	"acceptLink":       {name: "person.link_used", replied: []string{"role"}, secrets: []string{"password"}},
+	"changePassword":   {name: "person.password_changed"},
+	"addPerson":        {name: "person.added", subject: "name", asked: []string{"name"}, replied: []string{"name", "role", "groups"}, secrets: []string{"password"}},
+	"changePerson":     {name: "person.changed", subject: "name", asked: []string{"displayName", "email", "role", "groups", "disabled"}},
+	"makePasswordLink": {name: "person.link_made", subject: "name"},
+	"addGroup":         {name: "group.added", subject: "name", asked: []string{"name"}, replied: []string{"name"}},
+	"changeGroup":      {name: "group.changed", subject: "name", asked: []string{"displayName", "disabled"}},
+	"issueToken":       {name: "token.issued", subject: "id", replied: []string{"id", "name"}},
+	"revokeMyToken":    {name: "token.revoked", subject: "id"},
+	"revokeToken":      {name: "token.revoked", subject: "id"},
+}
+
+var sharingKeys = []string{"owner", "everyone", "grants"}
+
+// findingDetails are the details by which an entry is found, beside its subject.
+var findingDetails = []string{"workflow", "execution", "retried"}
