@@ -22,6 +22,7 @@ type Workflow struct {
 type ListedWorkflow struct {
 	Workflow
 	Recent []RecentExecution `json:"recent" doc:"Its newest 10 executions, newest first."`
+	May    []Level           `json:"may" enum:"submit,view,run,edit,own" doc:"What the caller may do with it."`
 }
 
 // RecentExecution is an execution in brief.
