@@ -1,13 +1,10 @@
-import "@xyflow/react/base.css";
-import "./diagram.css";
-import { Background, Panel, ReactFlow, ReactFlowProvider, useReactFlow, useViewportStore } from "@xyflow/react";
-import { Maximize, Minus, Plus } from "lucide-react";
+import { ReactFlowProvider, useReactFlow } from "@xyflow/react";
 import { type FocusEvent, useEffect, useEffectEvent, useMemo } from "react";
-import { Button } from "../../../ui/Button";
 import { useHistory } from "../context";
 import type { Diagram } from "../model";
 import { LineEdge } from "./LineEdge";
 import { type Layout, layoutOf } from "./layout";
+import { Pane, usePaneSize } from "./Pane";
 import { PlacedNode } from "./PlacedNode";
 import { openingView, viewShowing } from "./viewport";
 
@@ -49,8 +46,7 @@ function Canvas({ layout }: { layout: Layout }) {
   const { opened } = useHistory();
   const { nodes, edges } = useMemo(() => elementsOf(layout), [layout]);
   const flow = useReactFlow();
-  const width = useViewportStore((state) => state.width);
-  const height = useViewportStore((state) => state.height);
+  const { width, height } = usePaneSize();
 
   function show(key: string | undefined, from = flow.getViewport()) {
     const box = layout.nodes.find((node) => node.key === key);
@@ -71,39 +67,14 @@ function Canvas({ layout }: { layout: Layout }) {
   }
 
   return (
-    <ReactFlow
+    <Pane
+      extent={layout}
       className={layout.width > 620 ? "wide-diagram" : undefined}
       defaultNodes={nodes}
       defaultEdges={edges}
       nodeTypes={nodeTypes}
       edgeTypes={edgeTypes}
-      nodesDraggable={false}
-      nodesConnectable={false}
-      nodesFocusable={false}
-      edgesFocusable={false}
-      elementsSelectable={false}
-      disableKeyboardA11y
-      deleteKeyCode={null}
-      selectionKeyCode={null}
-      panActivationKeyCode={null}
-      panOnScroll
-      zoomOnDoubleClick={false}
-      minZoom={0.1}
-      maxZoom={1.5}
       onFocus={followFocus}
-    >
-      <Background gap={18} />
-      <Panel position="top-right" className="diagram-zoom">
-        <Button variant="quiet" small icon={Plus} aria-label="Zoom in" onClick={() => flow.zoomIn()} />
-        <Button variant="quiet" small icon={Minus} aria-label="Zoom out" onClick={() => flow.zoomOut()} />
-        <Button
-          variant="quiet"
-          small
-          icon={Maximize}
-          aria-label="Show the whole diagram"
-          onClick={() => flow.fitView({ maxZoom: 1 })}
-        />
-      </Panel>
-    </ReactFlow>
+    />
   );
 }

@@ -25,10 +25,8 @@ export interface Arrangement extends Size {
   routes: Point[][];
 }
 
-export const rowGap = 26;
-
 /** Sets boxes in rows so that every link leads downwards, and changes its course only between two rows. */
-export function arrange(sizes: Size[], links: Link[]): Arrangement {
+export function arrange(sizes: Size[], links: Link[], rowGap: number): Arrangement {
   if (sizes.length === 0) return { width: 0, height: 0, boxes: [], routes: [] };
   const graph = new Graph({ multigraph: true }).setGraph({ ranksep: rowGap, nodesep: 16, edgesep: 20 });
   for (const [place, { width, height }] of sizes.entries()) graph.setNode(`n${place}`, { width, height });

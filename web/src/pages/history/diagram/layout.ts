@@ -7,14 +7,14 @@ import {
   scopeKey,
   startKey,
 } from "../model";
-import { arrange, type Box, type Link, moved, type Point, rowGap, type Size } from "./arrange";
+import { arrange, type Box, type Link, moved, type Point, type Size } from "./arrange";
 
 /** A box of the diagram. Its key is that of what it opens. One that holds others comes before them. */
 export type Placed = Box & { key: string } & (
     | { shape: "step"; step: DiagramStep }
     | { shape: "branch"; name: string }
     | { shape: "start" | "end" }
-    | { shape: "exit"; scope: string } // the end of an inner scope
+    | { shape: "entry" | "exit"; scope: string } // the start or the end of an inner scope
   );
 
 /** A line of the diagram: a way within the scope with this key, or from a branch to one that needs it. */
@@ -22,6 +22,8 @@ export interface Line {
   source: string;
   target: string;
   way?: DiagramEdge & { scope: string };
+  /** The diagram's own object for that way. */
+  edge?: DiagramEdge;
   points: Point[];
   text?: string;
   /** Where its text goes. */
@@ -33,49 +35,73 @@ export interface Layout extends Size {
   lines: Line[];
 }
 
-const card = { width: 236, height: 48 };
-const selectorHeight = 36;
+/** How much room a diagram's parts need. */
+export interface Fit {
+  rowGap: number;
+  start: Size;
+  /** Of a card, or of a frame's heading. */
+  sizeOf: (step: DiagramStep) => Size;
+  /** Every inner scope shows its way in and its way out. */
+  showsEnds: boolean;
+}
+
+export const card = { width: 236, height: 48 };
+export const cardWithRow = { ...card, height: card.height + 36 };
+const terminal = { width: 104, height: 32 };
+const forReading: Fit = {
+  rowGap: 26,
+  start: terminal,
+  sizeOf: ({ body, type }) => (body || type === "loop_back" ? cardWithRow : card),
+  showsEnds: false,
+};
 const branchHeading = 32;
 const padding = 12;
 const laneWidth = 16;
 
 /** Places every step, in the coordinates of the whole. It depends on the definition alone. */
-export function layoutOf(diagram: Diagram): Layout {
-  return layScope(diagram.root, endKey);
+export function layoutOf(diagram: Pick<Diagram, "root">, fit = forReading): Layout {
+  return layScope(diagram.root, endKey, fit);
 }
 
 function single(node: Placed): Layout {
   return { width: node.width, height: node.height, nodes: [node], lines: [] };
 }
 
-function layScope(scope: DiagramScope, key: string): Layout {
+function layScope(scope: DiagramScope, key: string, fit: Fit): Layout {
   const isRoot = key === endKey;
   const exits = scope.edges.filter((edge) => edge.to === "" && edge.from !== "");
   // Inside a frame, the way in goes without saying, and so does a single plain way out.
-  const showsExit = exits.length > 1 || exits.some((edge) => edge.kind !== "next");
+  const showsEntry = isRoot || fit.showsEnds;
+  const showsExit = showsEntry || exits.length > 1 || exits.some((edge) => edge.kind !== "next");
+  const entryKey = isRoot ? startKey : `${key}.entry`;
   const exitKey = isRoot ? endKey : `${key}.exit`;
   const origin = { x: 0, y: 0 };
 
-  const parts = scope.steps.map(layStep);
+  const parts = scope.steps.map((step) => layStep(step, fit));
   if (isRoot) {
-    parts.unshift(single({ ...origin, width: 104, height: 32, key: startKey, shape: "start" }));
-    parts.push(single({ ...origin, width: 104, height: 32, key: endKey, shape: "end" }));
+    parts.unshift(single({ ...origin, ...fit.start, key: startKey, shape: "start" }));
+    parts.push(single({ ...origin, ...terminal, key: endKey, shape: "end" }));
   } else if (showsExit) {
+    if (showsEntry)
+      parts.unshift(single({ ...origin, width: 0, height: 0, key: entryKey, shape: "entry", scope: key }));
     parts.push(single({ ...origin, width: 12, height: 12, key: exitKey, shape: "exit", scope: key }));
   }
   const ways = scope.edges
-    .filter((edge) => isRoot || (edge.from !== "" && (edge.to !== "" || showsExit)))
+    .filter((edge) => showsEntry || (edge.from !== "" && (edge.to !== "" || showsExit)))
     .map((edge) => ({
-      source: edge.from || startKey,
+      source: edge.from || entryKey,
       target: edge.to || exitKey,
       way: { ...edge, scope: key },
+      edge,
       text: textOf(edge, scope),
     }));
   const forward = join(
     parts,
     ways.filter(({ way }) => way.kind !== "back"),
+    fit,
   );
-  const boxes = forward.nodes.filter((node) => parts.some((part) => part.nodes[0]?.key === node.key));
+  const own = new Set(parts.map((part) => part.nodes[0]?.key));
+  const boxes = forward.nodes.filter((node) => own.has(node.key));
   return withBackLines(
     forward,
     boxes,
@@ -87,13 +113,13 @@ function textOf(edge: DiagramEdge, scope: DiagramScope): string | undefined {
   if (edge.kind === "error") return "if it fails";
   const besideCases =
     edge.kind === "next" && scope.edges.some(({ from, kind }) => from === edge.from && kind === "case");
-  return besideCases ? "otherwise" : edge.branch;
+  return edge.branch ?? (besideCases ? "otherwise" : undefined);
 }
 
 type Unrouted = Omit<Line, "points" | "label">;
 
 /** Arranges parts, each known by the key of its first node. A line's text is a box too, just below its source. */
-function join(parts: Layout[], lines: Unrouted[]): Layout {
+function join(parts: Layout[], lines: Unrouted[], fit: Fit): Layout {
   const places = new Map(parts.map((part, place) => [part.nodes[0]?.key, place]));
   const sizes: Size[] = [...parts];
   const links: Link[] = [];
@@ -108,7 +134,7 @@ function join(parts: Layout[], lines: Unrouted[]): Layout {
     links.push({ from, to: label, weight: 20 }, { from: label, to, weight: line.way?.kind === "case" ? 3 : 1 });
     return { line, first, label };
   });
-  const { width, height, boxes, routes } = arrange(sizes, links);
+  const { width, height, boxes, routes } = arrange(sizes, links, fit.rowGap);
   const placed = parts.map((part, place) => shifted(part, boxes[place] as Box));
   const routed = plans.map(({ line, first, label }) => ({
     ...line,
@@ -143,7 +169,7 @@ function withBackLines(layout: Layout, boxes: Placed[], backs: Unrouted[]): Layo
     .sort((a, b) => a.from.y - a.to.y - (b.from.y - b.to.y));
   const lanes: { x: number; top: number; bottom: number }[] = [];
   const lines = spans.map(({ line, from, to }): Line => {
-    const [top, bottom] = [to.y, from.y];
+    const [top, bottom] = [Math.min(to.y, from.y), Math.max(to.y, from.y)];
     const beside = (y: number) => y >= top && y <= bottom;
     const x =
       Math.min(
@@ -165,7 +191,7 @@ function withBackLines(layout: Layout, boxes: Placed[], backs: Unrouted[]): Layo
 function sideways(box: Box, x: number, boxes: Box[]): Point[] {
   const y = box.y + card.height / 2;
   if (!boxes.some((other) => other.y === box.y && other.x < box.x)) return [box.x, x].map((x) => ({ x, y }));
-  const [aside, above] = [box.x - 10, box.y - rowGap / 3];
+  const [aside, above] = [box.x - 10, box.y - 9];
   return [
     { x: box.x, y },
     { x: aside, y },
@@ -174,26 +200,26 @@ function sideways(box: Box, x: number, boxes: Box[]): Point[] {
   ];
 }
 
-function layStep(step: DiagramStep): Layout {
-  const node = { x: 0, y: 0, ...card, key: step.id, shape: "step", step } as const;
+function layStep(step: DiagramStep, fit: Fit): Layout {
+  const node = { x: 0, y: 0, ...fit.sizeOf(step), key: step.id, shape: "step", step } as const;
   if (step.body) {
-    return framed(node, card.height + selectorHeight + padding, layScope(step.body, scopeKey({ gateway: step.id })));
+    const heading = node.height + (fit.showsEnds ? 0 : padding);
+    return framed(node, heading, layScope(step.body, scopeKey({ gateway: step.id }), fit));
   }
-  if (!step.branches)
-    return single({ ...node, height: card.height + (step.type === "loop_back" ? selectorHeight : 0) });
+  if (!step.branches) return single(node);
 
   const keyOf = (branch: string) => scopeKey({ gateway: step.id, branch });
   const branches = step.branches.map(({ id, scope }) =>
     framed(
       { x: 0, y: 0, ...card, key: keyOf(id), shape: "branch", name: id },
       branchHeading,
-      layScope(scope, keyOf(id)),
+      layScope(scope, keyOf(id), fit),
     ),
   );
   const needs = step.branches.flatMap(({ id, needs }) =>
     (needs ?? []).map((need) => ({ source: keyOf(need), target: keyOf(id) })),
   );
-  return framed(node, card.height + padding, join(branches, needs));
+  return framed(node, node.height + padding, join(branches, needs, fit));
 }
 
 function framed(frame: Placed, heading: number, content: Layout): Layout {

@@ -9,12 +9,21 @@ export interface Viewport {
 const margin = 16;
 const comfortable = 0.85;
 const smallestReadable = 0.65;
+export const smallestZoom = 0.1;
 
 /** The view of a diagram in a pane: all of it if that can be read, and else from its top, as wide as the pane. */
 export function openingView(diagram: Size, pane: Size): Viewport {
   const across = Math.min(1, (pane.width - 2 * margin) / diagram.width);
   const whole = Math.min(across, (pane.height - 2 * margin) / diagram.height);
-  const zoom = Math.max(smallestReadable, Math.min(across, Math.max(whole, comfortable)));
+  return centred(diagram, pane, Math.max(smallestReadable, Math.min(across, Math.max(whole, comfortable))));
+}
+
+export function wholeView(diagram: Size, pane: Size): Viewport {
+  const fitting = Math.min((pane.width - 2 * margin) / diagram.width, (pane.height - 2 * margin) / diagram.height);
+  return centred(diagram, pane, Math.max(smallestZoom, Math.min(1, fitting)));
+}
+
+function centred(diagram: Size, pane: Size, zoom: number): Viewport {
   return {
     zoom,
     x: (pane.width - diagram.width * zoom) / 2,

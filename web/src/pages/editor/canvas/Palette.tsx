@@ -1,0 +1,115 @@
+import "./palette.css";
+import { useQuery } from "@tanstack/react-query";
+import { type KeyboardEvent, useId, useState } from "react";
+import { Dialog } from "../../../ui/Dialog";
+import { Failed, Loading } from "../../../ui/States";
+import { kindOf } from "../../history/kinds";
+import { catalogueQuery, type PartType } from "../inspector/catalogue";
+
+interface PaletteProps {
+  /** Such as "after Legal review". */
+  where: string;
+  mayGoBack: boolean;
+  onPick: (type: PartType) => void;
+  onClose: () => void;
+}
+
+/** Those that hold every word of the search, by group, or else with the nearest first. */
+function matching(types: PartType[], search: string): [string, PartType[]][] {
+  const words = search.toLowerCase().match(/[\p{L}\d]+/gu);
+  if (!words) return [...Map.groupBy(types, ({ group }) => group ?? "")];
+  const holds = (text: string) =>
+    words.every((word) => `${text} ${text.replaceAll("-", "")}`.toLowerCase().includes(word));
+  const rank = ({ type, title, description, group }: PartType) =>
+    [
+      [title.toLowerCase(), type].includes(search.trim().toLowerCase()),
+      holds(`${title} ${type}`),
+      holds(`${title} ${type} ${description} ${group}`),
+    ].indexOf(true);
+  const found = types.filter((type) => rank(type) >= 0).sort((a, b) => rank(a) - rank(b));
+  return found.length > 0 ? [["Found", found]] : [];
+}
+
+export function Palette({ where, mayGoBack, onPick, onClose }: PaletteProps) {
+  const catalogue = useQuery(catalogueQuery);
+  const [search, setSearch] = useState("");
+  const [active, setActive] = useState(0);
+  const id = useId();
+  const groups = matching(catalogue.data?.steps ?? [], search);
+  const isOffered = ({ type }: PartType) => mayGoBack || type !== "loop_back";
+  const offered = groups.flatMap(([, types]) => types).filter(isOffered);
+  const current = offered[active];
+
+  function onKeyDown(event: KeyboardEvent) {
+    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!current || (!by && event.key !== "Enter")) return;
+    event.preventDefault();
+    if (!by) return onPick(current);
+    const next = (active + by + offered.length) % offered.length;
+    setActive(next);
+    document.getElementById(`${id}-${offered[next]?.type}`)?.scrollIntoView({ block: "nearest" });
+  }
+
+  return (
+    <Dialog title={`Add a step ${where}`} className="palette" onClose={onClose}>
+      <input
+        role="combobox"
+        aria-label="Search the kinds of step"
+        aria-expanded
+        aria-controls={id}
+        aria-activedescendant={current && `${id}-${current.type}`}
+        placeholder="Search, or choose below"
+        value={search}
+        onChange={({ target }) => {
+          setSearch(target.value);
+          setActive(0);
+        }}
+        onKeyDown={onKeyDown}
+      />
+      {catalogue.isPending && <Loading />}
+      {catalogue.error && <Failed error={catalogue.error} onRetry={catalogue.refetch} />}
+      {catalogue.data && groups.length === 0 && (
+        <p className="muted" role="status">
+          No kind of step matches “{search}”. A web request can call any service that has an API.
+        </p>
+      )}
+      <div id={id} role="listbox" aria-label="Kinds of step" className="palette-list">
+        {groups.map(([group, types]) => (
+          // biome-ignore lint/a11y/useSemanticElements: a listbox holds groups, not fieldsets
+          <div key={group} role="group" aria-label={group} className="palette-group">
+            <div className="palette-heading" aria-hidden>
+              {group}
+            </div>
+            {types.map((type) => {
+              const { Icon } = kindOf(type.type);
+              const about = isOffered(type) ? type.description : "There is no earlier step here to go back to.";
+              return (
+                <button
+                  key={type.type}
+                  id={`${id}-${type.type}`}
+                  type="button"
+                  role="option"
+                  tabIndex={-1}
+                  aria-label={type.title}
+                  aria-selected={type === current}
+                  disabled={!isOffered(type)}
+                  title={about}
+                  data-tone="neutral"
+                  onClick={() => onPick(type)}
+                >
+                  <span className="node-icon">
+                    <Icon />
+                  </span>
+                  <span className="node-text">
+                    <span className="node-title">{type.title}</span>
+                    <span className="node-kind">{about}</span>
+                  </span>
+                </button>
+              );
+            })}
+          </div>
+        ))}
+      </div>
+    </Dialog>
+  );
+}
