@@ -16,8 +16,7 @@ type BPMNDocument struct {
 // BPMNNeed is something that the file does not say, and the draft marks with a todo.
 type BPMNNeed struct {
 	Step    string `json:"step,omitempty" doc:"Absent if it concerns the whole workflow."`
-	Element string `json:"element" doc:"The id of the BPMN element."`
-	Name    string `json:"name,omitempty" doc:"The name of the BPMN element."`
+	Line    int    `json:"line" doc:"In the definition."`
 	Message string `json:"message"`
 }
 

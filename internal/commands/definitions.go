@@ -12,32 +12,39 @@ import (
 	"github.com/looptrail/looptrail/internal/graph"
 )
 
-// definition is a file, and what came of checking or publishing it.
+// definition is a file or one of its documents, and what came of checking or publishing it.
 type definition struct {
 	File    string        `json:"file"`
 	Name    string        `json:"name,omitempty"`
 	Version int           `json:"version,omitempty"`
 	Faults  []graph.Fault `json:"errors,omitempty"`
 
-	text []byte
+	document graph.Document
 }
 
-// load reads and checks a file. That it cannot be read is one more fault, so only ctx gives an error.
-func (env *Env) load(ctx context.Context, file string) (*definition, error) {
-	d := &definition{File: file}
+// load reads and checks each definition in a file. That it cannot be read is one more fault, so only ctx gives an error.
+func (env *Env) load(ctx context.Context, file string) (definitions []*definition, _ error) {
 	text, err := readFile(ctx, file, graph.MaxBytes+1)
 	if unread, ok := errors.AsType[*fs.PathError](err); ok {
-		d.Faults = []graph.Fault{{Line: 1, Message: "the file cannot be read: " + unread.Err.Error()}}
-		return d, nil
+		return []*definition{{File: file, Faults: []graph.Fault{{Line: 1, Message: "the file cannot be read: " + unread.Err.Error()}}}}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	workflow, faults := graph.Parse(text, env.Catalogue)
-	if d.text, d.Faults = text, faults; len(faults) == 0 {
-		d.Name = workflow.Name
+	named := map[string]bool{}
+	for _, document := range graph.Documents(text) {
+		d := &definition{File: file, document: document}
+		workflow, faults := graph.Parse(document.Text, env.Catalogue)
+		switch {
+		case len(faults) > 0:
+		case named[workflow.Name]:
+			faults = []graph.Fault{{Line: 1, Message: fmt.Sprintf("an earlier workflow in the file is named %q too; rename one of them", workflow.Name)}}
+		default:
+			d.Name, named[workflow.Name] = workflow.Name, true
+		}
+		d.Faults, definitions = document.InFile(faults), append(definitions, d)
 	}
-	return d, nil
+	return definitions, nil
 }
 
 // check prints the faults, and returns ErrReported if there are any.
@@ -55,15 +62,16 @@ func (d *definition) check(env *Env) error {
 }
 
 // publish sends a sound definition. A faulty one is kept back, so that it does not replace the server's draft.
-func (d *definition) publish(ctx context.Context, server *client.Client) (err error) {
+func (d *definition) publish(ctx context.Context, server *client.Client) error {
 	if len(d.Faults) > 0 {
 		return nil
 	}
-	if _, err = server.SaveDraft(ctx, d.Name, d.text); err == nil {
-		d.Version, err = server.Publish(ctx, d.Name)
+	saved, err := server.SaveDraft(ctx, d.Name, d.document.Text)
+	if err == nil {
+		d.Version, err = server.PublishRevision(ctx, d.Name, saved.Revision)
 	}
 	if refusal, ok := errors.AsType[*api.Problem](err); ok && len(refusal.Errors) > 0 {
-		d.Faults = refusal.Errors
+		d.Faults = d.document.InFile(refusal.Errors)
 		return nil
 	}
 	if err != nil {
@@ -80,13 +88,17 @@ type Validate struct {
 // Run checks every file, whatever the others' faults.
 func (c *Validate) Run(ctx context.Context, env *Env) (verdict error) {
 	for _, file := range c.Files {
-		d, err := env.load(ctx, file)
+		definitions, err := env.load(ctx, file)
 		if err != nil {
 			return err
 		}
-		if err := d.check(env); err != nil {
-			verdict = err
-		} else {
+		valid := true
+		for _, d := range definitions {
+			if err := d.check(env); err != nil {
+				verdict, valid = err, false
+			}
+		}
+		if valid {
 			env.Out.Linef("%s is valid", file)
 		}
 	}
@@ -105,13 +117,13 @@ func (*Schema) Run(env *Env) error {
 	return printJSON(env, json.RawMessage(schema))
 }
 
-// Publish makes each file the next version of its workflow.
+// Publish makes each definition the next version of its workflow.
 type Publish struct {
 	Files []string `arg:"" name:"file" help:"Definitions in YAML or JSON."`
 	Remote
 }
 
-// Run publishes every sound file, whatever the others' faults.
+// Run publishes every sound definition, whatever the others' faults.
 func (c *Publish) Run(ctx context.Context, env *Env) (verdict error) {
 	server, err := c.connect(env)
 	if err != nil {
@@ -119,14 +131,16 @@ func (c *Publish) Run(ctx context.Context, env *Env) (verdict error) {
 	}
 	var results []*definition
 	for _, file := range c.Files {
-		d, err := env.load(ctx, file)
+		definitions, err := env.load(ctx, file)
 		if err != nil {
 			return err
 		}
+		results = append(results, definitions...)
+	}
+	for _, d := range results {
 		if err := d.publish(ctx, server); err != nil {
 			return err
 		}
-		results = append(results, d)
 		if err := d.check(env); err != nil {
 			verdict = err
 		} else if !c.JSON {

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"errors"
 	"os"
 
@@ -23,10 +24,14 @@ type Launch func(ctx context.Context, data string) (url string, stop func() erro
 // RunOn draws the path on Err and prints the output on Out. It does so once the server and its folder
 // are gone, so that a closed pipe leaves nothing behind.
 func (c *Once) RunOn(ctx context.Context, env *Env, launch Launch) error {
-	d, err := env.load(ctx, c.File)
+	definitions, err := env.load(ctx, c.File)
 	if err != nil {
 		return err
 	}
+	if len(definitions) > 1 {
+		return fmt.Errorf("%s holds %d workflows, and run takes one; move it to a file of its own, or publish them to a server", c.File, len(definitions))
+	}
+	d := definitions[0]
 	if err := d.check(env); err != nil {
 		return err
 	}

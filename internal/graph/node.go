@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/looptrail/looptrail/internal/jsonval"
 )
 
@@ -25,6 +27,8 @@ type node struct {
 	items []*node
 	pairs []pair
 
+	written *yaml.Node // for its style and comments; nil in JSON
+
 	commented bool    // unquoted, and a comment follows on its line
 	flaws     []Fault // found in reading, before its step is known
 	size      int     // about how many bytes it holds, with aliases written out
@@ -32,9 +36,10 @@ type node struct {
 }
 
 type pair struct {
-	key   string
-	line  int
-	value *node
+	key     string
+	line    int
+	value   *node
+	written *yaml.Node // the key; nil in JSON
 }
 
 func newScalar(line int, value any, text string) *node {

@@ -32,6 +32,9 @@ func (r *yamlReader) value(from *yaml.Node) *node {
 	if n.depth > maxNesting && r.limit == nil {
 		r.limit = nestedTooDeep(n.line)
 	}
+	if n.written == nil {
+		n.written = from
+	}
 	if from.Anchor != "" {
 		r.anchored[from] = n
 	}
@@ -109,7 +112,7 @@ func (r *yamlReader) mapping(from *yaml.Node) *node {
 		case written.Tag == "!!merge":
 			merged = append(merged, r.mergeSources(from.Content[i+1], value)...)
 		case key.kind == scalar:
-			pairs = append(pairs, pair{key: key.text, line: written.Line, value: value})
+			pairs = append(pairs, pair{key: key.text, line: written.Line, value: value, written: written})
 		default:
 			flaws = append(flaws, Fault{Line: key.line, Message: "a key must be text; put it in quotes"})
 		}

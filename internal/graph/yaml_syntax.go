@@ -33,6 +33,8 @@ func (s *yamlSource) load() (body *yaml.Node, no *refusal) {
 			return nil, faulty(document.Content[0].Line, "a second YAML document starts here; keep one workflow in a file, and remove the --- above")
 		}
 		body = document.Content[0]
+		body.HeadComment = strings.TrimSpace(document.HeadComment + "\n" + body.HeadComment)
+		body.FootComment = strings.TrimSpace(body.FootComment + "\n" + document.FootComment)
 	}
 	var syntax *yaml.LoadError
 	switch {
