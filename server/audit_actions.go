@@ -38,6 +38,7 @@ var auditedRoutes = map[string]action{
 
 	"saveConnection":   {name: "connection.changed", subject: "name", replied: []string{"kind"}, secrets: []string{"secret", "refreshToken"}},
 	"deleteConnection": {name: "connection.deleted", subject: "name"},
+	"changeFile":       {name: "file.changed", subject: "id", asked: []string{"name", "folder"}},
 	"deleteFile":       {name: "file.deleted", subject: "id", replied: []string{"name", "folder"}},
 
 	"signIn":           {name: "person.signed_in"},

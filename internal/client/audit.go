@@ -16,9 +16,7 @@ func (c *Client) Audit(ctx context.Context, filter api.AuditFilter, page api.Pag
 
 // ExportAudit returns the audit log, oldest first, in one of the API's formats.
 func (c *Client) ExportAudit(ctx context.Context, filter api.AuditFilter, format string) ([]byte, error) {
-	query := auditQuery(filter)
-	query.Set("format", format)
-	return c.exchange(ctx, request{method: http.MethodGet, target: withQuery(route("audit", "export"), query)})
+	return c.exchange(ctx, request{method: http.MethodGet, target: withQuery(route("audit", "export."+format), auditQuery(filter))})
 }
 
 func auditQuery(filter api.AuditFilter) url.Values {

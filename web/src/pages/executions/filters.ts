@@ -33,6 +33,11 @@ function midnight(day: string | undefined, daysLater: number): string | undefine
   return date.getFullYear() > 0 && date.getFullYear() < 9999 ? date.toISOString() : undefined;
 }
 
+/** The API's bounds for a first and a last day. */
+export function daysQuery(from?: string, to?: string) {
+  return { from: midnight(from, 0), before: midnight(to, 1) };
+}
+
 /** The API's filter. What an edited URL gets wrong is left out, as the controls show it. */
 export function queryOf({ q, workflow, status, started, from, to }: Filters, now: number) {
   const period = periods.find(({ id }) => id === started);
@@ -41,6 +46,6 @@ export function queryOf({ q, workflow, status, started, from, to }: Filters, now
     workflow,
     status: executionStatuses.find((known) => known === status),
     ...(period && { from: new Date(now - period.hours * 3_600_000).toISOString() }),
-    ...(started === betweenDates && { from: midnight(from, 0), before: midnight(to, 1) }),
+    ...(started === betweenDates && daysQuery(from, to)),
   };
 }
