@@ -2,15 +2,20 @@ package server
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
 	"github.com/gin-gonic/gin"
 
 	"github.com/looptrail/looptrail/internal/people"
+	"github.com/looptrail/looptrail/internal/sso"
 )
 
-const markLife = 365 * 24 * time.Hour
+const (
+	markLife = 365 * 24 * time.Hour
+	tripLife = 15 * time.Minute
+)
 
 // cookies reads and writes a browser's session, and the mark that outlasts it.
 type cookies struct {
@@ -45,6 +50,29 @@ func (k cookies) keep(c *gin.Context, session people.Session) {
 }
 
 func (k cookies) forget(c *gin.Context) { k.set(c, k.sessionName, "", -time.Second) }
+
+// tripName differs for each trip, since several tabs may be at the provider at once.
+func (k cookies) tripName(state string) string { return k.sessionName + "_" + state }
+
+func (k cookies) keepTrip(c *gin.Context, t trip) {
+	fields := url.Values{"nonce": {t.Nonce}, "verifier": {t.Verifier}, "next": {t.Next}, "connecting": {t.Connecting}}
+	k.set(c, k.tripName(t.State), fields.Encode(), tripLife)
+}
+
+// takeTrip gives a trip once. It is empty if the browser has none of that state.
+func (k cookies) takeTrip(c *gin.Context, state string) trip {
+	cookie, err := c.Request.Cookie(k.tripName(state))
+	if err != nil {
+		return trip{}
+	}
+	fields, err := url.ParseQuery(cookie.Value)
+	if err != nil || fields.Get("nonce") == "" {
+		return trip{}
+	}
+	k.set(c, cookie.Name, "", -time.Second)
+	attempt := sso.Attempt{State: state, Nonce: fields.Get("nonce"), Verifier: fields.Get("verifier")}
+	return trip{Attempt: attempt, Next: fields.Get("next"), Connecting: fields.Get("connecting")}
+}
 
 func (k cookies) set(c *gin.Context, name, value string, life time.Duration) {
 	http.SetCookie(c.Writer, &http.Cookie{

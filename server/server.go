@@ -18,6 +18,7 @@ import (
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/metrics"
 	"github.com/looptrail/looptrail/internal/people"
+	"github.com/looptrail/looptrail/internal/sso"
 	"github.com/looptrail/looptrail/web"
 	"github.com/looptrail/looptrail/workflows"
 )
@@ -26,6 +27,8 @@ import (
 type Config struct {
 	Engine *workflows.Engine
 	People *people.Store
+	// Provider, unless nil, also signs people in.
+	Provider *sso.Provider
 	// Token is the server's own bearer token, which is an administrator's.
 	Token string
 	// PublicURL is where people reach the server, such as http://127.0.0.1:8080.

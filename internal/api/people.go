@@ -21,8 +21,9 @@ const (
 // Me is the caller, as they see themselves.
 type Me struct {
 	Caller
-	DisplayName string `json:"displayName"`
-	BuiltIn     bool   `json:"builtIn" doc:"True for the server's own token and the demo's visitor, which have no password or API tokens."`
+	DisplayName  string `json:"displayName"`
+	BuiltIn      bool   `json:"builtIn" doc:"True for the server's own token and the demo's visitor, which have no password or API tokens."`
+	SingleSignOn bool   `json:"singleSignOn,omitempty" doc:"They sign in through the identity provider."`
 }
 
 // DirectoryEntry is what everyone may know of a person or group.
@@ -47,14 +48,15 @@ type PersonFilter struct {
 
 // Person is an account, as an administrator sees it.
 type Person struct {
-	Name        string    `json:"name"`
-	DisplayName string    `json:"displayName"`
-	Email       string    `json:"email,omitempty" doc:"Where they are told of their tasks."`
-	Role        Role      `json:"role" enum:"participant,operator,editor,admin"`
-	Groups      []string  `json:"groups"`
-	Disabled    bool      `json:"disabled"`
-	HasPassword bool      `json:"hasPassword" doc:"Until they have one, they cannot sign in."`
-	CreatedAt   time.Time `json:"createdAt"`
+	Name         string    `json:"name"`
+	DisplayName  string    `json:"displayName"`
+	Email        string    `json:"email,omitempty" doc:"Where they are told of their tasks."`
+	Role         Role      `json:"role" enum:"participant,operator,editor,admin"`
+	Groups       []string  `json:"groups"`
+	Disabled     bool      `json:"disabled"`
+	HasPassword  bool      `json:"hasPassword" doc:"Without one, or single sign-on, they cannot sign in."`
+	SingleSignOn bool      `json:"singleSignOn,omitempty" doc:"They sign in through the identity provider."`
+	CreatedAt    time.Time `json:"createdAt"`
 }
 
 // NewPerson makes an account.

@@ -23,6 +23,7 @@ type serve struct {
 	NoWorker     bool        `env:"LOOPTRAIL_NO_WORKER" help:"Serve only the API, and leave executions to workers."`
 	TemporalPort uint16      `env:"LOOPTRAIL_TEMPORAL_PORT" default:"7233" help:"The embedded Temporal's port, on loopback. 0 is any free port."`
 	TemporalWeb  bool        `env:"LOOPTRAIL_TEMPORAL_WEB" help:"Serve Temporal Web, read-only."`
+	OIDC         oidcFlags   `embed:"" prefix:"oidc-" group:"Single sign-on"`
 }
 
 // Run serves until it is interrupted.
@@ -42,6 +43,9 @@ func (c *serve) Run(ctx context.Context, env *commands.Env) error {
 		return err
 	}
 	if config.Proxies, err = stack.ParseNetworks("--trust-proxy", c.TrustProxy); err != nil {
+		return err
+	}
+	if config.Provider, err = c.OIDC.provider(); err != nil {
 		return err
 	}
 	config.NoWorker, config.PublicURL = c.NoWorker, c.PublicURL

@@ -104,7 +104,8 @@ func (s *Store) Accept(ctx context.Context, given api.Acceptance, from Visitor) 
 			if e.Link != digest(given.Key) {
 				return ErrSpentLink
 			}
-			return nil
+			// A reset may follow a theft, and the thief may have made a token. They end first, so no crash spares one.
+			return s.revokeAll(ctx, e.ID)
 		})
 	}
 }

@@ -41,6 +41,12 @@ func builtInCaller(name string, groups ...string) api.Me {
 // ServerToken is who holds the server's own token.
 func ServerToken() api.Me { return builtInCaller(adminName) }
 
+// CheckName says why a person or a group cannot have a name, if that is so of any store.
+func CheckName(typed string) error {
+	_, err := checkName(typed)
+	return err
+}
+
 func checkName(typed string) (string, error) {
 	switch name := Normalize(typed); {
 	case name == "":

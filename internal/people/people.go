@@ -55,6 +55,10 @@ type entry struct {
 	Role     api.Role      `json:"role,omitempty"`
 	Groups   []string      `json:"groups,omitempty"`
 	Password *passwordHash `json:"password,omitempty"`
+	// Subject stands for the issuer and subject of a provider's person, who has no Password.
+	// Provided is those of their Groups that the provider gave.
+	Subject  string   `json:"subject,omitempty"`
+	Provided []string `json:"provided,omitempty"`
 	// Epoch is raised to end every session at once.
 	Epoch int `json:"epoch,omitempty"`
 	// Browsers holds the digests of the marks of those that have signed in, newest last.
@@ -65,11 +69,12 @@ type entry struct {
 }
 
 const (
-	byKind   = "kind"
-	byRole   = "role"
-	byLink   = "link"
-	byOwner  = "owner"
-	byExpiry = "expires"
+	byKind    = "kind"
+	byRole    = "role"
+	byLink    = "link"
+	bySubject = "subject"
+	byOwner   = "owner"
+	byExpiry  = "expires"
 )
 
 // Store is safe for concurrent use, also by several processes.
@@ -89,7 +94,7 @@ type Store struct {
 func Open(ctx context.Context, db *store.DB) (_ *Store, err error) {
 	on := func(field string) store.Index { return store.Index{Name: field, Fields: []string{field}} }
 	s := &Store{identity: db.Identity(), now: func() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }}
-	if s.entries, err = store.Open[entry](ctx, db, "people", on(byKind), on(byRole), on(byLink)); err != nil {
+	if s.entries, err = store.Open[entry](ctx, db, "people", on(byKind), on(byRole), on(byLink), on(bySubject)); err != nil {
 		return nil, err
 	}
 	if s.sessions, err = store.Open[session](ctx, db, "sessions", on(byExpiry)); err != nil {

@@ -13,13 +13,13 @@ import (
 func (e *entry) person() api.Person {
 	return api.Person{
 		Name: e.ID, DisplayName: e.shownAs(), Email: e.email(), Role: e.Role, Groups: append([]string{}, e.Groups...),
-		Disabled: e.Disabled, HasPassword: e.Password != nil, CreatedAt: e.CreatedAt,
+		Disabled: e.Disabled, HasPassword: e.Password != nil, SingleSignOn: e.Subject != "", CreatedAt: e.CreatedAt,
 	}
 }
 
 func (e *entry) me() api.Me {
 	p := e.person()
-	return api.Me{Caller: api.Caller{Name: p.Name, Role: p.Role, Groups: p.Groups}, DisplayName: p.DisplayName}
+	return api.Me{Caller: api.Caller{Name: p.Name, Role: p.Role, Groups: p.Groups}, DisplayName: p.DisplayName, SingleSignOn: p.SingleSignOn}
 }
 
 // Person returns an account, or store.ErrNotFound.
@@ -133,7 +133,9 @@ func (e *entry) endAccess() {
 	e.Link, e.Browsers = "", nil
 }
 
-func (e *entry) administers() bool { return e.Role == api.Admin && !e.Disabled && e.Password != nil }
+func (e *entry) administers() bool {
+	return e.Role == api.Admin && !e.Disabled && (e.Password != nil || e.Subject != "")
+}
 
 func (s *Store) checkAdminRemains(ctx context.Context, before, after *entry) error {
 	if !before.administers() || after.administers() {
@@ -180,6 +182,7 @@ func (s *Store) ChangePassword(ctx context.Context, name string, change api.Pass
 }
 
 // setPassword stores a password if allowed still agrees, and leaves its owner with one session, which is new.
+// An account that was a provider's no longer is.
 func (s *Store) setPassword(ctx context.Context, name, password string, from Visitor, allowed func(*entry) error) (Session, error) {
 	hash, err := newPassword(ctx, name, password)
 	if err != nil {
@@ -189,7 +192,7 @@ func (s *Store) setPassword(ctx context.Context, name, password string, from Vis
 		if err := allowed(e); err != nil {
 			return err
 		}
-		e.Password = hash
+		e.Password, e.Subject, e.Provided = hash, "", nil
 		e.endAccess()
 		return nil
 	})

@@ -43,9 +43,18 @@ type session struct {
 	store.Meta `bson:",inline"`
 	Person     string    `json:"person"`
 	Epoch      int       `json:"epoch"`
-	Demo       string    `json:"demo,omitempty"` // the digest of the demo key that began it
+	Demo       string    `json:"demo,omitempty"`     // the digest of the demo key that began it
+	Provided   bool      `json:"provided,omitempty"` // its person is a provider's
 	CreatedAt  time.Time `json:"createdAt"`
 	Expires    int64     `json:"expires"` // in Unix milliseconds
+}
+
+func (s *session) expiryIfUsed(now time.Time) int64 {
+	life := SessionLife
+	if s.Provided {
+		life = providedLife
+	}
+	return min(now.Add(sessionIdle).UnixMilli(), s.CreatedAt.Add(life).UnixMilli())
 }
 
 // SignIn fails with ErrWrongPassword, ErrDisabled or a *ThrottledError. An unknown name fares as a wrong password does.
@@ -83,14 +92,14 @@ func (s *Store) admit(ctx context.Context, e *entry, from Visitor) (Session, err
 			return Session{}, err
 		}
 	}
-	secret, err := s.begin(ctx, &session{Person: e.ID, Epoch: e.Epoch})
+	secret, err := s.begin(ctx, &session{Person: e.ID, Epoch: e.Epoch, Provided: e.Subject != ""})
 	return Session{Me: e.me(), Secret: secret, Mark: mark}, err
 }
 
 func (s *Store) begin(ctx context.Context, begun *session) (secret string, _ error) {
 	secret = rand.Text()
 	begun.ID, begun.CreatedAt = digest(secret), s.now()
-	begun.Expires = begun.CreatedAt.Add(sessionIdle).UnixMilli()
+	begun.Expires = begun.expiryIfUsed(begun.CreatedAt)
 	return secret, s.sessions.Save(ctx, begun)
 }
 
@@ -107,7 +116,7 @@ func (s *Store) BySession(ctx context.Context, secret string) (api.Me, error) {
 	if err != nil {
 		return api.Me{}, err
 	}
-	extended := min(now.Add(sessionIdle).UnixMilli(), held.CreatedAt.Add(SessionLife).UnixMilli())
+	extended := held.expiryIfUsed(now)
 	if extended-held.Expires >= touchEvery.Milliseconds() {
 		held.Expires = extended
 		err = touch(ctx, s.sessions, held)

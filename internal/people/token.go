@@ -82,6 +82,18 @@ func (s *Store) RevokeToken(ctx context.Context, owner, id string) error {
 	return s.tokens.Delete(ctx, held[i].ID)
 }
 
+func (s *Store) revokeAll(ctx context.Context, owner string) error {
+	held, err := s.tokensOf(ctx, owner)
+	if err != nil {
+		return err
+	}
+	ids := make([]string, len(held))
+	for i, t := range held {
+		ids[i] = t.ID
+	}
+	return s.tokens.Delete(ctx, ids...)
+}
+
 // ByToken returns an API token's owner, as they stand now, or ErrUnknownToken.
 func (s *Store) ByToken(ctx context.Context, secret string) (api.Me, error) {
 	if !IsPersonalToken(secret) {

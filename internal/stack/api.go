@@ -56,7 +56,7 @@ func localURL(bound netip.AddrPort) string {
 func (s *Stack) serve(listener net.Listener, engine *workflows.Engine) error {
 	config := server.Config{
 		Engine: engine, People: s.people, Token: s.Token, PublicURL: s.PublicURL, Proxies: s.config.Proxies, Namespace: s.config.Namespace,
-		Ready: s.readiness(engine),
+		Provider: s.config.Provider, Ready: s.readiness(engine),
 	}
 	if s.config.Web != nil {
 		access, err := s.config.TemporalAccess.DialOptions()

@@ -15,6 +15,9 @@ func (s *Stack) Places() (rows [][]string) {
 	if s.PublicURL != s.URL {
 		add("Public URL", s.PublicURL)
 	}
+	if s.config.Provider != nil {
+		add("Redirect URI", s.PublicURL+server.SignInPath)
+	}
 	if s.dir != nil {
 		add("Data", s.Data)
 		if s.config.Token == "" {

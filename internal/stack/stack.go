@@ -20,6 +20,7 @@ import (
 	"github.com/looptrail/looptrail/internal/datadir"
 	"github.com/looptrail/looptrail/internal/netguard"
 	"github.com/looptrail/looptrail/internal/people"
+	"github.com/looptrail/looptrail/internal/sso"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/workflows"
 )
@@ -37,6 +38,7 @@ type Config struct {
 
 	PublicURL string // "" for the address that is listened on
 	Proxies   []netip.Prefix
+	Provider  *sso.Provider // nil for no single sign-on
 
 	MetricsListen string // "" for no port of their own
 

@@ -14,6 +14,7 @@ import { Notice } from "../../ui/States";
 import { roles } from "../people/roles";
 import { PasswordField, PasswordOwner } from "./PasswordField";
 import { SecretDialog } from "./SecretDialog";
+import { SingleSignOn } from "./SingleSignOn";
 import { TokenList, tokensKey } from "./TokenList";
 
 export function AccountPage() {
@@ -54,7 +55,8 @@ export function AccountPage() {
         </Notice>
       ) : (
         <>
-          <Password name={me.name} />
+          {!me.singleSignOn && <Password name={me.name} />}
+          <SingleSignOn connected={me.singleSignOn === true} />
           <Tokens />
         </>
       )}

@@ -30,6 +30,8 @@ function LinkDialog({ person, link, onClose }: LinkDialogProps) {
     <SecretDialog title={`Send this link to ${person.displayName}`} kind="link" secret={link.url} onClose={onClose}>
       Whoever opens it chooses the password for <strong>{person.name}</strong>, so send it privately. It works once, and
       expires <Time value={link.expiresAt} />.
+{(person.hasPassword || person.singleSignOn) && " Using it ends their sessions and API tokens."}
+{person.singleSignOn && " It also takes the account off single sign-on."}
     </SecretDialog>
   );
 }
@@ -63,6 +65,11 @@ export function AddPersonDialog({ group, onClose }: { group?: string; onClose: (
       </Form>
     </Dialog>
   );
+}
+
+function linkLabel({ hasPassword, singleSignOn }: Person) {
+  if (singleSignOn) return "Switch to a password";
+  return hasPassword ? "Reset password" : "New invitation link";
 }
 
 interface PersonDialogProps {
@@ -101,6 +108,11 @@ export function PersonDialog({ person, linkError, onClose }: PersonDialogProps) 
   const verb = person.disabled ? "Enable" : "Disable";
   return (
     <Dialog title={`Edit ${person.name}`} onClose={onClose}>
+      {person.singleSignOn && (
+        <Notice>
+          Each sign-in brings their name, address and groups from the identity provider, and their role if roles are mapped. Groups that you add stay.
+        </Notice>
+      )}
       <Form submitLabel="Save" onSubmit={save} onCancel={onClose}>
         <Field label="Full name">
           {(control) => <input {...control} name="displayName" defaultValue={person.displayName} autoComplete="off" />}
@@ -111,7 +123,7 @@ export function PersonDialog({ person, linkError, onClose }: PersonDialogProps) 
       <div className="dialog-more row">
         {!person.disabled && (
           <Button small icon={Link2} busy={link.isPending} onClick={() => link.mutate(person)}>
-            {person.hasPassword ? "Reset password" : "New invitation link"}
+            {linkLabel(person)}
           </Button>
         )}
         <Button small onClick={() => setOpen("tokens")}>

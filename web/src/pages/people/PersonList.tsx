@@ -36,7 +36,8 @@ export function PersonList({ q, group }: { q?: string; group?: string }) {
             <tr key={person.name}>
               <NameCell of={person} onOpen={() => setOpened(person)}>
                 {person.name === me.name && <span className="badge">You</span>}
-                {!person.hasPassword && !person.disabled && <InvitedBadge />}
+                {person.singleSignOn && <span className="badge">Single sign-on</span>}
+{!person.hasPassword && !person.singleSignOn && !person.disabled && <InvitedBadge />}
               </NameCell>
               <td>{roles[person.role].label}</td>
               <td className="wide-only">

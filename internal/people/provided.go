@@ -1,0 +1,174 @@
+package people
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/store"
+)
+
+// providedLife is how long a session of a provider's person lasts. Only a sign-in tells what the provider has changed.
+const providedLife = 24 * time.Hour
+
+// ErrNotAdmitted refuses someone whom the provider knows, but who is in no group that has a role.
+var ErrNotAdmitted = errors.New("you are in no group that may use Looptrail; ask an administrator to add you to one")
+
+// Profile is what an identity provider says of someone who has signed in there.
+type Profile struct {
+	// Issuer and Subject alone decide whose account it is. Name is only for a new one.
+	Issuer, Subject string
+
+	Name, DisplayName, Email string
+	Groups                   []string
+
+	Role       api.Role // "" for someone who may not come in
+	RoleIsLive bool     // it is set at each sign-in, and not only at the first
+}
+
+func (p Profile) key() string { return digest(p.Issuer + " " + p.Subject) }
+
+// SignInProvided signs in the account of a profile, which it makes or brings up to date. It fails with ErrDisabled,
+// ErrNotAdmitted, or a *ConflictError if the name is another's.
+func (s *Store) SignInProvided(ctx context.Context, p Profile, from Visitor) (Session, error) {
+	e, err := s.bySubject(ctx, p)
+	switch {
+	case err != nil:
+		return Session{}, err
+	case p.Role == "":
+		return Session{}, cmp.Or(s.dismiss(ctx, e), ErrNotAdmitted)
+	case e == nil:
+		e, err = s.addProvided(ctx, p)
+	default:
+		e, err = s.change(ctx, api.PersonName, e.ID, func(e *entry) error { return s.follow(ctx, e, p) })
+	}
+	if err != nil {
+		return Session{}, err
+	}
+	return s.admit(ctx, e, from)
+}
+
+// Connect hands a person's account to the provider: from now on they sign in there, and have no password.
+// The caller must have seen them prove both. It ends their other sessions.
+func (s *Store) Connect(ctx context.Context, name string, p Profile, from Visitor) (Session, error) {
+	switch other, err := s.bySubject(ctx, p); {
+	case err != nil:
+		return Session{}, err
+	case other != nil && other.ID != name:
+		return Session{}, conflict("that sign-in belongs to the account %q already", other.ID)
+	case p.Role == "":
+		return Session{}, ErrNotAdmitted
+	}
+	e, err := s.change(ctx, api.PersonName, name, func(e *entry) error {
+		before := *e
+		e.Subject, e.Password = p.key(), nil
+		e.endAccess()
+		if err := s.follow(ctx, e, p); err != nil {
+			return err
+		}
+		return s.checkAdminRemains(ctx, &before, e)
+	})
+	if err != nil {
+		return Session{}, err
+	}
+	return s.admit(ctx, e, from)
+}
+
+// bySubject gives nil if the profile has no account.
+func (s *Store) bySubject(ctx context.Context, p Profile) (*entry, error) {
+	found, _, err := s.entries.Range(ctx, store.Query{Index: bySubject, Equal: []string{p.key()}})
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], err
+}
+
+func (s *Store) addProvided(ctx context.Context, p Profile) (*entry, error) {
+	name, err := checkName(p.Name)
+	if err != nil {
+		return nil, err
+	}
+	e := &entry{Meta: store.Meta{ID: name}, Kind: api.PersonName, CreatedAt: s.now(), Subject: p.key(), Role: p.Role}
+	for {
+		switch holder, err := s.entries.Get(ctx, name); {
+		case errors.Is(err, store.ErrNotFound):
+		case err != nil:
+			return nil, err
+		case holder.Subject == p.key(): // they signed in twice at once
+			return holder, nil
+		case holder.Kind == api.PersonName && holder.Subject == "":
+			return nil, conflict("there is an account named %q already; if it is yours, sign in with its password, and connect it under Account", name)
+		default:
+			return nil, conflict("another %s has the name %q; ask an administrator", holder.Kind, name)
+		}
+		if err := s.follow(ctx, e, p); err != nil {
+			return nil, err
+		}
+		if err := s.entries.Save(ctx, e); !errors.Is(err, store.ErrConflict) {
+			return e, err
+		}
+	}
+}
+
+// follow brings an account in line with its profile. The groups that an administrator added stay.
+func (s *Store) follow(ctx context.Context, e *entry, p Profile) error {
+	if e.Disabled {
+		return ErrDisabled
+	}
+	if label, err := checkLabel("", p.DisplayName); err == nil && label != "" {
+		e.DisplayName = label
+	}
+	e.Email = cmp.Or(bareAddress(p.Email), e.Email)
+	if p.RoleIsLive {
+		e.Role = p.Role
+	}
+	provided, err := s.joinable(ctx, e.ID, p.Groups)
+	if err != nil {
+		return err
+	}
+	own := e.ownGroups()
+	e.Provided = slices.DeleteFunc(provided, func(group string) bool { return slices.Contains(own, group) })
+	if count := len(own) + len(e.Provided); count > maxGroups {
+		return unfit("you are in %d groups, and the most is %d; an administrator can choose those that matter, with --oidc-group", count, maxGroups)
+	}
+	return s.setGroups(ctx, e, append(own, e.Provided...))
+}
+
+// ownGroups are those that the provider did not give.
+func (e *entry) ownGroups() []string {
+	return slices.DeleteFunc(slices.Clone(e.Groups), func(group string) bool { return slices.Contains(e.Provided, group) })
+}
+
+// joinable leaves out what cannot be a group here, since its member can do nothing about that.
+func (s *Store) joinable(ctx context.Context, person string, groups []string) (names []string, _ error) {
+	for _, typed := range groups {
+		if name, err := checkName(typed); err == nil && name != person {
+			names = append(names, name)
+		} else {
+			slog.Info("a provider's group is left out; --oidc-group can give it another name", "group", typed)
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	found, err := s.entries.GetMany(ctx, names)
+	return slices.DeleteFunc(names, func(name string) bool {
+		holder := found[name]
+		return holder != nil && (holder.Kind != api.GroupName || holder.Disabled)
+	}), err
+}
+
+// dismiss takes from an account, if there is one, all that the provider no longer vouches for.
+func (s *Store) dismiss(ctx context.Context, e *entry) error {
+	if e == nil {
+		return nil
+	}
+	err := s.entries.Update(ctx, e.ID, func(e *entry) {
+		e.Role, e.Groups, e.Provided = api.Participant, e.ownGroups(), nil
+		e.endAccess()
+	})
+	return cmp.Or(err, s.revokeAll(ctx, e.ID))
+}

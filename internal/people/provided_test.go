@@ -1,0 +1,33 @@
+package people_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/people"
+)
+
+func TestAProvidersPersonHasOneAccountAndADayLongSession(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		ann := people.Profile{Issuer: "https://id.example.com", Subject: "1", Name: "ann", Groups: []string{"legal"}, Role: api.Operator}
+		sessions := make([]people.Session, 4)
+		errs := race(len(sessions), func(i int) (err error) {
+			sessions[i], err = f.secondServer().SignInProvided(t.Context(), ann, home)
+			return err
+		})
+		require.Equal(t, len(sessions), count(errs, succeeded), errs)
+
+		ann.Issuer = "https://other.example.com"
+		_, err := f.SignInProvided(t.Context(), ann, home)
+		assert.ErrorContains(t, err, `another person has the name "ann"`)
+
+		f.pass(23 * time.Hour)
+		require.NoError(t, f.use(sessions[0]))
+		f.pass(time.Hour)
+		assert.ErrorIs(t, f.use(sessions[0]), people.ErrNoSession)
+	})
+}
