@@ -65,6 +65,7 @@ func (c *compiler) with(s *draftStep, spec *outcome.Spec) *expr.Program {
 			programs[p.Name] = c.template(s.site(), value)
 		}
 	}
+	s.Written = written
 	if sound {
 		c.applySpec(s, spec, rec, written)
 	}
