@@ -21,6 +21,8 @@ type Need struct {
 	Step    string // "" outside the steps
 	Line    int    // in the document's YAML
 	Message string
+	// Element and Name are the id and the name of what the step was made from, if that is one element.
+	Element, Name string
 }
 
 // Refusal is something in a file that the language cannot say.
@@ -57,6 +59,10 @@ func Import(data []byte) ([]Document, error) {
 	if err != nil {
 		return nil, &RefusedError{[]Refusal{{Reason: err.Error()}}}
 	}
-	readDefinitions(root)
-	return nil, &RefusedError{[]Refusal{{Reason: "the file has no process"}}}
+	im := newImporter(readDefinitions(root))
+	documents := im.documents()
+	if len(im.refusals) > 0 {
+		return nil, &RefusedError{im.refusals}
+	}
+	return documents, nil
 }

@@ -2,6 +2,7 @@ package bpmn
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -59,7 +60,18 @@ func (e *element) event() string {
 	if len(e.events) == 0 {
 		return ""
 	}
-	return strings.TrimSuffix(e.events[0].Tag, "EventDefinition")
+	return eventKind(e.events[0])
+}
+
+// everyElement yields the elements of a process, and those of its sub-processes.
+func (p *process) everyElement() iter.Seq[*element] {
+	return func(yield func(*element) bool) {
+		for pending := slices.Clone(p.elements); len(pending) > 0 && yield(pending[0]); pending = pending[1:] {
+			if inner := pending[0].inner; inner != nil {
+				pending = append(pending, inner.elements...)
+			}
+		}
+	}
 }
 
 func readDefinitions(root *etree.Element) *definitions {

@@ -1,0 +1,236 @@
+package bpmn
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/beevik/etree"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/looptrail/looptrail/internal/bpmn/dialect"
+	"github.com/looptrail/looptrail/internal/graph"
+)
+
+// await returns the step that waits for a catch event, a boundary event or a receive task.
+func (t *translator) await(e *element, late bool) *step {
+	if s := t.ownOutcome(e); s != nil {
+		return s
+	}
+	if e.event() == "timer" {
+		s := t.stepOf(e, "wait", "wait")
+		if key, value, doubt := timerOf(e); doubt == "" {
+			s.param(key, scalar(value))
+		} else {
+			s.need(fmt.Sprintf("Say how long to wait, in for or until: %s.", doubt))
+		}
+		return s
+	}
+	if len(e.events) == 0 && !e.isActivity() {
+		s := t.stepOf(e, graph.TypeTodo, "event")
+		s.need("Choose what to wait for, with wait or wait_for_event: the diagram does not say.")
+		return s
+	}
+	s, definition := t.stepOf(e, "wait_for_event", "receive"), cmp.Or(e.definition(e.event()), e.el)
+	name, doubt := t.eventType(e, definition)
+	s.param("event", verbatim(name))
+	s.need(doubt)
+	if e.event() == "signal" {
+		return s
+	}
+	subscription := extension(resolve(t.byID, attr(definition, "messageRef")), "subscription")
+	if key, err := t.value(attr(subscription, "correlationKey"), "", late); err == nil {
+		s.param("key", computed(key))
+	} else {
+		s.need("Give the key that a message for this execution has, such as an order's id. Without one, any event of this type wakes every execution that waits.")
+	}
+	return s
+}
+
+// warnOfSharedEvents marks a wait that is like another. In BPMN it needs an event of its own, and here both take one.
+func warnOfSharedEvents(steps []*step) {
+	first := map[[2]string]*step{}
+	for s := range everyStep(steps) {
+		if s.kind != "wait_for_event" {
+			continue
+		}
+		with := valueAt(s.keys, "with")
+		awaited := [2]string{textAt(with, "event"), textAt(with, "key")}
+		if first[awaited] = cmp.Or(first[awaited], s); first[awaited] != s {
+			s.need(fmt.Sprintf("Check that one event may do for both this step and %s; if not, give them different keys.", first[awaited].id))
+		}
+	}
+}
+
+// timerOf returns a timer as a parameter of wait, or else why it is not known.
+func timerOf(e *element) (key, value, doubt string) {
+	var text string
+	var err error
+	switch timer := e.events[0]; {
+	case content(child(timer, "timeDuration")) != "":
+		key, text = "for", content(child(timer, "timeDuration"))
+		value, err = dialect.Duration(text)
+	case content(child(timer, "timeDate")) != "":
+		key, text = "until", content(child(timer, "timeDate"))
+		value, err = dialect.Date(text)
+	case content(child(timer, "timeCycle")) != "":
+		return "", "", fmt.Sprintf("the diagram gives the cycle `%s`", excerpt(content(child(timer, "timeCycle"))))
+	default:
+		return "", "", "the diagram gives no time"
+	}
+	if err != nil {
+		return key, "", untranslated(text, err)
+	}
+	return key, value, ""
+}
+
+// throws returns a step for each message or signal that an event sends.
+func (t *translator) throws(e *element) (steps []*step) {
+	if e.definition("error") == nil {
+		if s := t.ownOutcome(e); s != nil {
+			return []*step{s}
+		}
+	}
+	for _, definition := range e.events {
+		if kind := eventKind(definition); kind == "message" || kind == "signal" {
+			steps = append(steps, t.emit(e, definition))
+		}
+	}
+	return steps
+}
+
+func (t *translator) emit(e *element, definition *etree.Element) *step {
+	s := t.stepOf(e, "emit", "send")
+	name, doubt := t.eventType(e, definition)
+	s.param("type", verbatim(name))
+	s.need(doubt)
+	if eventKind(definition) != "signal" {
+		s.need("Give the message its key and data. If it is for someone outside Looptrail, make this an email, slack or http step.")
+	}
+	return s
+}
+
+// eventType names the message or signal of an element, so that its sender and its receiver agree.
+func (t *translator) eventType(e *element, definition *etree.Element) (name, doubt string) {
+	ref := cmp.Or(attr(definition, "messageRef"), attr(definition, "signalRef"))
+	name = nameOf(resolve(t.byID, ref))
+	if link := t.messageFlows[e.el]; link != nil && eventKind(definition) != "signal" {
+		target := resolve(t.byID, attr(link, "targetRef"))
+		received := cmp.Or(attr(child(target, "messageEventDefinition"), "messageRef"), attr(target, "messageRef"))
+		name = cmp.Or(nameOf(resolve(t.byID, received)), name, nameOf(resolve(t.byID, attr(link, "messageRef"))), nameOf(link))
+		if target != nil && target.Tag != "participant" {
+			name = cmp.Or(name, nameOf(target), attr(target, "id"))
+		}
+	}
+	if isExpression(name) {
+		doubt = fmt.Sprintf("Check the type of the event: the diagram computes it, as `%s`.", excerpt(name))
+	}
+	words := strings.FieldsFunc(cmp.Or(name, localPart(ref), e.name, e.id), func(r rune) bool {
+		return unicode.IsSpace(r) || !unicode.IsGraphic(r) || strings.ContainsRune("*{}", r)
+	})
+	const most = 200 // bytes in an event's type
+	name = strings.Join(words, "_")
+	return cmp.Or(strings.ToValidUTF8(name[:min(len(name), most)], ""), "message"), doubt
+}
+
+// failure returns the step of an error end event.
+func (t *translator) failure(e *element, definition *etree.Element) *step {
+	if s := t.ownOutcome(e); s != nil {
+		return s
+	}
+	s := t.stepOf(e, "fail", "error")
+	if code := t.errorCode(definition, true); code != "" {
+		if s.param("code", verbatim(code)); isExpression(code) {
+			s.need("Check the code: the diagram computes it.")
+		}
+	}
+	if message := cmp.Or(e.name, nameOf(resolve(t.byID, attr(definition, "errorRef")))); message != "" {
+		s.param("message", verbatim(message))
+	}
+	return s
+}
+
+// errorCode returns the code of an error event. With orName, an error that has none is known by its name.
+func (t *translator) errorCode(definition *etree.Element, orName bool) string {
+	ref := attr(definition, "errorRef")
+	failure := resolve(t.byID, ref)
+	switch code := attr(failure, "errorCode"); {
+	case failure == nil: // Activiti and Flowable let the code stand in place of a reference.
+		return ref
+	case code == "" && orName:
+		return cmp.Or(nameOf(failure), attr(failure, "id"))
+	default:
+		return code
+	}
+}
+
+// trigger returns what starts a process: its first start event.
+func (t *translator) trigger(p *process) *yaml.Node {
+	n := mapping()
+	putText(n, "type", graph.TriggerManual)
+	starts, _ := p.beginnings()
+	if len(starts) == 0 {
+		return n
+	}
+	e := starts[0]
+	var todos []string
+	switch own := settingsOf(e.el); {
+	case own != nil:
+		n, todos = own, []string{textAt(own, "todo")}
+	case len(e.events) > 1:
+		todos = append(todos, fmt.Sprintf("Choose one trigger: %s waits for several things.", describe(e.el)))
+	case e.event() == "message" || e.event() == "signal":
+		name, doubt := t.eventType(e, e.events[0])
+		putText(n, "type", graph.TriggerEvent)
+		putText(n, "event", name)
+		todos = append(todos, doubt)
+	case e.event() == "timer":
+		todos = append(todos, scheduleBy(n, e))
+	case e.event() != "":
+		todos = append(todos, fmt.Sprintf("Choose a trigger: %s is a start event of the kind %s, which no trigger matches.", describe(e.el), excerpt(e.event())))
+	default:
+		if fields, variables, doubt := formOf(e.el); len(variables) > 0 {
+			putKey(n, "fields", fields)
+			t.provide(variables)
+			todos = append(todos, doubt)
+		}
+	}
+	for _, other := range starts[1:] {
+		todos = append(todos, fmt.Sprintf("The diagram also starts at %s. A workflow has one trigger, so have another workflow call this one for that.", describe(other.el)))
+	}
+	putText(n, "todo", strings.TrimSpace(strings.Join(todos, " ")))
+	return n
+}
+
+func scheduleBy(trigger *yaml.Node, start *element) (todo string) {
+	putText(trigger, "type", graph.TriggerSchedule)
+	timer := start.events[0]
+	text := content(child(timer, "timeCycle"))
+	if once := cmp.Or(content(child(timer, "timeDate")), content(child(timer, "timeDuration"))); text == "" && once != "" {
+		return fmt.Sprintf("Give cron or every, or make the trigger manual: the diagram starts only once, at `%s`.", excerpt(once))
+	} else if text == "" {
+		return fmt.Sprintf("Give cron or every: %s gives no time.", describe(start.el))
+	}
+	schedule, err := dialect.Cycle(text)
+	if err != nil {
+		return fmt.Sprintf("Give cron or every: %s.", untranslated(text, err))
+	}
+	putText(trigger, "cron", schedule.Cron)
+	putText(trigger, "every", schedule.Every)
+	return ""
+}
+
+func eventKind(definition *etree.Element) string {
+	return strings.TrimSuffix(definition.Tag, "EventDefinition")
+}
+
+// definition returns an event's definition of a kind, or nil.
+func (e *element) definition(kind string) *etree.Element {
+	for _, d := range e.events {
+		if eventKind(d) == kind {
+			return d
+		}
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package bpmn
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+
+	"github.com/looptrail/looptrail/internal/bpmn/dialect"
+)
+
+// personsTask returns the step of a user task or a manual task, and one that keeps what its form asks for.
+func (t *translator) personsTask(e *element, model *etree.Element, late bool) []*step {
+	s := t.stepOf(e, "task", "task")
+	s.param("title", verbatim(cmp.Or(e.name, nameOf(model), s.id)))
+	if text := cmp.Or(documentation(e.el), documentation(model)); text != "" {
+		s.param("description", verbatim(text))
+		s.notes = slices.DeleteFunc(s.notes, func(note string) bool { return note == text })
+	}
+	t.assign(s, e, model, late)
+	s.param("decisions", inlineList("done"))
+
+	fields, variables, doubt := formOf(model)
+	if len(variables) == 0 {
+		return []*step{s}
+	}
+	s.param("fields", fields)
+	s.need(doubt)
+	t.provide(variables)
+	keep := t.ownStep("keep_"+s.id, "set", "Keep the answers")
+	for _, name := range variables {
+		keep.param(name, computed(dialect.Member("steps."+s.id+".output.values", name)))
+	}
+	return []*step{s, keep}
+}
+
+var (
+	accountName = regexp.MustCompile(`^[a-z0-9][a-z0-9._+'@-]{0,63}$`)
+	// roleWrapper is how Activiti and Flowable tell people from groups, which share one set of names here.
+	roleWrapper = regexp.MustCompile(`\b(?:user|group)\(([^()]*)\)`)
+)
+
+// assign gives a task to those whom the diagram names for it, or else to its lane.
+func (t *translator) assign(s *step, e *element, model *etree.Element, late bool) {
+	lane, written := t.laneOf(e), performers(model)
+	switch {
+	case len(written) == 0 && lane == "":
+		written = t.resources(model)
+	case len(written) == 0:
+		written = []string{strings.ReplaceAll(lane, ",", " ")}
+	case lane != "":
+		s.notes = append(s.notes, "Lane: "+lane)
+	}
+	var people, formulas []string
+	for _, text := range written {
+		if !isExpression(text) {
+			people = append(people, strings.Split(roleWrapper.ReplaceAllString(text, "$1"), ",")...)
+		} else if value, err := t.value(text, "", late); err == nil {
+			formulas = append(formulas, value)
+		} else {
+			s.need(fmt.Sprintf("Write the assignees: %s.", untranslated(text, err)))
+		}
+	}
+	list := inlineList()
+	for _, person := range people {
+		name := strings.ToLower(strings.TrimSpace(person))
+		if !accountName.MatchString(name) && slug(name, "-") != "" {
+			name = slug(name, "-")
+		} else if !accountName.MatchString(name) && name != "" {
+			s.need(fmt.Sprintf("Write the name of the group for %q in assignees: a name has only Latin letters and digits.", excerpt(person)))
+		}
+		if name != "" {
+			list.Content = append(list.Content, verbatim(name))
+		}
+	}
+	switch {
+	case len(formulas) == 1 && len(list.Content) == 0:
+		s.param("assignees", computed(formulas[0]))
+	case len(formulas) > 0: // any of which may yield a list
+		for _, name := range list.Content {
+			formulas = append(formulas, fmt.Sprintf("%q", name.Value))
+		}
+		s.param("assignees", computed("flatten(["+strings.Join(formulas, ", ")+"])"))
+	case len(list.Content) > 0:
+		s.param("assignees", list)
+	}
+}
+
+// performers returns whom a task names, as lists and expressions. An assignee leaves no choice to the candidates.
+func performers(task *etree.Element) (written []string) {
+	zeebe := extension(task, "assignmentDefinition")
+	if assignee := cmp.Or(vendorAttr(task, "assignee"), attr(zeebe, "assignee")); assignee != "" {
+		return []string{assignee}
+	}
+	add := func(text string) {
+		if text != "" && !slices.Contains(written, text) {
+			written = append(written, text)
+		}
+	}
+	for _, key := range []string{"candidateUsers", "candidateGroups"} {
+		add(cmp.Or(vendorAttr(task, key), attr(zeebe, key)))
+	}
+	if len(written) > 0 {
+		return written
+	}
+	for _, role := range roles(task) {
+		formula := child(role, "resourceAssignmentExpression")
+		add(cmp.Or(content(child(formula, "formalExpression")), content(child(formula, "expression"))))
+	}
+	return written
+}
+
+// resources returns the names of the resources that perform a task.
+func (t *translator) resources(task *etree.Element) (written []string) {
+	for _, role := range roles(task) {
+		written = append(written, nameOf(resolve(t.byID, content(child(role, "resourceRef")))))
+	}
+	return written
+}
+
+func roles(task *etree.Element) []*etree.Element {
+	return slices.Concat(children(task, "humanPerformer"), children(task, "potentialOwner"), children(task, "performer"))
+}
+
+// laneOf returns the name of the innermost lane around an element that has one.
+func (t *translator) laneOf(e *element) string {
+	for el := e.el; el != nil; el = el.Parent() {
+		if lane := t.lanes[el]; lane != "" {
+			return lane
+		}
+	}
+	return ""
+}

@@ -1,0 +1,200 @@
+package bpmn
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/beevik/etree"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/looptrail/looptrail/internal/graph"
+)
+
+const (
+	// maxTranslated bounds the elements and flows of a file, on which some of the work is quadratic.
+	maxTranslated = 5000
+	maxRefusals   = 100
+)
+
+// importer translates one file.
+type importer struct {
+	*definitions
+	refusals    []Refusal
+	translators map[*etree.Element]*translator // by process
+
+	// What the file says of an element from outside it.
+	lanes        map[*etree.Element]string
+	pools        map[*etree.Element]string
+	annotations  map[*etree.Element][]string
+	messageFlows map[*etree.Element]*etree.Element
+}
+
+func newImporter(d *definitions) *importer {
+	im := &importer{
+		definitions: d, translators: map[*etree.Element]*translator{},
+		lanes: map[*etree.Element]string{}, pools: map[*etree.Element]string{},
+		annotations: map[*etree.Element][]string{}, messageFlows: map[*etree.Element]*etree.Element{},
+	}
+	im.gather(d.el, "")
+	return im
+}
+
+// gather notes the lanes, pools, annotations and message flows in an element, which stands in a lane of that name.
+func (im *importer) gather(el *etree.Element, lane string) {
+	source, target := resolve(im.byID, attr(el, "sourceRef")), resolve(im.byID, attr(el, "targetRef"))
+	switch el.Tag {
+	case "lane":
+		lane = cmp.Or(nameOf(el), lane)
+		for _, ref := range children(el, "flowNodeRef") {
+			im.lanes[resolve(im.byID, content(ref))] = lane
+		}
+	case "participant":
+		im.pools[resolve(im.byID, attr(el, "processRef"))] = nameOf(el)
+	case "messageFlow":
+		im.messageFlows[source], im.messageFlows[target] = el, el
+	case "association":
+		if source != nil && source.Tag == "textAnnotation" {
+			source, target = target, source
+		}
+		im.annotations[source] = append(im.annotations[source], content(child(target, "text")))
+	}
+	for _, c := range el.ChildElements() {
+		if c.Tag != "extensionElements" && inModel(c) {
+			im.gather(c, lane)
+		}
+	}
+}
+
+func (im *importer) refuse(el *etree.Element, format string, args ...any) {
+	r := Refusal{ID: excerpt(attr(el, "id")), Name: excerpt(nameOf(el)), Reason: fmt.Sprintf(format, args...)}
+	if len(im.refusals) < maxRefusals && !slices.Contains(im.refusals, r) {
+		im.refusals = append(im.refusals, r)
+	}
+}
+
+// documents returns the drafts, which mean nothing if there are refusals.
+func (im *importer) documents() (documents []Document) {
+	all := im.begin()
+	if len(im.refusals) > 0 {
+		return nil
+	}
+	for _, t := range all {
+		if t.restored == nil {
+			t.translate()
+		}
+	}
+	for more := true; more; {
+		more = slices.ContainsFunc(all, (*translator).passVariables)
+	}
+	for _, t := range all {
+		if len(im.refusals) > 0 {
+			return nil
+		}
+		document, err := t.document()
+		if err != nil {
+			im.refuse(t.root.el, "%v", err)
+		}
+		documents = append(documents, document)
+	}
+	return documents
+}
+
+// begin names and checks the processes that are not empty.
+func (im *importer) begin() (all []*translator) {
+	taken, size := names{}, 0
+	for _, p := range im.processes {
+		if len(p.elements) == 0 && len(p.broken) == 0 {
+			continue
+		}
+		t := im.newTranslator(p)
+		all, im.translators[p.el] = append(all, t), t
+		if restored, ok := restore(p); ok {
+			t.restored, t.name, t.title = restored, textAt(restored, "name"), textAt(restored, "title")
+			taken[t.name] = 1
+			continue
+		}
+		for e := range p.everyElement() {
+			size += 1 + len(e.out)
+		}
+		if size > maxTranslated {
+			im.refuse(nil, "the file has more than the limit of 5,000 activities, events, gateways and flows; divide it")
+			return nil
+		}
+		im.check(p)
+	}
+	for _, t := range all {
+		if el := t.root.el; t.restored == nil {
+			// An id that a person chose comes first, since that is what other files call the process by.
+			t.title = cmp.Or(nameOf(el), im.pools[el])
+			t.name = taken.take(cmp.Or(textAt(settingsOf(el), "name"), slugOfID(attr(el, "id"), "-"), slug(t.title, "-"), slug(nameOf(im.el), "-"), "process"), "-")
+		}
+	}
+	if len(all) == 0 {
+		im.refuse(nil, "the file has no process with anything in it; a choreography, a conversation or an empty pool cannot be imported")
+	}
+	return all
+}
+
+func (t *translator) document() (Document, error) {
+	text, err := yaml.Dump(t.draft(), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithUnicode(true))
+	if err != nil {
+		return Document{}, fmt.Errorf("it cannot be written as YAML: %w", err)
+	}
+	if err := graph.CheckLimits(text); err != nil {
+		return Document{}, fmt.Errorf("its draft would be past a limit: %w", err)
+	}
+	var written yaml.Node // read again for its lines
+	if err := yaml.Unmarshal(text, &written); err != nil {
+		return Document{}, fmt.Errorf("it cannot be written as YAML: %w", err)
+	}
+	root := written.Content[0]
+	needs := append(t.needsOf(root, ""), t.needsOf(valueAt(root, "trigger"), "")...)
+	slices.SortStableFunc(needs, func(a, b Need) int { return a.Line - b.Line })
+	return Document{Name: t.name, Title: t.title, YAML: string(text), Needs: needs}, nil
+}
+
+// needsOf lists the todos of a workflow, a trigger, a step or a branch, with those inside it.
+func (t *translator) needsOf(n *yaml.Node, stepID string) (needs []Need) {
+	if todo := valueAt(n, "todo"); todo != nil {
+		need := Need{Step: stepID, Line: todo.Line, Message: todo.Value}
+		if e := t.origins[stepID]; e != nil {
+			need.Element, need.Name = e.id, e.name
+		}
+		needs = append(needs, need)
+	}
+	for _, b := range cmp.Or(valueAt(n, "branches"), sequence()).Content {
+		needs = append(needs, t.needsOf(b, stepID)...)
+	}
+	for _, s := range cmp.Or(valueAt(n, "steps"), sequence()).Content {
+		needs = append(needs, t.needsOf(s, textAt(s, "id"))...)
+	}
+	return needs
+}
+
+// plainStep returns the step of one element of another tool, if it needs no more than one, and no variable.
+func plainStep(e *element) (*yaml.Node, bool) {
+	root := e.el
+	for root.Parent() != nil && root.Tag != "definitions" {
+		root = root.Parent()
+	}
+	d := &definitions{el: root, byID: map[string]*etree.Element{}}
+	d.index(root)
+	t := newImporter(d).newTranslator(&process{})
+	var steps []*step
+	switch {
+	case len(e.boundaries) > 0, e.inner != nil, e.event() == "link", (&process{}).eventFault(e) != "", activityFault(e) != "":
+	case child(e.el, "multiInstanceLoopCharacteristics") != nil, child(e.el, "standardLoopCharacteristics") != nil:
+	case e.is("callActivity") && resolve(d.byID, attr(e.el, "calledElement")) != nil:
+	case e.isActivity():
+		steps = t.work(e, true)
+	case e.is("intermediateCatchEvent"):
+		steps = []*step{t.await(e, true)}
+	case e.is("intermediateThrowEvent"):
+		steps = t.throws(e)
+	}
+	if len(steps) != 1 || len(t.read) > 0 {
+		return nil, false
+	}
+	return steps[0].node(), true
+}

@@ -1,0 +1,182 @@
+package bpmn
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/graph"
+)
+
+// translator makes the draft of one process.
+type translator struct {
+	*importer
+	variables
+	root        *process
+	name, title string
+	start       *yaml.Node
+	steps       []*step
+	// restored is the draft of a process that Looptrail exported, which needs no translation.
+	restored *yaml.Node
+
+	ids names
+	// adopted holds the ids that exported steps have brought along: true once the step is made.
+	adopted map[string]bool
+	origins map[string]*element // by step
+	raced   map[*element]bool   // the events of event-based gateways
+	calls   []localCall
+	// catching counts the error boundary events around what is being translated.
+	catching int
+}
+
+// localCall is a step that calls a process of the same file.
+type localCall struct {
+	step   *step
+	from   *element
+	callee *translator
+	late   bool
+}
+
+func (im *importer) newTranslator(p *process) *translator {
+	t := &translator{
+		importer: im, root: p, variables: newVariables(),
+		ids:     names{"end": 1, "fail": 1, "continue": 1, "trigger": 1},
+		adopted: map[string]bool{}, origins: map[string]*element{}, raced: map[*element]bool{},
+	}
+	for e := range p.everyElement() {
+		if id := textAt(settingsOf(e.el), "id"); id != "" {
+			t.ids[id], t.adopted[id] = 1, false
+		}
+	}
+	return t
+}
+
+func (t *translator) translate() {
+	t.start = t.trigger(t.root)
+	t.steps = t.body(t.root, false)
+	warnOfSharedEvents(t.steps)
+	gateways := []string{flow.TypeConditionalSplit, flow.TypeSplit, flow.TypeLoopOver, flow.TypeLoopBack}
+	for s := range everyStep(t.steps) {
+		if !slices.Contains(gateways, s.kind) {
+			return
+		}
+	}
+	idle := t.ownStep("first_step", graph.TypeTodo, "")
+	idle.need("Choose what the workflow does: the process has no task.")
+	t.steps = slices.Insert(t.steps, 0, idle)
+}
+
+// idFor proposes the id of an element's step.
+func (t *translator) idFor(e *element, absent string) string {
+	id := cmp.Or(slug(e.name, "_"), slugOfID(e.id, "_"), absent)
+	if id[0] <= '9' {
+		return absent + "_" + id
+	}
+	return id
+}
+
+// ownStep returns a step that stands for no one element.
+func (t *translator) ownStep(id, kind, title string) *step {
+	const most = 58 // of 64, leaving room for a number
+	return &step{id: t.ids.take(id[:min(len(id), most)], "_"), kind: kind, title: title, keys: mapping()}
+}
+
+// stepOf returns an element's step, with its name and its notes, and with its settings if it was exported as that kind.
+func (t *translator) stepOf(e *element, kind, absent string) *step {
+	own := settingsOf(e.el)
+	id := textAt(own, "id")
+	var s *step
+	if made, brought := t.adopted[id]; brought && !made && textAt(own, "type") == kind {
+		s, t.adopted[id] = &step{id: id, kind: kind, keys: mapping()}, true
+	} else {
+		s = t.ownStep(t.idFor(e, absent), kind, "")
+	}
+	if textAt(own, "type") == kind {
+		putAll(s.keys, own, "id", "type", "title", "todo", "next", "on_error", "if", "steps", "branches")
+		s.need(textAt(own, "todo"))
+	}
+	if e.name != id {
+		s.title = e.name
+	}
+	s.notes = append([]string{documentation(e.el)}, t.annotations[e.el]...)
+	if e.name == "" && e.isActivity() && slug(e.id, "_") != s.id {
+		s.notes = append(s.notes, "In the diagram: "+e.id)
+	}
+	if hidden := hiddenWork(e.el); hidden != "" && kind == graph.TypeTodo {
+		s.notes = append(s.notes, "The diagram also has "+hidden+" here.")
+	} else if hidden != "" {
+		s.need("Add steps for what is not imported here, if it matters: " + hidden + ".")
+	}
+	t.origins[s.id] = e
+	return s
+}
+
+// router returns the gateway for the flows out of an element, which need not be a gateway itself.
+func (t *translator) router(e *element, kind, absent string) *step {
+	if e.is(gatewayTags...) {
+		return t.stepOf(e, kind, absent)
+	}
+	s := t.ownStep(absent, kind, "")
+	t.origins[s.id] = e
+	return s
+}
+
+// ownOutcome returns the step of an element that was exported from an outcome, or nil.
+func (t *translator) ownOutcome(e *element) *step {
+	switch kind := textAt(settingsOf(e.el), "type"); kind {
+	case "", flow.TypeConditionalSplit, flow.TypeSplit, flow.TypeLoopOver, flow.TypeLoopBack:
+		return nil
+	default:
+		return t.stepOf(e, kind, "step")
+	}
+}
+
+// passVariables gives each called process of the file the variables that it reads. It reports whether it added any.
+func (t *translator) passVariables() (added bool) {
+	for _, c := range t.calls {
+		input := cmp.Or(valueAt(valueAt(c.step.keys, "with"), "input"), mapping())
+		for _, name := range c.callee.read {
+			if valueAt(input, name) == nil {
+				putKey(input, name, computed(t.variable(name, c.late)))
+				c.step.param("input", input)
+				added = true
+			}
+		}
+		catches := slices.ContainsFunc(c.from.boundaries, func(e *element) bool { return e.event() == "error" && t.errorCode(e.events[0], true) != "" })
+		for s := range everyStep(c.callee.steps) {
+			if catches && s.kind != flow.TypeConditionalSplit && holdsKind(s.inside(), "fail") {
+				c.step.need(fmt.Sprintf("Check the codes that are tested next: an error inside %s of the called workflow arrives with that gateway's code.", s.id))
+			}
+		}
+	}
+	return added
+}
+
+// draft returns the process as the mapping of a definition.
+func (t *translator) draft() *yaml.Node {
+	if t.restored != nil {
+		return t.restored
+	}
+	n, own := mapping(), settingsOf(t.root.el)
+	putText(n, "name", t.name)
+	if t.title != t.name {
+		putText(n, "title", t.title)
+	}
+	putText(n, "description", cmp.Or(documentation(t.root.el), textAt(own, "description")))
+	vars, todo := t.initial(textAt(t.start, "type"), valueAt(own, "vars"))
+	putText(n, "todo", strings.TrimSpace(textAt(own, "todo")+" "+todo))
+	putAll(n, own, "name", "title", "description", "todo", "trigger", "vars", "steps", "output")
+	putKey(n, "trigger", t.start)
+	if len(vars.Content) > 0 {
+		putKey(n, "vars", vars)
+	}
+	putKey(n, "steps", stepNodes(t.steps))
+	if output := valueAt(own, "output"); output != nil {
+		putKey(n, "output", output)
+	}
+	return n
+}

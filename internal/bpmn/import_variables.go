@@ -1,0 +1,92 @@
+package bpmn
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/looptrail/looptrail/internal/bpmn/dialect"
+	"github.com/looptrail/looptrail/internal/graph"
+)
+
+// variables keeps track of a process's variables, which become vars and start with the trigger's values.
+type variables struct {
+	read []string
+	// unexplained are read where an activity may have set them, and no form is known to.
+	unexplained []string
+	provided    map[string]bool   // by a form
+	locals      map[string]string // the items of the loops around, and their names in expressions
+}
+
+func newVariables() variables {
+	return variables{provided: map[string]bool{}, locals: map[string]string{}}
+}
+
+func (v *variables) provide(names []string) {
+	for _, name := range names {
+		v.provided[name] = true
+	}
+}
+
+// variable returns the expression that reads a variable. late says that an activity may have run before.
+func (v *variables) variable(name string, late bool) string {
+	if local := v.locals[name]; local != "" {
+		return local
+	}
+	if !slices.Contains(v.read, name) {
+		v.read = append(v.read, name)
+	}
+	if late && !v.provided[name] && !slices.Contains(v.unexplained, name) {
+		v.unexplained = append(v.unexplained, name)
+	}
+	return dialect.Member("vars", name)
+}
+
+// initial returns the draft's vars, with any that it has brought along, and the todo for those of unknown source.
+func (v *variables) initial(trigger string, own *yaml.Node) (vars *yaml.Node, todo string) {
+	vars = mapping()
+	unexplained := v.unexplained
+	for _, name := range v.read {
+		switch trigger {
+		case graph.TriggerSchedule:
+			putKey(vars, name, bare("null"))
+			unexplained = slices.DeleteFunc(slices.Clone(v.read), func(name string) bool { return v.provided[name] })
+		case graph.TriggerEvent:
+			putKey(vars, name, computed("trigger.data?."+strings.TrimPrefix(dialect.Member("", name), ".")))
+		default:
+			putKey(vars, name, computed(dialect.Member("trigger", name)))
+		}
+	}
+	putAll(vars, own)
+	if len(unexplained) > 0 {
+		todo = fmt.Sprintf("The diagram does not say what sets these variables: %s. Each keeps its first value, from vars, unless you add a set step after the step that yields it.",
+			excerpt(strings.Join(unexplained, ", ")))
+	}
+	return vars, todo
+}
+
+func (t *translator) value(text, language string, late bool) (string, error) {
+	return dialect.Value(text, language, func(name string) string { return t.variable(name, late) })
+}
+
+// condition translates an expression, which may be nil, or else says why it cannot.
+func (t *translator) condition(written *etree.Element, late bool) (condition, doubt string) {
+	text := content(written)
+	if text == "" {
+		return "", "the diagram gives no condition"
+	}
+	language := cmp.Or(attr(written, "language"), attr(t.definitions.el, "expressionLanguage"))
+	condition, err := dialect.Condition(text, language, func(name string) string { return t.variable(name, late) })
+	if err != nil {
+		return "", untranslated(text, err)
+	}
+	return condition, ""
+}
+
+func untranslated(text string, reason error) string {
+	return fmt.Sprintf("the diagram says `%s`, but %v", excerpt(text), reason)
+}
