@@ -11,6 +11,8 @@ export interface PartProps {
   box: Box;
   title: string;
   selected: boolean;
+  /** Tab stops here. */
+  tabbable: boolean;
   /** During a gesture: whether it can end here. */
   offered?: boolean;
   tone?: Mark["tone"];
@@ -33,7 +35,7 @@ export function placeOf({ x, y, width, height }: Box) {
 }
 
 /** The diagram is one stop for Tab. The arrow keys go from part to part. */
-function useStop({ part, selected, offered, faults }: PartProps) {
+function useStop({ part, selected, tabbable, offered, faults }: PartProps) {
   const actions = useActions();
   return {
     type: "button",
@@ -41,7 +43,7 @@ function useStop({ part, selected, offered, faults }: PartProps) {
     "aria-current": selected,
     "aria-description": faults,
     title: faults,
-    tabIndex: selected ? 0 : -1,
+    tabIndex: tabbable ? 0 : -1,
     disabled: offered === false,
     onClick: () => actions.current?.choose(part),
   } as const;

@@ -71,6 +71,7 @@ export function Drawing({ text, plan, boxes, catalogue, marks, selected, tools, 
     const mark = marks.get(part);
     const state = {
       selected: part === selected,
+      tabbable: part === (selected || startKey),
       offered: offered && (offered.has(part) || (part === selected && undefined)),
     };
     return { part, box: boxes.get(part) as Box, tone: mark?.tone, faults: mark?.messages.join("\n"), ...state };

@@ -1,6 +1,6 @@
 import type { Schemas } from "../../../api/client";
 import type { Path } from "../contract";
-import { samePath, selectionAt, stepsOf } from "../source";
+import { pathAt, samePath, selectionOf, stepsOf } from "../source";
 
 /** What is wrong with a part, or left to do there. */
 export interface Mark {
@@ -14,7 +14,10 @@ export const idOf = (path: Path) => path.join("/");
 export function marksOf(text: string, faults: Schemas["Fault"][]): Map<string, Mark> {
   const marks = new Map<string, Mark>();
   for (const { step: id, line, message } of faults) {
-    const { kind, path } = selectionAt(text, line);
+    const written = pathAt(text, line);
+    const { kind, path } = selectionOf(text, written);
+    // The diagram's end stands for the workflow's output, and nothing in it for the workflow's other keys.
+    if (!id && kind === "workflow" && written[0] !== "output") continue;
     const named = stepsOf(text).filter((step) => step.id === id);
     const agrees = named.some((step) => samePath(step.path, kind === "branch" ? path.slice(0, -2) : path));
     const place = agrees || !id ? path : named[0]?.path;

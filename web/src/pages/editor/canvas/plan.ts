@@ -1,5 +1,5 @@
-import type { Point } from "../../history/diagram/arrange";
-import { card, cardWithRow, type Fit, type Layout, type Line, layoutOf } from "../../history/diagram/layout";
+import type { Box, Point } from "../../history/diagram/arrange";
+import { card, cardWithRow, type Fit, type Layout, type Line, labelFor, layoutOf } from "../../history/diagram/layout";
 import type { DiagramEdge, DiagramScope, DiagramStep } from "../../history/model";
 import type { Path } from "../contract";
 import { alwaysChooses, hasOtherwise, jumpOf, placeAfter } from "../source/jumps";
@@ -33,6 +33,7 @@ export interface Plan extends Layout {
 export const mergeType = "#merge";
 
 const withRow = ["conditional_split", "split", "loop_over", "loop_back"];
+const emptyBranch = { width: 116, height: 32 };
 const fit: Fit = {
   rowGap: 40,
   start: card,
@@ -52,16 +53,24 @@ export function shapeOf({ steps }: Outline): string {
 
 export function planOf({ root }: Outline): Plan {
   const meanings = new Map<DiagramEdge | undefined, Meaning>();
-  const layout = layoutOf({ root: drawScope(root, meanings) }, fit);
-  const lines = layout.lines.map((line) => ({ ...line, ...meanings.get(line.edge) }));
+  const belowText = (edge: DiagramEdge) => (meanings.get(edge)?.slot?.alone ? emptyBranch : undefined);
+  const layout = layoutOf({ root: drawScope(root, meanings) }, { ...fit, belowText });
+  const lines = layout.lines.map((line) => ({ ...line, ...meanings.get(line.edge), label: labelOn(line) }));
   return { ...layout, lines, slots: lines.flatMap(({ slot, ...line }) => (slot ? { ...slot, ...spotOn(line) } : [])) };
+}
+
+/** The box of a line's text, without the room below it. */
+function labelOn({ label, text = "" }: Line): Box | undefined {
+  const size = labelFor(text);
+  return label && { ...size, x: label.x + (label.width - size.width) / 2, y: label.y };
 }
 
 /** Half a gap below a line's source, or below its text. */
 function spotOn({ points, label }: Line): Point {
   const first = label ? points.findIndex(({ y }) => y >= label.y + label.height) : 0;
   const [from, foot, next] = points.slice(first) as [Point, Point, Point];
-  if (foot.y - from.y >= fit.rowGap) return { x: from.x, y: from.y + fit.rowGap / 2 };
+  const top = label ? label.y + label.height : from.y;
+  if (foot.y - top >= fit.rowGap / 2) return { x: from.x, y: top + fit.rowGap / 2 };
   return { x: (foot.x + next.x) / 2, y: (foot.y + next.y) / 2 };
 }
 
@@ -102,7 +111,10 @@ function drawScope(scope: Scope, meanings: Map<DiagramEdge | undefined, Meaning>
     for (const branch of step.branches) {
       const then = keyAt(jumpOf(branch, "next", branch.end)) ?? merge;
       const edge: DiagramEdge = { from: step.key, to: branch.steps[0]?.key ?? then, kind: "case", branch: branch.name };
-      draw(edge, { slot: { kind: "start", owner: branch.path }, branch: branch.path });
+      draw(edge, {
+        slot: { kind: "start", owner: branch.path, alone: branch.steps.length === 0 },
+        branch: branch.path,
+      });
       drawSequence(branch.steps, then);
     }
     const past: DiagramEdge = { from: step.key, to: merge, kind: "next" };

@@ -43,6 +43,8 @@ export interface Fit {
   sizeOf: (step: DiagramStep) => Size;
   /** Every inner scope shows its way in and its way out. */
   showsEnds: boolean;
+  /** The room to keep below a way's text. Its label's box includes that. */
+  belowText?: (edge: DiagramEdge) => Size | undefined;
 }
 
 export const card = { width: 236, height: 48 };
@@ -116,6 +118,10 @@ function textOf(edge: DiagramEdge, scope: DiagramScope): string | undefined {
   return edge.branch ?? (besideCases ? "otherwise" : undefined);
 }
 
+export function labelFor(text: string): Size {
+  return { width: Math.min(20 + text.length * 7, 160), height: 20 };
+}
+
 type Unrouted = Omit<Line, "points" | "label">;
 
 /** Arranges parts, each known by the key of its first node. A line's text is a box too, just below its source. */
@@ -130,7 +136,9 @@ function join(parts: Layout[], lines: Unrouted[], fit: Fit): Layout {
       links.push({ from, to, weight: 2 });
       return { line, first };
     }
-    const label = sizes.push({ width: Math.min(20 + line.text.length * 7, 160), height: 20 }) - 1;
+    const [own, below] = [labelFor(line.text), line.edge && fit.belowText?.(line.edge)];
+    const label =
+      sizes.push({ width: Math.max(own.width, below?.width ?? 0), height: own.height + (below?.height ?? 0) }) - 1;
     links.push({ from, to: label, weight: 20 }, { from: label, to, weight: line.way?.kind === "case" ? 3 : 1 });
     return { line, first, label };
   });
