@@ -1,7 +1,7 @@
 import { isJsonObject } from "../../../api/json";
 import type { Path } from "../contract";
-import { addToBlock, addToFlow, linesOf, removeFromBlock, removeFromFlow } from "./entries";
-import { columnOf, endOf, indentOf, leadsLine, lineEnd, lineOn, shifted, splice } from "./lines";
+import { addToBlock, addToFlow, linesOf, removeFromBlock, removeFromFlow, rewriteInBlock } from "./entries";
+import { columnOf, indentOf, leadsLine, lineOn, shifted, splice } from "./lines";
 import { placeOfKey } from "./order";
 import {
   childOf,
@@ -15,7 +15,7 @@ import {
   valueAt,
   withScalar,
 } from "./tree";
-import { afterMark, blockEntry, bracketed, inline, mannerOf, membersOf } from "./write";
+import { blockEntry, bracketed, inline, mannerOf, membersOf } from "./write";
 
 // Every edit rewrites as little of the text as it can, and leaves a text that is not YAML as it is.
 
@@ -134,12 +134,7 @@ function replace(text: string, path: Path, value: unknown): string {
     const gap = isItem ? "" : text[entry.mark - 1] === ":" ? " " : ": ";
     return splice(text, { start: entry.mark, end: node.end }, gap + written);
   }
-  const [first, ...rest] = afterMark(value, isItem, manner, columnOf(text, entry.start)).split("\n");
-  const firstEnd = lineEnd(text, entry.mark);
-  const comment = /\s+#.*$/.exec(text.slice(node.end <= firstEnd ? node.end : entry.mark, firstEnd))?.[0];
-  const keeps = comment && (node.end <= firstEnd || /^\s*([|>][-+\d]*)?\s+#/.test(text.slice(entry.mark, firstEnd)));
-  const end = rest.length > 0 ? endOf(text, entry) : lineEnd(text, node.end);
-  return splice(text, { start: entry.mark, end }, [first + (keeps ? comment : ""), ...rest].join("\n"));
+  return rewriteInBlock(text, entry, value, manner);
 }
 
 function isWithin(offset: number | undefined, { start, node }: Entry): boolean {

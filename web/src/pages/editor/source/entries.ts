@@ -13,7 +13,7 @@ import {
   splice,
 } from "./lines";
 import type { Entry, Node } from "./tree";
-import { blockEntry, bracketed, inline, type Manner } from "./write";
+import { afterMark, blockEntry, bracketed, inline, type Manner } from "./write";
 
 // These add an entry to a collection, or take one away. The collection has entries before and after.
 
@@ -56,6 +56,31 @@ export function removeFromBlock(text: string, node: Node, at: number): string {
   end = nextLine(text, end);
   if (at === 0 || blankAbove(text, start)) while (lineOn(text, end).trim() === "") end = nextLine(text, end);
   return splice(text, { start, end }, "");
+}
+
+/** Gives a block's entry another value. The comments on its first line, and those above the old value's keys, stay. */
+export function rewriteInBlock(text: string, entry: Entry, value: unknown, manner: Manner): string {
+  const { mark, node } = entry;
+  const [firstEnd, end] = [lineEnd(text, mark), endOf(text, entry)];
+  const remark =
+    node.end <= firstEnd
+      ? /\s+#.*$/.exec(text.slice(node.end, firstEnd))?.[0]
+      : /^(?:\s+[|>&!]\S*)*(\s+#.*)$/.exec(text.slice(mark, firstEnd))?.[1];
+  const above =
+    node.kind === "map" && node.start > firstEnd
+      ? text.slice(firstEnd, lineEnd(text, lineStart(text, node.start) - 1))
+      : "";
+  const comments = above + text.slice(lineEnd(text, node.end), end);
+  // Below a literal, an indented comment would be read as more of its text.
+  const written =
+    comments && typeof value === "string"
+      ? ` ${inline(value, false)}`
+      : afterMark(value, typeof entry.key === "number", manner, columnOf(text, entry.start));
+  return splice(
+    text,
+    { start: mark, end },
+    written.replace(/^.*/, (first) => first + (remark ?? "") + comments),
+  );
 }
 
 export function addToFlow(text: string, node: Node, at: number, key: Entry["key"], value: unknown, manner: Manner) {

@@ -168,6 +168,11 @@ test("an empty draft can be written", () => {
   expect(insert("steps: [] # none\n", ["steps", 0], { id: "a" })).toBe(lines("steps: # none", "  - id: a"));
 });
 
+test("comments outlast a mapping that is emptied and filled again", () => {
+  const text = lines("with: # one", "  # two", "  a: 1", "b: 2");
+  expect(set(remove(text, ["with", "a"]), ["with", "a"], 1)).toBe(text);
+});
+
 test("a step moves with its comments, and back again", () => {
   const moved = move(review, ["steps", 3], ["steps", 4, "steps", 0]);
   expect(moved).toContain(
