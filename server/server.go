@@ -118,6 +118,7 @@ func New(config Config) (http.Handler, error) {
 	router.GET("/metrics", gin.WrapH(metrics.Handler(config.Engine.History.Backlog)))
 
 	routes := humagin.New(router, humaConfig(config, gate))
+	routes.UseMiddleware(s.watchAudited)
 	s.addSessions(routes)
 	s.addAccount(routes)
 	s.addPeople(routes)

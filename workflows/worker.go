@@ -71,7 +71,7 @@ type Worker struct {
 func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 	config.ContinueAfter = cmp.Or(config.ContinueAfter, DefaultContinueAfter)
 	registry := activities.NewRegistry(activities.Deps{
-		Tasks: e.Tasks, Files: e.Files, Connections: e.Connections, Links: e.links, Guard: config.Guard,
+		Tasks: e.Tasks, Files: e.Files, Connections: e.Connections, Links: e.links, Guard: config.Guard, Rights: e.Sharing.OfVersion,
 	})
 	w := &Worker{
 		engine: e, config: config, registry: registry,

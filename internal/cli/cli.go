@@ -35,6 +35,9 @@ type grammar struct {
 	Validate commands.Validate `cmd:"" group:"Without a server" help:"Check definitions."`
 	Run      run               `cmd:"" group:"Without a server" help:"Run one definition, and keep nothing."`
 	Schema   commands.Schema   `cmd:"" group:"Without a server" help:"Print the JSON Schema of definitions."`
+	BPMN     commands.BPMN     `cmd:"" name:"bpmn" group:"Without a server" help:"Import and export BPMN 2.0."`
+	Backup   commands.Backup   `cmd:"" group:"Without a server" help:"Copy a data folder to an archive, even while it is served."`
+	Restore  commands.Restore  `cmd:"" group:"Without a server" help:"Make a data folder of such an archive."`
 	Version  commands.Version  `cmd:"" group:"Without a server" help:"Print the version."`
 
 	Publish     commands.Publish     `cmd:"" group:"Clients" help:"Publish definitions as new versions."`
@@ -43,7 +46,9 @@ type grammar struct {
 	History     commands.History     `cmd:"" group:"Clients" help:"Draw the path of an execution."`
 	Cancel      commands.Cancel      `cmd:"" group:"Clients" help:"Cancel an execution."`
 	Retry       commands.Retry       `cmd:"" group:"Clients" help:"Run again what failed in an execution."`
+	Delete      commands.Delete      `cmd:"" group:"Clients" help:"Delete an execution that has ended."`
 	Tasks       commands.Tasks       `cmd:"" group:"Clients" help:"List and answer tasks."`
+	Audit       commands.Audit       `cmd:"" group:"Clients" help:"List or export the audit log."`
 	Rebuild     commands.Rebuild     `cmd:"" group:"Clients" help:"Make an execution's tree anew from its log."`
 	DeadLetters commands.DeadLetters `cmd:"" group:"Clients" help:"List and replay history that could not be indexed."`
 }

@@ -17,14 +17,13 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/looptrail/looptrail/internal/datadir"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/workflows"
 )
 
 const (
-	sqliteFile     = "looptrail.db"
-	temporalFolder = "temporal"
-	mongoPort      = "27017"
+	mongoPort = "27017"
 
 	dialTimeout = 4 * time.Second
 	// A cluster's caches may take a minute to learn of new search attributes.
@@ -34,7 +33,7 @@ const (
 func (s *Stack) openStore(ctx context.Context) (*store.DB, error) {
 	if s.config.MongoURI == "" {
 		s.store = "SQLite, in the data folder"
-		return store.OpenSQLite(ctx, s.dir.Path(sqliteFile))
+		return store.OpenSQLite(ctx, s.dir.Path(datadir.StoreFile))
 	}
 	db, err := store.OpenMongo(ctx, s.config.MongoURI)
 	if errors.Is(err, store.ErrUnavailable) {
@@ -58,7 +57,7 @@ func (s *Stack) openTemporal(ctx context.Context) (client.Client, error) {
 	if s.config.TemporalAddress != "" {
 		return s.joinCluster(ctx)
 	}
-	embedded, err := s.config.Embed(ctx, s.dir.Path(temporalFolder))
+	embedded, err := s.config.Embed(ctx, s.dir.Path(datadir.TemporalFolder))
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("%w with --temporal-port (0 takes any free one)", err)
 	}

@@ -3,11 +3,9 @@ package stack
 import (
 	"fmt"
 
+	"github.com/looptrail/looptrail/internal/datadir"
 	"github.com/looptrail/looptrail/server"
 )
-
-// tokenFile is where a data folder keeps its token.
-const tokenFile = "token"
 
 // Places says where things are, as indented rows of a name and a place. They hold no token, key or password.
 func (s *Stack) Places() (rows [][]string) {
@@ -21,7 +19,7 @@ func (s *Stack) Places() (rows [][]string) {
 	if s.dir != nil {
 		add("Data", s.Data)
 		if s.config.Token == "" {
-			add("Token", "in "+s.dir.Path(tokenFile))
+			add("Token", "in "+s.dir.Path(datadir.TokenFile))
 		} else {
 			add("Token", "from the environment")
 		}
