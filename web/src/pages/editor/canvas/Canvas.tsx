@@ -44,7 +44,7 @@ function Board({ text, faults, selection, onChange, onSelect }: DraftProps) {
   const { error } = read(text);
   const selected = boxes.has(idOf(selection.path)) ? idOf(selection.path) : "";
   const selectedBox = selected ? boxes.get(selected) : undefined;
-  const show = useView(plan, selectedBox);
+  const show = useView(plan, selection, selectedBox);
 
   const [adding, setAdding] = useState<Slot>();
   const [note, setNote] = useState<{ text: string; says?: string }>();

@@ -59,7 +59,10 @@ interface DrawingProps {
   offered?: Set<string | Slot>;
 }
 
-/** Draws the parts in the order in which they are read, which is the order in which the arrow keys reach them. */
+/**
+ * Draws the parts in the order in which they are read, which is the order in which the arrow keys reach them. They go
+ * by their paths: pressing one may rename a step, by leaving its field, and the click must still find the same button.
+ */
 export function Drawing({ text, plan, boxes, catalogue, marks, selected, tools, editable, offered }: DrawingProps) {
   const slots = Map.groupBy(editable ? plan.slots : [], ({ owner }) => idOf(owner));
   const titles = new Map(catalogue?.steps.map(({ type, title }) => [type, title]));
@@ -81,23 +84,28 @@ export function Drawing({ text, plan, boxes, catalogue, marks, selected, tools, 
     drawn.push(part, idOf(path) === selected && tools);
   }
 
-  function drawSlots(owner: Step | Branch | undefined, key: string, ...kinds: Slot["kind"][]) {
+  function drawSlots(owner: Step | Branch | undefined, ...kinds: Slot["kind"][]) {
     for (const slot of slots.get(idOf(owner?.path ?? [])) ?? []) {
       if (!kinds.includes(slot.kind) || offered?.has(slot) === false) continue;
       drawn.push(
-        <SlotButton key={`${key} ${slot.kind}`} slot={slot} where={whereIs(slot, owner)} moving={!!offered} />,
+        <SlotButton
+          key={`${idOf(slot.owner)} ${slot.kind}`}
+          slot={slot}
+          where={whereIs(slot, owner)}
+          moving={!!offered}
+        />,
       );
     }
   }
 
   function drawStep(step: Step) {
-    const { key, type, path, value } = step;
+    const { type, path, value } = step;
     const known = type === "todo" || !type ? { name: "Choose what it does", Icon: CircleHelp } : kindOf(type);
     const target = type === "loop_back" && steps.find(({ id }) => id === value.to);
     drawPart(
       path,
       <Card
-        key={key}
+        key={idOf(path)}
         {...propsOf(path)}
         type={type}
         title={nameOf(step)}
@@ -108,22 +116,22 @@ export function Drawing({ text, plan, boxes, catalogue, marks, selected, tools, 
         editable={editable}
       />,
     );
-    drawSlots(step, key, "start");
+    drawSlots(step, "start");
     step.body?.top.forEach(drawStep);
     for (const branch of step.branches) {
-      const [branchKey, props] = [`${key}.${branch.name}`, { ...propsOf(branch.path), title: branch.name }];
+      const props = { ...propsOf(branch.path), title: branch.name };
       drawPart(
         branch.path,
         type === "split" ? (
-          <BranchFrame key={branchKey} {...props} />
+          <BranchFrame key={props.part} {...props} />
         ) : (
-          <BranchLabel key={branchKey} {...props} condition={textOf(branch.value.when)} />
+          <BranchLabel key={props.part} {...props} condition={textOf(branch.value.when)} />
         ),
       );
-      drawSlots(branch, branchKey, "start");
+      drawSlots(branch, "start");
       branch.steps.forEach(drawStep);
     }
-    drawSlots(step, key, "otherwise", "error", "after");
+    drawSlots(step, "otherwise", "error", "after");
   }
 
   const type = textOf(valueAt(text, ["trigger", "type"]));
@@ -138,7 +146,7 @@ export function Drawing({ text, plan, boxes, catalogue, marks, selected, tools, 
       editable={editable}
     />,
   );
-  drawSlots(undefined, startKey, "start");
+  drawSlots(undefined, "start");
   steps.filter(({ path }) => path.length === 2).forEach(drawStep);
   drawn.push(<End key={endKey} {...propsOf([])} title="End" />);
   return (

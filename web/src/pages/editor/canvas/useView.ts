@@ -3,6 +3,7 @@ import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Box, Size } from "../../history/diagram/arrange";
 import { usePaneSize } from "../../history/diagram/Pane";
 import { openingView, type Viewport, viewShowing } from "../../history/diagram/viewport";
+import type { Selection } from "../contract";
 import type { Plan } from "./plan";
 
 /** The room above a part in which its tools stand, and below it for the next slot. */
@@ -26,7 +27,7 @@ export function steadied(view: Viewport, pane: Size, before: Plan, after: Plan):
 }
 
 /** Keeps the view still while the diagram changes, and moves it only to show what is selected. Gives a way to show more. */
-export function useView(plan: Plan, selected: Box | undefined) {
+export function useView(plan: Plan, selection: Selection, box: Box | undefined) {
   const flow = useReactFlow();
   const pane = usePaneSize();
   const drawn = useRef<{ plan: Plan; width: number }>(undefined);
@@ -55,9 +56,10 @@ export function useView(plan: Plan, selected: Box | undefined) {
     if (ready) follow();
   }, [ready, plan, pane.width]);
 
-  const showSelected = useEffectEvent(show);
+  const showSelected = useEffectEvent(() => box && show(box));
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it follows each new selection
   useEffect(() => {
-    if (ready && selected) showSelected(selected);
-  }, [ready, selected]);
+    if (ready) showSelected();
+  }, [ready, selection]);
   return show;
 }
