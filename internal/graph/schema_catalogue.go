@@ -66,6 +66,10 @@ func Describe(outcomes []outcome.Spec) Catalogue {
 		part := gatewayParts[name]
 		part.Type, part.Group, part.Gateway = name, outcome.Flow, true
 		part.Keys, part.Output = gatewayKeys[name].formKeys(), gatewayShape(name, nil, shape.Any(""))
+		if name == flow.TypeLoopBack {
+			condition := part.key("if")
+			condition.Title, condition.Description, condition.Common = "Go back only if", "Without a condition it always goes back.", true
+		}
 		catalogue.Steps = append(catalogue.Steps, part.completed())
 	}
 	for _, spec := range outcomes {
@@ -75,6 +79,10 @@ func Describe(outcomes []outcome.Spec) Catalogue {
 		return slices.Index(groupOrder, a.Group) - slices.Index(groupOrder, b.Group)
 	})
 	return catalogue
+}
+
+func (p PartType) key(name string) *FormKey {
+	return &p.Keys[slices.IndexFunc(p.Keys, func(k FormKey) bool { return k.Name == name })]
 }
 
 func (p PartType) completed() PartType {
@@ -90,7 +98,7 @@ func outcomePart(spec *outcome.Spec) PartType {
 		Type: spec.Type, Title: cmp.Or(spec.Title, titleOf(spec.Type)), Description: spec.Description,
 		Group: cmp.Or(spec.Group, outcome.Services), Keys: outcomeKeys.formKeys(),
 	}
-	with := &part.Keys[slices.IndexFunc(part.Keys, func(k FormKey) bool { return k.Name == "with" })]
+	with := part.key("with")
 	if spec.Writes {
 		with.Title, with.Description, part.Output = "Variables", "Later steps find each of them among the variables.", shape.Object("")
 	} else {

@@ -48,7 +48,7 @@ var looks = map[string]FormKey{
 	"description": {Common: true, Holds: outcome.HoldsProse},
 	"run_title":   {Title: "Title of each execution", Common: true, Template: true},
 	"vars":        {Title: "Variables", Template: true},
-	"output":      {Template: true},
+	"output":      {Common: true, Template: true},
 	"id":          {Title: "ID"},
 	"if":          {Title: "Run only if"},
 	"next":        {Title: "Then go to", Kind: "jump", Words: jumpWords["next"]},

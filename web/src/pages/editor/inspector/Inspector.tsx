@@ -1,6 +1,98 @@
+import "./inspector.css";
+import "./data/data.css";
+import { useQuery } from "@tanstack/react-query";
+import { FileWarning, GitBranch, Workflow, Zap } from "lucide-react";
+import { Empty, Failed, Loading } from "../../../ui/States";
 import type { DraftProps } from "../contract";
+import { read, valueAt } from "../source";
+import { BranchKeys } from "./BranchForm";
+import { type Catalogue, catalogueQuery } from "./catalogue";
+import { pointerTo } from "./inspection";
+import { PartProvider, usePart } from "./Part";
+import { Notices, PartKeys, useFieldKeys } from "./PartKeys";
+import { StepForm } from "./StepForm";
+import { useRetype } from "./TypePicker";
 
-/** The form of what is selected. */
-export function Inspector({ selection }: DraftProps) {
-  return <h2>{selection.kind}</h2>;
+const forms = { workflow: WorkflowForm, trigger: TriggerForm, step: StepForm, branch: BranchForm };
+
+/** The form of what is selected. All but its heading comes from the server's catalogue. */
+export function Inspector(draft: DraftProps) {
+  const { data: catalogue, error, refetch } = useQuery(catalogueQuery);
+  const { kind, path } = draft.selection;
+  const unread = read(draft.text).error;
+  if (!catalogue) return error ? <Failed error={error} onRetry={refetch} /> : <Loading />;
+  if (unread) {
+    return (
+      <Empty icon={FileWarning} tone="warning" title="The YAML cannot be read">
+        Mend line {unread.line} in the YAML tab, or undo, and the forms come back.
+      </Empty>
+    );
+  }
+  const Form = forms[kind];
+  return (
+    <div className="inspector keys">
+      <PartProvider key={pointerTo(path)} draft={draft} path={path}>
+        <Form catalogue={catalogue} />
+      </PartProvider>
+    </div>
+  );
+}
+
+function WorkflowForm({ catalogue }: { catalogue: Catalogue }) {
+  const { draft, value } = usePart();
+  // The name is the workflow's address, so it needs a field only to be put right.
+  const fields = useFieldKeys(catalogue.workflow, value.name === draft.name ? "name" : "");
+  return (
+    <>
+      <header className="inspector-header">
+        <Workflow />
+        <h2>Workflow</h2>
+        <p className="key-hint">Select the trigger or a step in the diagram to set it up.</p>
+      </header>
+      <Notices fields={fields} />
+      <PartKeys keys={fields} fold="More settings" />
+    </>
+  );
+}
+
+function TriggerForm({ catalogue }: { catalogue: Catalogue }) {
+  const { value } = usePart();
+  const retype = useRetype();
+  const current = catalogue.triggers.find(({ type }) => type === value.type);
+  const fields = useFieldKeys(current?.keys ?? []);
+  return (
+    <>
+      <header className="inspector-header">
+        <Zap />
+        <h2>Trigger</h2>
+      </header>
+      <Notices fields={fields} />
+      <fieldset className="key" aria-label="What starts it">
+        <div className="segments">
+          {catalogue.triggers.map((type) => (
+            <button key={type.type} type="button" aria-pressed={type === current} onClick={() => retype(type)}>
+              {type.title}
+            </button>
+          ))}
+        </div>
+        <p className="key-hint">{current?.description}</p>
+      </fieldset>
+      <PartKeys key={current?.type} keys={fields} fold="More settings" />
+    </>
+  );
+}
+
+function BranchForm({ catalogue }: { catalogue: Catalogue }) {
+  const { draft, path } = usePart();
+  const gatewayType = valueAt(draft.text, [...path.slice(0, -2), "type"]);
+  const gateway = catalogue.steps.find(({ type }) => type === gatewayType);
+  return (
+    <>
+      <header className="inspector-header">
+        <GitBranch />
+        <h2>Branch of a {gateway?.title ?? "step"}</h2>
+      </header>
+      <BranchKeys keys={gateway?.keys.find(({ kind }) => kind === "branches")?.keys ?? []} />
+    </>
+  );
 }

@@ -1,0 +1,129 @@
+import { isJsonObject } from "../../../api/json";
+import { Field } from "../../../ui/Field";
+import { kindOf } from "../../history/kinds";
+import { renameStep, retitle, stepsOf } from "../source";
+import { freeName, textOf } from "../source/outline";
+import { Branches } from "./BranchForm";
+import type { Catalogue, FormKey, PartType } from "./catalogue";
+import { isAbsent } from "./controls/control";
+import { NameInput } from "./controls/inputs";
+import { FoldedKeyFields, KeyFields, strangeKeys } from "./KeyFields";
+import { unlessEmpty, withKey } from "./mapping";
+import { usePart } from "./Part";
+import { Notices, PartKeys, useFieldKeys } from "./PartKeys";
+import { TypePicker } from "./TypePicker";
+
+const branchesOf = (type?: PartType) => type?.keys.find(({ kind }) => kind === "branches");
+
+/** The types that a step can become without losing the steps inside it. */
+function typesFor(step: Record<string, unknown>, { steps: types }: Catalogue): PartType[] {
+  if ("branches" in step) return types.filter(branchesOf);
+  return types.filter(({ gateway, keys }) => ("steps" in step ? keys.some(({ kind }) => kind === "steps") : !gateway));
+}
+
+export function StepForm({ catalogue }: { catalogue: Catalogue }) {
+  const { value } = usePart();
+  const type = catalogue.steps.find(({ type }) => type === value.type);
+  const keys = type?.keys ?? keysOfEveryStep(catalogue);
+  const fields = useFieldKeys(keys, "id", "title");
+  const params = fields.find(({ name }) => name === "with");
+  const others = fields.filter((key) => key !== params);
+  const branches = branchesOf(type);
+  const types = typesFor(value, catalogue);
+  const { Icon } = kindOf(textOf(value.type));
+  return (
+    <>
+      <header className="inspector-header">
+        <Icon />
+        <h2>{type?.title ?? "Step"}</h2>
+        {types.some((other) => other !== type) && <TypePicker types={types} current={type} />}
+        {type && <p className="key-hint">{type.description}</p>}
+      </header>
+      <Notices fields={fields} />
+      <TitleField />
+      {params && <Params key={`params ${type?.type}`} formKey={params} />}
+      {branches && <Branches keys={branches.keys ?? []} />}
+      <PartKeys
+        key={type?.type}
+        keys={others}
+        fold={type?.gateway ? "More settings" : "Conditions, errors and retries"}
+      >
+        <IdField />
+      </PartKeys>
+    </>
+  );
+}
+
+function keysOfEveryStep({ steps }: Catalogue): FormKey[] {
+  const isShared = ({ name }: FormKey) => steps.every(({ keys }) => keys.some((key) => key.name === name));
+  return steps[0]?.keys.filter(isShared) ?? [];
+}
+
+function TitleField() {
+  const { draft, path, value, inspection, change, setKey } = usePart();
+  const title = textOf(value.title);
+  // Retries and links go by the id of a step that has been published.
+  const renameAfterTitle = () => title && !inspection?.published && change(retitle(draft.text, path, title));
+  return (
+    <Field label="Step name">
+      {(control) => (
+        <input
+          {...control}
+          autoComplete="off"
+          placeholder={textOf(value.id)}
+          value={title}
+          onChange={(event) => setKey("title", event.target.value || undefined)}
+          onBlur={renameAfterTitle}
+        />
+      )}
+    </Field>
+  );
+}
+
+function IdField() {
+  const { draft, path, value, change } = usePart();
+  function refuse(id: string) {
+    if (!/^[A-Za-z_]\w{0,63}$/.test(id)) return "Use at most 64 letters, digits and _, and start with a letter.";
+    const taken = stepsOf(draft.text).map((step) => step.id);
+    return freeName(id, taken) === id ? undefined : "This is reserved, or another step has it.";
+  }
+  return (
+    <Field label="ID" hint="What jumps and expressions call it. They follow a change.">
+      {(control) => (
+        <NameInput
+          {...control}
+          value={textOf(value.id)}
+          refuse={refuse}
+          onRename={(id) => change(renameStep(draft.text, path, id))}
+        />
+      )}
+    </Field>
+  );
+}
+
+/** An outcome's parameters are the heart of its form, so they stand in it as its own keys do. */
+function Params({ formKey }: { formKey: FormKey }) {
+  const { value, faults, setKey } = usePart();
+  const params = isJsonObject(value.with) ? value.with : {};
+  if (formKey.kind !== "record" || !(isJsonObject(value.with) || isAbsent(value.with))) {
+    return <KeyFields keys={[formKey]} path={[]} value={value} onChange={setKey} />;
+  }
+  const keys = formKey.keys ?? [];
+  const ofAll = faults.filter(({ path }) => path.length === 1 && path[0] === formKey.name);
+  return (
+    <>
+      {ofAll.map(({ message }) => (
+        <p key={message} className="field-error">
+          {message}
+        </p>
+      ))}
+      <FoldedKeyFields
+        fold="More options"
+        keys={[...keys, ...strangeKeys(keys, params)]}
+        path={[formKey.name]}
+        value={params}
+        onChange={(name, param) => setKey(formKey.name, unlessEmpty(withKey(params, name, param)))}
+      />
+    </>
+  );
+}

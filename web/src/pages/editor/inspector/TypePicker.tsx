@@ -1,0 +1,82 @@
+import { ChevronDown } from "lucide-react";
+import { useState } from "react";
+import { Button } from "../../../ui/Button";
+import { kindOf } from "../../history/kinds";
+import { set } from "../source";
+import type { PartType } from "./catalogue";
+import { moveFocus } from "./data/DataPicker";
+import { usePart } from "./Part";
+import { Popover } from "./Popover";
+import { retyped } from "./retype";
+
+/** Gives the function that makes the part one of another type. */
+export function useRetype(): (type: PartType) => void {
+  const { draft, path, value, change } = usePart();
+  return (type) => type.type !== value.type && change(set(draft.text, path, retyped(value, type)));
+}
+
+/** Chooses the type of a step, from those that it can become. */
+export function TypePicker({ types, current }: { types: PartType[]; current?: PartType }) {
+  const retype = useRetype();
+  const [anchor, setAnchor] = useState<DOMRect>();
+  const [words, setWords] = useState("");
+  const sought = words.trim().toLowerCase();
+  const found = types.filter(({ type, title, description }) =>
+    `${type} ${title} ${description}`.toLowerCase().includes(sought),
+  );
+  function close(chosen?: PartType) {
+    setAnchor(undefined);
+    setWords("");
+    if (chosen) retype(chosen);
+  }
+  return (
+    <>
+      <Button
+        small
+        variant={current ? "quiet" : "primary"}
+        aria-haspopup="dialog"
+        onClick={(event) => setAnchor(event.currentTarget.getBoundingClientRect())}
+      >
+        {current ? "Change type" : "Choose what it does"} <ChevronDown />
+      </Button>
+      {anchor && (
+        <Popover label="Choose a type" anchor={anchor} onClose={close}>
+          {/* biome-ignore lint/a11y/noStaticElementInteractions: the arrow keys move between the controls inside */}
+          <div className="picker" onKeyDown={moveFocus}>
+            <input
+              type="search"
+              aria-label="Search the types"
+              placeholder="Search"
+              value={words}
+              onChange={(event) => setWords(event.target.value)}
+            />
+            <ul className="picker-list">
+              {found.map((type) => {
+                const { Icon } = kindOf(type.type);
+                return (
+                  <li key={type.type}>
+                    <button
+                      type="button"
+                      className="picker-choice picker-type"
+                      aria-label={type.title}
+                      aria-description={type.description}
+                      aria-current={type === current}
+                      onClick={() => close(type)}
+                    >
+                      <Icon />
+                      <span>
+                        {type.title} <span className="key-hint">{type.description}</span>
+                      </span>
+                    </button>
+                  </li>
+                );
+              })}
+              {found.length === 0 && <li className="muted picker-none">No type matches.</li>}
+            </ul>
+            {current && <p className="picker-foot">Settings that the new type lacks are removed. You can undo that.</p>}
+          </div>
+        </Popover>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,175 @@
+import { Plus, X } from "lucide-react";
+import { type ReactNode, useId, useState } from "react";
+import { isJsonObject } from "../../../../api/json";
+import { Button } from "../../../../ui/Button";
+import { freeName, textOf } from "../../source/outline";
+import { without } from "../mapping";
+import { type ControlProps, converted, type Sort, sortOf, typedOver } from "./control";
+import { NameInput } from "./inputs";
+import { TemplateInput } from "./TemplateInput";
+
+const sorts: Record<Sort, string> = {
+  text: "Text or data",
+  number: "Number",
+  boolean: "True or false",
+  list: "List",
+  object: "Object",
+  null: "Null",
+};
+
+/** Changes what sort of value something is. */
+export function SortSelect({ label, value, onChange }: Omit<ControlProps, "path">) {
+  return (
+    <select
+      className="sort"
+      aria-label={`Sort of ${label}`}
+      value={sortOf(value)}
+      onChange={(event) => onChange(converted(value, event.target.value as Sort))}
+    >
+      {Object.entries(sorts).map(([sort, title]) => (
+        <option key={sort} value={sort}>
+          {title}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** Any value at all, and so also the control for one that is not what its key takes. */
+export function AnyInput(props: ControlProps) {
+  const { value, onChange } = props;
+  if (isJsonObject(value)) return <MapInput {...props} value={value} />;
+  if (Array.isArray(value)) return <AnyListInput {...props} value={value} />;
+  return (
+    <TemplateInput
+      {...props}
+      value={textOf(value)}
+      placeholder={value === null ? "null" : undefined}
+      onChange={(text) => onChange(text === "" ? undefined : typedOver(value, text))}
+    />
+  );
+}
+
+interface ListInputProps extends ControlProps<unknown[]> {
+  /** What a new item is. */
+  start: unknown;
+  children: (item: ControlProps, remove: ReactNode) => ReactNode;
+}
+
+export function ListInput({ label, path, value: items, start, onChange, children }: ListInputProps) {
+  return (
+    <>
+      {items.map((value, at) => {
+        const name = `${label} ${at + 1}`;
+        const change = (changed: unknown) => onChange(items.with(at, changed ?? (changed === null ? null : "")));
+        const remove = () => onChange(items.length > 1 ? items.toSpliced(at, 1) : undefined);
+        return (
+          // biome-ignore lint/suspicious/noArrayIndexKey: an item has no identity but its place
+          <div key={at} className="field">
+            {children(
+              { label: name, path: [...path, at], value, onChange: change },
+              <Button small variant="quiet" icon={X} aria-label={`Remove ${name}`} onClick={remove} />,
+            )}
+          </div>
+        );
+      })}
+      <Button
+        small
+        className="add"
+        icon={Plus}
+        aria-label={`Add to ${label}`}
+        onClick={() => onChange([...items, start])}
+      >
+        Add
+      </Button>
+    </>
+  );
+}
+
+export function AnyListInput(props: ControlProps<unknown[]>) {
+  return (
+    <ListInput {...props} start="">
+      {(item, remove) => (
+        <Member {...item} remove={remove}>
+          <span className="muted small">Item {Number(item.path.at(-1)) + 1}</span>
+        </Member>
+      )}
+    </ListInput>
+  );
+}
+
+function Member({ remove, children, ...control }: ControlProps & { remove: ReactNode; children: ReactNode }) {
+  const isCollection = Array.isArray(control.value) || isJsonObject(control.value);
+  // A list or an object whose last member has gone is still one.
+  const emptied = isCollection ? converted(undefined, sortOf(control.value)) : "";
+  return (
+    <div className="item">
+      <div className="inline">
+        {children}
+        <SortSelect {...control} />
+        {remove}
+      </div>
+      <AnyInput {...control} onChange={(value) => control.onChange(value === undefined ? emptied : value)} />
+    </div>
+  );
+}
+
+interface MapInputProps extends ControlProps<Record<string, unknown>> {
+  /** Names that are likely to be wanted. */
+  known?: string[];
+}
+
+export function MapInput({ label, path, value: map, known = [], onChange }: MapInputProps) {
+  const entries = Object.entries(map);
+  const [added, setAdded] = useState<string>();
+  const listId = useId();
+  function add() {
+    const name = freeName("name", Object.keys(map));
+    setAdded(name);
+    onChange({ ...map, [name]: "" });
+  }
+  function refuse(name: string) {
+    return name === "" ? "Give it a name." : Object.hasOwn(map, name) ? "Another has this name." : undefined;
+  }
+  return (
+    <>
+      {entries.map(([name, value], at) => (
+        <Member
+          // biome-ignore lint/suspicious/noArrayIndexKey: a row must outlive a change of its name
+          key={at}
+          label={name}
+          path={[...path, name]}
+          value={value}
+          onChange={(changed) => onChange({ ...map, [name]: changed })}
+          remove={
+            <Button
+              small
+              variant="quiet"
+              icon={X}
+              aria-label={`Remove ${name}`}
+              onClick={() => onChange(entries.length > 1 ? without(map, name) : undefined)}
+            />
+          }
+        >
+          <NameInput
+            aria-label={`Name ${at + 1} of ${label}`}
+            list={known.length > 0 ? listId : undefined}
+            value={name}
+            autoFocus={name === added}
+            onFocus={(event) => name === added && event.target.select()}
+            refuse={refuse}
+            onRename={(renamed) => onChange(Object.fromEntries(entries.with(at, [renamed, value])))}
+          />
+        </Member>
+      ))}
+      <datalist id={listId}>
+        {known.map((name) => (
+          <option key={name} value={name} />
+        ))}
+      </datalist>
+      <Button small className="add" icon={Plus} aria-label={`Add to ${label}`} onClick={add}>
+        Add
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,118 @@
+import { ArrowUp, Plus, X } from "lucide-react";
+import { useState } from "react";
+import { isJsonObject } from "../../../../api/json";
+import { Button } from "../../../../ui/Button";
+import { freeName, textOf } from "../../source/outline";
+import type { FormKey } from "../catalogue";
+import { isTemplate } from "../data/syntax";
+import { Fold, KeyFields, strangeKeys } from "../KeyFields";
+import { withKey, without } from "../mapping";
+import { type KeyControlProps, nameFor } from "./control";
+import { ChoiceInput, optionsOf } from "./inputs";
+
+type Field = Record<string, unknown>;
+
+/** The fields of a form or a task. */
+export function FieldsInput({ path, formKey, value: fields, onChange }: KeyControlProps<Field[]>) {
+  // Nothing reads the field that has just been added, so its name may follow its label.
+  const [added, setAdded] = useState<number>();
+  const namesBeside = (at: number) => fields.toSpliced(at, 1).map(({ name }) => textOf(name));
+  const nameAt = (at: number, title: unknown) => freeName(nameFor(textOf(title)) || "field", namesBeside(at));
+
+  function change(at: number, field: Field) {
+    const old = fields[at];
+    const follows = at === added && field.title !== old?.title && field.name === nameAt(at, old?.title);
+    onChange(fields.with(at, follows ? { ...field, name: nameAt(at, field.title) } : field));
+  }
+  function rearrange(changed: Field[], added?: number) {
+    setAdded(added);
+    onChange(changed.length > 0 ? changed : undefined);
+  }
+  return (
+    <>
+      {fields.map((field, at) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a field must outlive a change of its name
+        <fieldset key={at} className="item" aria-label={`Field ${at + 1}`}>
+          <div className="inline">
+            <input
+              aria-label="Label"
+              placeholder={at === added ? "Label" : textOf(field.name)}
+              // biome-ignore lint/a11y/noAutofocus: it has just been added
+              autoFocus={at === added}
+              value={textOf(field.title)}
+              onChange={({ target }) => change(at, withKey(field, "title", target.value || undefined))}
+            />
+            {at > 0 && (
+              <Button
+                small
+                variant="quiet"
+                icon={ArrowUp}
+                aria-label="Move up"
+                onClick={() => rearrange(fields.toSpliced(at - 1, 2, field, fields[at - 1] as Field))}
+              />
+            )}
+            <Button
+              small
+              variant="quiet"
+              icon={X}
+              aria-label="Remove"
+              onClick={() => rearrange(fields.toSpliced(at, 1))}
+            />
+          </div>
+          <FieldKeys
+            label=""
+            path={[...path, at]}
+            formKey={formKey}
+            value={field}
+            onChange={(changed) => isJsonObject(changed) && change(at, changed)}
+          />
+        </fieldset>
+      ))}
+      <Button
+        small
+        className="add"
+        icon={Plus}
+        onClick={() => rearrange([...fields, { name: nameAt(fields.length, ""), type: "text" }], fields.length)}
+      >
+        Add a field
+      </Button>
+    </>
+  );
+}
+
+function FieldKeys({ path, formKey: { keys = [] }, value: field, onChange }: KeyControlProps<Field>) {
+  const setKey = (name: string, value: unknown) => onChange(withKey(field, name, value));
+  function retype(type: unknown) {
+    const kept = type === "choice" ? field : without(field, "options");
+    onChange(withKey(type === "file" || type === "files" ? without(kept, "default") : kept, "type", type));
+  }
+  const isAtTop = ({ name }: FormKey) => ["title", "type", "required"].includes(name) && !isTemplate(field[name]);
+  const hasOptions = field.type === "choice" || "options" in field;
+  const options = keys.filter(({ name }) => name === "options" && hasOptions);
+  const rest = [...keys.filter((key) => !isAtTop(key) && key.name !== "options"), ...strangeKeys(keys, field)];
+  return (
+    <>
+      <div className="inline">
+        <ChoiceInput
+          label="Type"
+          value={field.type === "text" ? "" : textOf(field.type)}
+          absent="Text"
+          options={optionsOf(keys.find(({ name }) => name === "type")?.words?.filter((word) => word !== "text"))}
+          onChange={(type) => retype(type ?? "text")}
+        />
+        <label className="check">
+          <input
+            type="checkbox"
+            checked={field.required === true}
+            onChange={({ target }) => setKey("required", target.checked || undefined)}
+          />
+          Required
+        </label>
+      </div>
+      <KeyFields keys={options} path={path} value={field} onChange={setKey} />
+      <Fold title="Name, help and default" keys={rest} path={path}>
+        <KeyFields keys={rest} path={path} value={field} onChange={setKey} />
+      </Fold>
+    </>
+  );
+}

@@ -1,0 +1,68 @@
+import { ExactNumber, isJsonObject } from "../../../../api/json";
+import type { Path } from "../../contract";
+import type { FormKey } from "../catalogue";
+import { isNumber } from "../data/syntax";
+
+export interface ControlProps<Value = unknown> {
+  /** Its name for a screen reader. */
+  label: string;
+  /** From the part. */
+  path: Path;
+  value: Value;
+  /** Undefined says that it has been emptied. */
+  onChange: (value: unknown) => void;
+}
+
+export interface KeyControlProps<Value = unknown> extends ControlProps<Value> {
+  formKey: FormKey;
+}
+
+export function isScalar(value: unknown): boolean {
+  return !Array.isArray(value) && !isJsonObject(value);
+}
+
+export function isAbsent(value: unknown): boolean {
+  return value === undefined || value === null;
+}
+
+export function sortOf(value: unknown) {
+  if (Array.isArray(value)) return "list";
+  if (isJsonObject(value)) return "object";
+  if (typeof value === "number" || value instanceof ExactNumber) return "number";
+  return value === null ? "null" : typeof value === "boolean" ? "boolean" : "text";
+}
+
+export type Sort = ReturnType<typeof sortOf>;
+
+/** The number or boolean that a text spells, with every digit; or else the text. */
+export function scalarOf(text: string): unknown {
+  if (text === "true" || text === "false") return text === "true";
+  if (!isNumber(text)) return text;
+  return String(Number(text)) === text ? Number(text) : new ExactNumber(text);
+}
+
+/** What is typed where any value will do. A text that only looks like a number, such as a postcode, stays text. */
+export function typedOver(old: unknown, text: string): unknown {
+  return typeof old === "string" && scalarOf(old) !== old ? text : scalarOf(text);
+}
+
+/** A value as another sort, keeping what can be kept. */
+export function converted(value: unknown, sort: Sort): unknown {
+  const text = isAbsent(value) || !isScalar(value) ? "" : String(value);
+  const held = isAbsent(value) || value === "" ? [] : [value];
+  const conversions = {
+    text,
+    number: isNumber(text) ? scalarOf(text) : 0,
+    boolean: text === "true",
+    null: null,
+    list: held,
+    object: Object.fromEntries(held.map((value) => ["value", value])),
+  };
+  return conversions[sort];
+}
+
+/** A name for a title: "Due date" gives due_date. It is empty if the title has no Latin letter. */
+export function nameFor(title: string): string {
+  const plain = title.normalize("NFKD").replace(/[\p{M}'’]/gu, "");
+  return (plain.toLowerCase().match(/[a-z][a-z\d]*|(?<=[a-z].*)\d+/g) ?? []).slice(0, 4).join("_");
+}

@@ -1,0 +1,173 @@
+import { Braces, ChevronRight } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { Button } from "../../../../ui/Button";
+import { Failed, Loading } from "../../../../ui/States";
+import { Time } from "../../../../ui/Time";
+import type { Path } from "../../contract";
+import { usePart, useSight } from "../Part";
+import { Popover } from "../Popover";
+import { type Datum, search } from "./sight";
+
+interface DataPickerProps {
+  /** Of the value that is to read the datum, from the part. */
+  path: Path;
+  onPick: (datum: Datum) => void;
+}
+
+const mostFound = 100;
+const firstOpen = 5;
+
+/** All that can be read at a path, as a tree or as the results of a search. */
+export function DataPicker({ path, onPick }: DataPickerProps) {
+  const { inspection, failure } = usePart();
+  const sight = useSight(path);
+  const [words, setWords] = useState("");
+  const found = words.trim() ? search(sight, words.trim()) : undefined;
+  const sampled = inspection?.sampled;
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the arrow keys move between the controls inside
+    <div className="picker" onKeyDown={moveFocus}>
+      <input
+        type="search"
+        aria-label="Search the data"
+        placeholder="Search"
+        // biome-ignore lint/a11y/noAutofocus: it has just been opened
+        autoFocus
+        value={words}
+        onChange={(event) => setWords(event.target.value)}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter" || !found?.[0]) return;
+          event.preventDefault();
+          onPick(found[0]);
+        }}
+      />
+      {!sight.roots && (failure ? <Failed error={failure} /> : <Loading />)}
+      <ul className="picker-list">
+        {found?.slice(0, mostFound).map((entry) => (
+          <li key={entry.expression} className="picker-row">
+            <Choice datum={entry} label={entry.label} title={entry.label} onPick={onPick} />
+          </li>
+        ))}
+        {found?.length === 0 && <li className="muted picker-none">Nothing that can be read here matches.</li>}
+        {!found &&
+          sight.roots?.map((datum, at) => (
+            <Branch key={datum.expression} datum={datum} label={datum.title} opened={at < firstOpen} onPick={onPick} />
+          ))}
+      </ul>
+      <p className="picker-foot">
+        {sampled ? (
+          <>
+            Samples are from the run of <Time value={sampled.startedAt} />.
+          </>
+        ) : (
+          "Run or test the workflow to see real values here."
+        )}
+      </p>
+    </div>
+  );
+}
+
+export function moveFocus(event: KeyboardEvent) {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!by) return;
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input, .picker-choice")];
+  stops[stops.indexOf(event.target as HTMLElement) + by]?.focus();
+  event.preventDefault();
+}
+
+interface RowProps extends Pick<DataPickerProps, "onPick"> {
+  datum: Datum;
+  label: string;
+}
+
+function Branch({ datum, label, opened = false, onPick }: RowProps & { opened?: boolean }) {
+  const [open, setOpen] = useState(opened);
+  return (
+    <li>
+      <div className="picker-row">
+        {datum.members ? (
+          <button
+            type="button"
+            className="picker-fold"
+            aria-label={`Parts of ${label}`}
+            aria-expanded={open}
+            onClick={() => setOpen(!open)}
+          >
+            <ChevronRight />
+          </button>
+        ) : (
+          <span className="picker-fold" />
+        )}
+        <Choice datum={datum} label={label} title={datum.title} onPick={onPick} />
+      </div>
+      {open && datum.members && (
+        <ul>
+          {datum.members.map((member) => (
+            <Branch
+              key={member.expression}
+              datum={member}
+              label={`${label} › ${member.title}`}
+              opened={member.type === "object" && member.title === "Fields"}
+              onPick={onPick}
+            />
+          ))}
+        </ul>
+      )}
+    </li>
+  );
+}
+
+function Choice({ datum, label, title, onPick }: RowProps & { title: string }) {
+  const sample = datum.sample === "{…}" ? undefined : datum.sample;
+  const sort = datum.options?.join(" or ") ?? (datum.type === "object" ? undefined : datum.type);
+  const hint = sample ?? [sort, datum.optional && "may be empty"].filter(Boolean).join(", ");
+  return (
+    <button
+      type="button"
+      className="picker-choice"
+      aria-label={label}
+      aria-description={hint}
+      title={datum.expression}
+      onClick={() => onPick(datum)}
+    >
+      <span className="truncate">{title}</span>
+      <span className={`truncate ${sample === undefined ? "picker-sort" : "picker-sample"}`}>{hint}</span>
+    </button>
+  );
+}
+
+interface PickButtonProps extends DataPickerProps {
+  label: string;
+  className?: string;
+  /** Stands in for the icon. */
+  children?: ReactNode;
+}
+
+/** A button that opens the picker. */
+export function PickButton({ label, className, children, path, onPick }: PickButtonProps) {
+  const [anchor, setAnchor] = useState<DOMRect>();
+  function pick(datum: Datum) {
+    setAnchor(undefined);
+    onPick(datum);
+  }
+  return (
+    <>
+      <Button
+        small
+        variant={children ? undefined : "quiet"}
+        icon={children ? undefined : Braces}
+        className={className}
+        aria-label={label}
+        aria-haspopup="dialog"
+        onClick={(event) => setAnchor(event.currentTarget.getBoundingClientRect())}
+      >
+        {children}
+      </Button>
+      {anchor && (
+        <Popover label="Choose data" anchor={anchor} onClose={() => setAnchor(undefined)}>
+          <DataPicker path={path} onPick={pick} />
+        </Popover>
+      )}
+    </>
+  );
+}

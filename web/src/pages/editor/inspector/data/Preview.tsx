@@ -1,0 +1,20 @@
+import type { Path } from "../../contract";
+import { startsWith } from "../../source";
+import { pointerTo } from "../inspection";
+import { usePart } from "../Part";
+
+/** What the template or expression at a path yields. A fault there says more, and so takes its place. */
+export function Preview({ path }: { path: Path }) {
+  const { inspection, faults } = usePart();
+  const preview = inspection?.previews[pointerTo(path)];
+  if (!preview || faults.some((fault) => fault.path.length > 0 && startsWith(path, fault.path))) return null;
+  const { text, error, madeUp } = preview;
+  // Made-up data lacks what only a run can tell, so its nulls and errors say nothing of the expression.
+  if (madeUp && (error || text === "null")) return <p className="preview">No preview until this has run.</p>;
+  return (
+    <p className="preview" data-failed={error ? true : undefined}>
+      <span className="preview-source">{madeUp ? "Example" : "Last run"}</span>
+      <span className="prose">{error ?? (text || "(empty)")}</span>
+    </p>
+  );
+}

@@ -1,0 +1,46 @@
+import type { Schemas } from "../../../api/client";
+import { isJsonObject } from "../../../api/json";
+import type { Path } from "../contract";
+import { lineOf, pathAt, samePath, selectionOf, valueAt } from "../source";
+
+export interface PlacedFault {
+  /** From the part. It is empty for a fault of the part as a whole. */
+  path: Path;
+  message: string;
+}
+
+/** Finds the key that each of a part's faults is about. The server tells only a line, which may hold several. */
+export function placeFaults(text: string, faults: Schemas["Fault"][], part: Path): PlacedFault[] {
+  const first = lineOf(text, part);
+  return faults.flatMap(({ line, message }) => {
+    if (line < first || message.startsWith("to do: ")) return [];
+    const at = pathAt(text, line);
+    if (!samePath(selectionOf(text, at).path, part)) return [];
+    const missing = missingKey(text, at, message);
+    if (missing) return [{ path: missing.slice(part.length), message: "This is required." }];
+    const path = (namedKey(text, part, line, message) ?? at).slice(part.length);
+    // A fault of a whole step or branch has the line of its first key.
+    const isOfPart = line === first && !message.includes(`"${path[0]}"`) && ["id", "type"].includes(String(path[0]));
+    return [{ path: isOfPart ? [] : path, message: message.charAt(0).toUpperCase() + message.slice(1) }];
+  });
+}
+
+/** A missing key is reported on the line where its mapping begins. */
+function missingKey(text: string, at: Path, message: string): Path | undefined {
+  const [, noun, name = "when"] = /needs the (key|parameter) "(\w+)"|may omit "when"/.exec(message) ?? [];
+  if (!noun && !message.includes('may omit "when"')) return undefined;
+  if (noun === "parameter") return [...selectionOf(text, at).path, "with", name];
+  return [...(isJsonObject(valueAt(text, at)) ? at : at.slice(0, -1)), name];
+}
+
+/** Of the keys on a line, the innermost that the message quotes or starts with. */
+function namedKey(text: string, part: Path, line: number, message: string): Path | undefined {
+  const name = /^(\w+) (?:is|holds) /.exec(message)?.[1] ?? /"(\w+)"/.exec(message)?.[1];
+  function within(value: unknown, path: Path): Path | undefined {
+    if (!name || !isJsonObject(value)) return undefined;
+    const inner = Object.entries(value).map(([key, member]) => within(member, [...path, key]));
+    const isHere = Object.hasOwn(value, name) && lineOf(text, [...path, name]) === line;
+    return inner.find(Boolean) ?? (isHere ? [...path, name] : undefined);
+  }
+  return within(valueAt(text, part), part);
+}
