@@ -23,6 +23,8 @@ type Program struct {
 	source string // if it is one expression
 	paths  []path
 	refs   []Ref
+
+	members map[string]*Program // if Object made it
 }
 
 // Env is what a program sees.
@@ -66,14 +68,19 @@ func Object(members map[string]*Program) *Program {
 	for i, key := range keys {
 		values[i] = members[key]
 	}
-	return compose(values, func(m *machine) any {
+	p := compose(values, func(m *machine) any {
 		object := make(map[string]any, len(keys))
 		for i, key := range keys {
 			object[key] = values[i].eval(m)
 		}
 		return object
 	})
+	p.members = maps.Clone(members)
+	return p
 }
+
+// Member is the program of one key of a program that Object made, or else nil.
+func (p *Program) Member(key string) *Program { return p.members[key] }
 
 func compose(parts []*Program, run node) *Program {
 	var paths []path
