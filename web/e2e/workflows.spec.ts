@@ -3,7 +3,7 @@ import { Api, expect, expectAccessible, password, test, unique } from "./support
 const echo = `steps: [{id: note, type: set, with: {n: 1}}]\noutput: \${{ string(trigger.id) }}`;
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 
-test("a new server says how to publish a first workflow, and that works", async ({ page, ownServer }) => {
+test("a new server leads to a first workflow, and lists its result", async ({ page, ownServer }) => {
   const server = await ownServer();
   const api = new Api(server);
   await api.call("POST", "/people", { name: "ed", role: "editor", password });
@@ -12,11 +12,17 @@ test("a new server says how to publish a first workflow, and that works", async 
   await page.goto(server.url);
   await expect(page.getByText("Nothing has run yet")).toBeVisible();
   await page.getByRole("link", { name: "Go to the workflows" }).click();
-  await expect(page.getByText("looptrail publish hello.yaml")).toBeVisible();
+  await expect(page.getByText("No workflows yet")).toBeVisible();
   await expectAccessible(page);
+  await page.getByRole("link", { name: "Make the first one" }).click();
+  await button(page, "Start blank").click();
+  await page.getByRole("dialog").getByLabel("Title").fill("Say hello");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/workflows\/say-hello\/edit/);
+  await page.getByRole("link", { name: "Workflows" }).click();
 
-  await api.publish(await page.locator("pre").first().innerText(), "hello");
-  const id = (await api.ended(await api.start("hello"))).id;
+  await api.publish("title: Say hello\nsteps: [{id: greet, type: set}]", "say-hello");
+  const id = (await api.ended(await api.start("say-hello"))).id;
   await expect(page.getByRole("listitem").filter({ hasText: "Say hello" })).toContainText("Published");
   const result = page.getByRole("link", { name: /^Succeeded/ });
   await expect(result).toBeVisible();
