@@ -107,7 +107,7 @@ export function CreateDialog({ candidates, onClose }: { candidates: Candidate[];
                 />
               )}
             </Field>
-            <Needs needs={candidate.needs} />
+            <Needs candidate={candidate} />
           </fieldset>
         ))}
       </Form>

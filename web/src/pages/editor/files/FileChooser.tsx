@@ -5,6 +5,7 @@ import { CircleDashed, LoaderCircle, Upload } from "lucide-react";
 import { ApiError } from "../../../api/client";
 import { plural } from "../../../ui/format";
 import { Notice } from "../../../ui/States";
+import { titleOfStep } from "../titles";
 import { type Candidate, candidatesIn } from "./candidates";
 
 /** Takes a BPMN or YAML file, and hands on its workflows, or says why it cannot. */
@@ -51,17 +52,18 @@ export function FileChooser({ onRead }: { onRead: (candidates?: Candidate[]) => 
 }
 
 /** What a person must add to an imported process. */
-export function Needs({ needs }: Pick<Candidate, "needs">) {
+export function Needs({ candidate: { needs, definition } }: { candidate: Candidate }) {
   if (needs.length === 0) return null;
   return (
     <details className="import-needs" open={needs.length <= 6}>
       <summary>{plural(needs.length, "thing")} to fill in before publishing</summary>
       <ul>
-        {needs.map(({ element, name, message }) => (
-          <li key={`${element} ${message}`}>
+        {needs.map(({ step, line, message }) => (
+          <li key={`${line} ${message}`}>
             <CircleDashed />
             <span>
-              <strong>{name || element}:</strong> {message}
+              {step && <strong>{titleOfStep(definition, step)}: </strong>}
+{message}
             </span>
           </li>
         ))}

@@ -47,7 +47,7 @@ export function ReplaceDialog({ name, onReplace, onClose }: ReplaceDialogProps) 
               </select>
             )}
           </Field>
-          <Needs needs={chosen.needs} />
+          <Needs candidate={chosen} />
         </Form>
       )}
     </Dialog>

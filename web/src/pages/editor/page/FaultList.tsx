@@ -1,7 +1,7 @@
 import { ChevronDown, CircleAlert, CircleCheck, CircleDashed, CloudOff, ListTodo } from "lucide-react";
 import type { Schemas } from "../../../api/client";
 import { plural } from "../../../ui/format";
-import { stepsOf } from "../source";
+import { titleOfStep } from "../titles";
 
 type Fault = Schemas["Fault"];
 
@@ -34,7 +34,6 @@ export function FaultList({ text, faults, unchecked, onChoose }: FaultListProps)
     todos > 0 && `${plural(todos, "thing")} to fill in`,
     others > 0 && `${plural(others, "fault")} to mend`,
   ];
-  const titles = new Map(stepsOf(text).map(({ id, title }) => [id, title]));
   return (
     <section className="editor-faults" aria-label="Faults">
       <details open>
@@ -54,7 +53,7 @@ export function FaultList({ text, faults, unchecked, onChoose }: FaultListProps)
               >
                 {isTodo(fault) ? <CircleDashed /> : <CircleAlert />}
                 <span>
-                  {fault.step && <strong>{titles.get(fault.step) || fault.step}: </strong>}
+                  {fault.step && <strong>{titleOfStep(text, fault.step)}: </strong>}
                   {fault.message.slice(isTodo(fault) ? todoMark.length : 0)}
                 </span>
                 <span className="muted">Line {fault.line}</span>
