@@ -139,7 +139,7 @@ func check(ctx context.Context, path string) error {
 	}
 	defer d.close()
 	var verdict string
-	const query = `SELECT iif(EXISTS (SELECT 1 FROM sqlite_schema), quick_check, 'it is empty') FROM pragma_quick_check(1)`
+	const query = `SELECT iif(EXISTS (SELECT 1 FROM sqlite_schema), quick_check, 'it is empty') FROM pragma_quick_check`
 	if err := d.QueryRowContext(ctx, query).Scan(&verdict); err != nil || verdict == "ok" {
 		return err
 	}
