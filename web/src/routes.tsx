@@ -98,9 +98,14 @@ const executions = createRoute({
 const history = createRoute({
   getParentRoute,
   path: "/executions/$id",
-  beforeLoad: needs("operator"),
   validateSearch: historySearch,
   component: lazyRouteComponent(() => import("./pages/history/HistoryPage"), "HistoryPage"),
+});
+
+const shared = createRoute({
+  getParentRoute,
+  path: "/shared",
+  component: lazyRouteComponent(() => import("./pages/sharing/SharedPage"), "SharedPage"),
 });
 
 const inbox = createRoute({
@@ -198,6 +203,7 @@ export const routeTree = root.addChildren([
     events,
     executions,
     history,
+    shared,
     inbox,
     task,
     forms,

@@ -1,6 +1,6 @@
 import "./shell.css";
 import { Link, Outlet, useLocation } from "@tanstack/react-router";
-import { Activity, CircleUserRound, ClipboardList, Folder, Inbox, Plug, ScrollText, Users, Workflow } from "lucide-react";
+import { Activity, CircleUserRound, ClipboardList, Folder, Inbox, Plug, ScrollText, Share2, Users, Workflow } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { covers, useMe } from "../api/me";
 import { HoldBanner } from "../pages/deliveries/HoldBanner";
@@ -11,6 +11,7 @@ const sections = [
   { to: "/workflows", label: "Workflows", Icon: Workflow, needs: "operator" },
   { to: "/inbox", label: "Inbox", Icon: Inbox, needs: "participant" },
   { to: "/forms", label: "Forms", Icon: ClipboardList, needs: "participant" },
+  { to: "/shared", label: "Shared with me", Icon: Share2, needs: "participant" },
   { to: "/files", label: "Files", Icon: Folder, needs: "operator" },
   { to: "/connections", label: "Connections", Icon: Plug, needs: "editor" },
   { to: "/people", label: "People", Icon: Users, needs: "admin" },
@@ -41,6 +42,7 @@ export function Shell() {
         <nav aria-label="Main">
           {sections
             .filter(({ needs }) => covers(me.role, needs))
+            .filter(({ to }) => to !== "/shared" || me.role !== "admin") // who sees every execution anyway
             .map(({ to, label, Icon }) => (
               <Link key={to} to={to} activeOptions={{ includeSearch: false }}>
                 <Icon /> {label}

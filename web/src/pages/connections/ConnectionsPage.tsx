@@ -1,5 +1,5 @@
 import "./connections.css";
-import { KeyRound, Mail, Plug, Plus } from "lucide-react";
+import { KeyRound, Mail, Plug, Plus, Share2 } from "lucide-react";
 import { useState } from "react";
 import { api } from "../../api/client";
 import { useMe } from "../../api/me";
@@ -8,6 +8,7 @@ import { Button } from "../../ui/Button";
 import { ListCard } from "../../ui/ListCard";
 import { PageHeader } from "../../ui/PageHeader";
 import { Empty } from "../../ui/States";
+import { ShareConnectionDialog } from "../sharing/ShareButtons";
 import { ConnectionDialog } from "./ConnectionDialog";
 import { type Connection, connectionsKey, kinds, limitsOf } from "./kinds";
 
@@ -16,8 +17,8 @@ export function ConnectionsPage() {
   const list = useLiveList(connectionsKey, (query, signal) => api.get("/connections", { query, signal }));
   const [opened, setOpened] = useState<Connection | "new">();
   const empty = (
-    <Empty icon={Plug} title="No connections yet">
-      {mayChange ? "Add" : "An administrator can add"} one for each API, mail server, Slack workspace or AI model that
+    <Empty icon={Plug} title={mayChange ? "No connections yet" : "No connection is shared with you"}>
+      {mayChange ? "Add" : "An administrator can add and share"} one for each API, mail server, Slack workspace or AI model that
       your workflows use.
     </Empty>
   );
@@ -33,7 +34,7 @@ export function ConnectionsPage() {
           )
         }
       >
-        The services that steps call, with their credentials and limits. A step names one as <code>connection</code>.
+        The services that steps call, with their credentials and limits. A step names one as <code>connection</code>.{mayChange && " Only administrators can use one until you share it."}
       </PageHeader>
       <ListCard list={list} of="connections" empty={empty}>
         {(connections) => (
@@ -43,6 +44,7 @@ export function ConnectionsPage() {
                 <th>Name</th>
                 <th>Service</th>
                 <th className="wide-only">Limits</th>
+                {mayChange && <th className="connections-share"><span className="visually-hidden">Sharing</span></th>}
               </tr>
             </thead>
             <tbody>
@@ -61,6 +63,7 @@ export function ConnectionsPage() {
 }
 
 function Row({ of: connection, onOpen }: { of: Connection; onOpen?: (connection: Connection) => void }) {
+  const [sharing, setSharing] = useState(false);
   return (
     <tr>
       <td>
@@ -90,6 +93,14 @@ function Row({ of: connection, onOpen }: { of: Connection; onOpen?: (connection:
         <div className="muted small">{kinds[connection.kind].label}</div>
       </td>
       <td className="wide-only">{limitsOf(connection) || <span className="muted">None</span>}</td>
+      {onOpen && (
+        <td className="connections-share">
+          <Button small icon={Share2} aria-label={`Share ${connection.name}`} onClick={() => setSharing(true)}>
+            <span className="wide-only">Share</span>
+          </Button>
+          {sharing && <ShareConnectionDialog name={connection.name} onClose={() => setSharing(false)} />}
+        </td>
+      )}
     </tr>
   );
 }

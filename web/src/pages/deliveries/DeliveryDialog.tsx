@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api } from "../../api/client";
+import { useMay } from "../../api/may";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { JsonView } from "../../ui/JsonView";
@@ -52,6 +53,7 @@ function toExecution(id: string) {
 
 function Details({ delivery }: { delivery: Delivery }) {
   const { when, reads, version, givenID, trigger } = delivery;
+  const may = useMay(delivery.workflow);
   return (
     <>
       <dl className="facts">
@@ -72,7 +74,7 @@ function Details({ delivery }: { delivery: Delivery }) {
           <JsonView value={trigger} />
         </section>
       )}
-      {delivery.verdict === "held" && <Settle delivery={delivery} />}
+      {delivery.verdict === "held" && may("run") && <Settle delivery={delivery} />}
     </>
   );
 }

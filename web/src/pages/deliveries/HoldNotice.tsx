@@ -1,5 +1,6 @@
 import { CirclePause } from "lucide-react";
 import { useState } from "react";
+import { useMay } from "../../api/may";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
@@ -17,7 +18,7 @@ export function HoldNotice({ hold }: { hold: Hold }) {
   const [asked, setAsked] = useState<Settling>();
   const close = () => setAsked(undefined);
   const settling = useSettling(hold.workflow);
-  const actions = (
+  const actions = useMay(hold.workflow)("run") && (
     <div className="row">
       <Button variant="danger" onClick={() => setAsked("discard")}>
         Discard all

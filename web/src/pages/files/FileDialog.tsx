@@ -4,6 +4,7 @@ import { Download, Pencil } from "lucide-react";
 import { useState } from "react";
 import { api } from "../../api/client";
 import { isJsonObject } from "../../api/json";
+import { useMay } from "../../api/may";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
@@ -39,6 +40,7 @@ export function FileDialog({ id, onClose }: { id: string; onClose: () => void })
 
 function Facts({ file, onEdit }: { file: StoredFile; onEdit: () => void }) {
   const tagged = isJsonObject(file.metadata) && Object.keys(file.metadata).length > 0;
+  const may = useMay(file.workflow);
   return (
     <>
       <dl className="facts">
@@ -59,6 +61,8 @@ function Facts({ file, onEdit }: { file: StoredFile; onEdit: () => void }) {
             (file.uploadedBy ?? "a visitor to a form")
           )}
         </dd>
+        <dt>Open to</dt>
+        <dd>{file.workflow ? `Those who can view ${file.workflow}` : "Every operator, and every workflow"}</dd>
         <dt>Metadata</dt>
         <dd>{tagged ? <JsonView value={file.metadata} /> : "None"}</dd>
         <dt>ID</dt>
@@ -71,9 +75,9 @@ function Facts({ file, onEdit }: { file: StoredFile; onEdit: () => void }) {
         </dd>
       </dl>
       <div className="actions">
-        <Button icon={Pencil} onClick={onEdit}>
+        {(!file.workflow || may("run")) && <Button icon={Pencil} onClick={onEdit}>
           Edit
-        </Button>
+        </Button>}
         <a className="button primary" href={downloadUrl(file.id)} download>
           <Download /> Download
         </a>

@@ -2,6 +2,7 @@ import { Link } from "@tanstack/react-router";
 import { Download, FileIcon, Folder, FolderInput, Play, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { isJsonObject } from "../../api/json";
+import { useMayAll } from "../../api/may";
 import { covers, useMe } from "../../api/me";
 import { Button } from "../../ui/Button";
 import { downloadUrl } from "../../ui/fields/FileLink";
@@ -97,6 +98,8 @@ const dialogs = { start: StartOnFilesDialog, move: MoveDialog, delete: DeleteDia
 function Actions({ folder, selected }: { folder: string; selected: StoredFile[] }) {
   // A dialog keeps the files that it opened with, though the list moves on.
   const [open, setOpen] = useState<{ kind: keyof typeof dialogs; files: StoredFile[] }>();
+  const may = useMayAll(selected.flatMap(({ workflow }) => workflow ?? []));
+  const edits = covers(useMe().role, "editor");
   const Opened = open && dialogs[open.kind];
   const opening = (kind: keyof typeof dialogs) => ({
     small: true,
@@ -108,10 +111,10 @@ function Actions({ folder, selected }: { folder: string; selected: StoredFile[] 
       <Button icon={Play} {...opening("start")}>
         Start a workflow
       </Button>
-      <Button icon={FolderInput} {...opening("move")}>
+      {may("run") && <Button icon={FolderInput} {...opening("move")}>
         Move
-      </Button>
-      {covers(useMe().role, "editor") && (
+      </Button>}
+      {edits && may("edit") && (
         <Button variant="danger" icon={Trash2} {...opening("delete")}>
           Delete
         </Button>

@@ -64,7 +64,9 @@ export function FilesPage() {
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the Upload button does what dropping does
     <div className="page files-page" onDragOver={drop} onDrop={drop}>
-      <PageHeader title="Files" actions={actions} />
+      <PageHeader title="Files" actions={actions}>
+        What you upload here is open to every operator and workflow. A workflow’s own files are shared as it is.
+      </PageHeader>
       <div className="files-place">
         <Breadcrumbs folder={folder} />
         <SettlingInput

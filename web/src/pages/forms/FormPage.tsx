@@ -4,7 +4,6 @@ import { Link, Navigate, useParams } from "@tanstack/react-router";
 import { CircleCheck, SearchX } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import { actOnlyAs, api, apiUrl, hasStatus, type Schemas } from "../../api/client";
-import { covers } from "../../api/me";
 import { Button } from "../../ui/Button";
 import { FormFields, useFormCheck } from "../../ui/fields/FormFields";
 import type { Typed } from "../../ui/fields/values";
@@ -33,7 +32,7 @@ export function FormPage() {
     <Entry title="Form">
       {hasStatus(error, 404) ? (
         <Empty icon={SearchX} title="There is no such form" heading="h1">
-          It may have been closed. Check the address, or ask whoever sent you the link.
+          It may have been closed, or not be shared with you. Check the address, or ask whoever sent you the link.
         </Empty>
       ) : error ? (
         <Failed title="The form could not be loaded" heading="h1" error={error} onRetry={refetch} />
@@ -57,7 +56,7 @@ function FormView({ form }: { form: Form }) {
       <Button autoFocus onClick={() => setReceipt(undefined)}>
         Fill in another
       </Button>
-      {receipt?.id && visitor && covers(visitor.role, "operator") && (
+      {receipt?.id && (
         <Link to="/executions/$id" params={{ id: receipt.id }} className="button">
           See its execution
         </Link>

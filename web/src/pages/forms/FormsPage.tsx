@@ -12,7 +12,7 @@ export function FormsPage() {
   const list = useLiveList(["forms", "list"], (_, signal) => api.get("/forms", { signal }));
   const empty = (
     <Empty icon={ClipboardList} title="No forms yet">
-      A workflow that starts with a form appears here once it is published.
+      A workflow that starts with a form appears here once it is published, and shared with you.
     </Empty>
   );
   return (

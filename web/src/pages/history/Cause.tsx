@@ -8,20 +8,20 @@ const triggers: Record<string, string> = {
   schedule: "its schedule",
 };
 
-/** What started an execution of a workflow, with links to the delivery and to the execution that lay behind it. */
-export function Cause({ cause, workflow }: { cause: Schemas["Cause"]; workflow: string }) {
+/** What started an execution, with links to the execution behind it and, if its workflow is given, to the delivery. */
+export function Cause({ cause, workflow }: { cause: Schemas["Cause"]; workflow?: string }) {
   const { kind, delivery, execution, flowID, step, chain } = cause;
   const earlier = execution && (
     <Link to="/executions/$id" params={{ id: execution }} search={{ flow: flowID ? [flowID] : undefined, step }}>
       {chain?.at(-1) ?? "another execution"}
     </Link>
   );
-  if (kind === "call") return <>Called by {earlier}</>;
+  if (kind === "call") return <>Called by {earlier || "a workflow that is not shared with you"}</>;
   const trigger = triggers[kind] ?? kind;
   return (
     <>
       Triggered by{" "}
-      {delivery ? (
+      {delivery && workflow ? (
         <Link to="/workflows/$name/deliveries" params={{ name: workflow }} search={{ delivery }}>
           {trigger}
         </Link>

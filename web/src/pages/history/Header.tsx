@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { ArrowLeft, Ban, Download, ExternalLink } from "lucide-react";
+import { ArrowLeft, Ban, Download, ExternalLink, Eye, Pencil } from "lucide-react";
 import { useState } from "react";
 import { api, apiUrl } from "../../api/client";
 import { Button } from "../../ui/Button";
@@ -9,7 +9,9 @@ import { Dialog } from "../../ui/Dialog";
 import { PageHeader } from "../../ui/PageHeader";
 import { Notice } from "../../ui/States";
 import { StatusBadge } from "../../ui/Status";
+import { isTest, TestMark } from "../../ui/TestMark";
 import { Duration, Time } from "../../ui/Time";
+import { ShareExecutionButton } from "../sharing/ShareButtons";
 import { Attempts } from "./Attempts";
 import { Cause } from "./Cause";
 import { hasEnded, type Overview } from "./model";
@@ -17,7 +19,9 @@ import { overviewQuery } from "./queries";
 import { mayRetry, RetryButton } from "./RetryDialog";
 
 export function Header({ overview, workflowTitle }: { overview: Overview; workflowTitle?: string }) {
-  const { execution, cancelling, temporalWeb } = overview;
+  const { execution, cancelling, temporalWeb, may } = overview;
+  const views = may.includes("view");
+  const runs = may.includes("run");
   const [asking, setAsking] = useState(false);
   const workflow = workflowTitle || execution.workflow;
   const ended = hasEnded(execution.status);
@@ -26,13 +30,19 @@ export function Header({ overview, workflowTitle }: { overview: Overview; workfl
       <PageHeader
         title={execution.title || workflow}
         back={
-          <Link to="/executions" activeOptions={{ exact: true }}>
-            <ArrowLeft /> Executions
+          <Link to={views ? "/executions" : "/shared"} activeOptions={{ exact: true }}>
+            <ArrowLeft /> {views ? "Executions" : "Shared with me"}
           </Link>
         }
         badge={
           <span role="status" className="row">
             <StatusBadge status={execution.status} />
+            {isTest(execution) && <TestMark />}
+            {!views && (
+              <span className="badge">
+                <Eye /> Read-only
+              </span>
+            )}
           </span>
         }
         actions={
@@ -45,8 +55,14 @@ export function Header({ overview, workflowTitle }: { overview: Overview; workfl
             <a className="button" href={apiUrl("/executions/{id}/log", { path: { id: execution.id } })} download>
               <Download /> Download the log
             </a>
-            {mayRetry(execution) && <RetryButton execution={execution} />}
-            {!ended && (
+            {runs && <ShareExecutionButton id={execution.id} />}
+            {isTest(execution) && may.includes("edit") && (
+              <Link to="/workflows/$name/edit" params={{ name: execution.workflow }} className="button">
+                <Pencil /> Back to the editor
+              </Link>
+            )}
+            {runs && mayRetry(execution) && <RetryButton execution={execution} />}
+            {runs && !ended && (
               <Button variant="danger" icon={Ban} busy={cancelling} onClick={() => setAsking(true)}>
                 {cancelling ? "Cancelling…" : "Cancel"}
               </Button>
@@ -56,10 +72,14 @@ export function Header({ overview, workflowTitle }: { overview: Overview; workfl
       >
         <ul className="history-facts">
           <li>
-            <Link to="/workflows/$name" params={{ name: execution.workflow }}>
-              {workflow}
-            </Link>
-            , version {execution.version}
+            {views ? (
+              <Link to="/workflows/$name" params={{ name: execution.workflow }}>
+                {workflow}
+              </Link>
+            ) : (
+              workflow
+            )}
+            {isTest(execution) ? ", a test of the draft" : `, version ${execution.version}`}
             {execution.attempt > 1 && `, attempt ${execution.attempt}`}
           </li>
           <li>
@@ -68,7 +88,7 @@ export function Header({ overview, workflowTitle }: { overview: Overview; workfl
           </li>
           {execution.cause && (
             <li>
-              <Cause cause={execution.cause} workflow={execution.workflow} />
+              <Cause cause={execution.cause} workflow={views ? execution.workflow : undefined} />
             </li>
           )}
           <li>

@@ -4,6 +4,7 @@ import { Link, useParams } from "@tanstack/react-router";
 import { Radio, SearchX } from "lucide-react";
 import { useMemo } from "react";
 import { hasStatus } from "../../api/client";
+import { covers, useMe } from "../../api/me";
 import { usePageTitle } from "../../ui/PageHeader";
 import { Empty, Failed, Loading } from "../../ui/States";
 import { CompareDialog } from "./compare/CompareDialog";
@@ -23,15 +24,16 @@ import { useSelection } from "./useSelection";
 export function HistoryPage() {
   const { id } = useParams({ from: "/shell/executions/$id" });
   const overview = useQuery(overviewQuery(id));
-  if (overview.data) return <Execution key={id} overview={overview.data} fault={overview.error} />;
+  if (overview.data && !hasStatus(overview.error, 404)) return <Execution key={id} overview={overview.data} fault={overview.error} />;
   return <Absent error={overview.error} onRetry={overview.refetch} />;
 }
 
 function Absent({ error, onRetry }: { error: Error | null; onRetry: () => void }) {
   usePageTitle("Execution");
+  const operates = covers(useMe().role, "operator");
   const list = (
-    <Link to="/executions" className="button">
-      See all executions
+    <Link to={operates ? "/executions" : "/shared"} className="button">
+      {operates ? "See all executions" : "See what is shared with you"}
     </Link>
   );
   return (
@@ -40,7 +42,7 @@ function Absent({ error, onRetry }: { error: Error | null; onRetry: () => void }
         <Loading label="Loading the execution" />
       ) : hasStatus(error, 404) ? (
         <Empty icon={SearchX} heading="h1" title="There is no such execution" action={list}>
-          Check the address for a slip.
+          It may have been deleted, or not be shared with you. Check the address for a slip.
         </Empty>
       ) : (
         <Failed heading="h1" title="The execution could not be loaded" error={error} onRetry={onRetry} />

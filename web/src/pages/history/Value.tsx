@@ -1,13 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { ChevronLeft, ChevronRight, Download, Paperclip, UnfoldVertical } from "lucide-react";
-import { useMemo, useState } from "react";
+import { use, useMemo, useState } from "react";
 import { parseJson } from "../../api/json";
 import { Button } from "../../ui/Button";
 import { CopyButton } from "../../ui/CopyButton";
+import { downloadUrl } from "../../ui/fields/FileLink";
 import { formatBytes, formatCount } from "../../ui/format";
 import { JsonView } from "../../ui/JsonView";
 import { Notice } from "../../ui/States";
+import { HistoryContext } from "./context";
 import { filesIn } from "./files";
 import type { Preview } from "./model";
 import { valueQuery } from "./queries";
@@ -79,14 +81,22 @@ const filesAtOnce = 12;
 function FileLinks({ value }: { value: unknown }) {
   const files = useMemo(() => filesIn(value), [value]);
   const [shown, setShown] = useState(filesAtOnce);
+  const history = use(HistoryContext);
+  // Whoever was shown only this execution does not find its files on the files page.
+  const shared = history && !history.overview.may.includes("view") ? history.id : undefined;
   if (files.length === 0) return null;
   return (
     <ul className="value-files" aria-label="Files">
       {files.slice(0, shown).map(({ id, name }) => (
         <li key={id}>
+          {shared ? (
+            <a href={downloadUrl(id, undefined, shared)} download className="button small">
+              <Download /> <span className="truncate">{name}</span>
+            </a>
+          ) : (
           <Link to="/files" search={{ file: id }} className="button small">
             <Paperclip /> <span className="truncate">{name}</span>
-          </Link>
+          </Link>)}
         </li>
       ))}
       {files.length > shown && (

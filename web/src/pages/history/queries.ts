@@ -30,11 +30,10 @@ export function pathQuery(id: string, flow: string[]) {
   });
 }
 
-export function diagramQuery({ workflow: name, version }: Schemas["Execution"]) {
+export function diagramQuery({ id, workflow, version }: Schemas["Execution"]) {
   return queryOptions({
-    queryKey: ["diagram", name, version],
-    queryFn: ({ signal }) =>
-      api.get("/workflows/{name}/versions/{version}/diagram", { path: { name, version }, signal }),
+    queryKey: ["diagram", workflow, version],
+    queryFn: ({ signal }) => api.get("/executions/{id}/diagram", { path: { id }, signal }),
     staleTime: Number.POSITIVE_INFINITY,
   });
 }

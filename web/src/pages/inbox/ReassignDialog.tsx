@@ -3,6 +3,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { X } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import { api, hasStatus, type Schemas } from "../../api/client";
+import { useMay } from "../../api/may";
 import { covers, useMe } from "../../api/me";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
@@ -13,7 +14,7 @@ import { taskQuery, useTaskChange } from "./queries";
 import { namesOf, type Task } from "./wording";
 
 export function ReassignDialog({ task, onClose }: { task: Task; onClose: () => void }) {
-  const me = useMe();
+  const may = useMay(task.workflow);
   const client = useQueryClient();
   const navigate = useNavigate();
   const [assignees, setAssignees] = useState<string[]>([]);
@@ -26,7 +27,7 @@ export function ReassignDialog({ task, onClose }: { task: Task; onClose: () => v
     setAssignees(assignees.includes(name) ? assignees.filter((other) => other !== name) : [...assignees, name]);
 
   async function leave(changed: Task) {
-    if (changed.mayAnswer.allowed || covers(me.role, "operator")) return onClose();
+    if (changed.mayAnswer.allowed || may("view")) return onClose();
     const handedOn = `“${changed.title}” is now for ${namesOf(changed.assignees, "or")}.`;
     await navigate({ to: "/inbox", state: { handedOn }, replace: true });
     client.removeQueries({ queryKey: taskQuery(task.id).queryKey });

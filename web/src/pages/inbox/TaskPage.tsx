@@ -3,7 +3,7 @@ import { Link, useParams } from "@tanstack/react-router";
 import { Activity, ArrowLeft, Forward, Lock, SearchX } from "lucide-react";
 import { useState } from "react";
 import { hasStatus, type Schemas } from "../../api/client";
-import { covers, useMe } from "../../api/me";
+import { useMay } from "../../api/may";
 import { Button } from "../../ui/Button";
 import { Stale } from "../../ui/ListCard";
 import { PageHeader } from "../../ui/PageHeader";
@@ -113,7 +113,7 @@ function About({ task }: { task: Task }) {
             Reassign
           </Button>
         )}
-        {covers(useMe().role, "operator") && (
+        {useMay(task.workflow)("view") && (
           <Link
             to="/executions/$id"
             params={{ id: task.execution }}

@@ -2,7 +2,7 @@ import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Eye, EyeOff } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "../../api/client";
-import { covers, useMe } from "../../api/me";
+import { useMay } from "../../api/may";
 import { Button } from "../../ui/Button";
 import { CopyButton } from "../../ui/CopyButton";
 import { Dialog } from "../../ui/Dialog";
@@ -35,7 +35,7 @@ const secretKey = (name: string) => ["workflows", "secret", name];
 const hidden = "••••••••••••••••";
 
 export function WebhookFacts({ name, url, webhook }: { name: string; url: string; webhook: Webhook }) {
-  const edits = covers(useMe().role, "editor");
+  const edits = useMay(name)("edit");
   const guarded = webhook.auth !== "none";
   const [shown, show] = useState(false);
   const [replacing, setReplacing] = useState(false);
@@ -73,7 +73,7 @@ export function WebhookFacts({ name, url, webhook }: { name: string; url: string
     </>
   );
   function secretWords() {
-    if (!edits) return <span className="muted">Only editors can see it</span>;
+    if (!edits) return <span className="muted">Only those who can edit the workflow see it</span>;
     if (error) return <span className="field-error">{error.message}</span>;
     if (awaitsPaste) return "Stripe’s calls are refused until you paste its signing secret, which starts with whsec_.";
     return <code>{shown ? secret : hidden}</code>;

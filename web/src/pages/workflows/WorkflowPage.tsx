@@ -1,9 +1,9 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
-import { Activity, ArrowLeft, Play, SearchX, Upload } from "lucide-react";
+import { Activity, ArrowLeft, Pencil, Play, SearchX, Upload } from "lucide-react";
 import { useState } from "react";
 import { api, hasStatus, type Schemas } from "../../api/client";
-import { covers, useMe } from "../../api/me";
+import { useMay } from "../../api/may";
 import { useLiveList } from "../../api/pages";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
@@ -13,6 +13,9 @@ import { ListCard, Stale } from "../../ui/ListCard";
 import { PageHeader } from "../../ui/PageHeader";
 import { Empty, Failed, Loading, Notice } from "../../ui/States";
 import { ExecutionTable } from "../executions/ExecutionTable";
+import { ShareWorkflowButton } from "../sharing/ShareButtons";
+import { ExportButton } from "./ExportButton";
+import { ifMatch, workflowQuery } from "./queries";
 import { RetryFailedDialog } from "./RetryFailedDialog";
 import { Standing } from "./Standing";
 import { StartDialog } from "./StartDialog";
@@ -30,18 +33,17 @@ const back = (
 export function WorkflowPage() {
   const { name } = useParams({ from: "/shell/workflows/$name" });
   const { data, error, refetch } = useQuery({
-    queryKey: ["workflows", "one", name],
-    queryFn: ({ signal }) => api.get("/workflows/{name}", { path: { name }, signal }),
+    ...workflowQuery(name),
     refetchInterval: ({ state }) => state.data && 10_000,
   });
-  if (data) return <WorkflowView key={name} workflow={data} staleFor={error} />;
+  if (data && !hasStatus(error, 404)) return <WorkflowView key={name} workflow={data} staleFor={error} />;
   return (
     <div className="page">
       <PageHeader title={name} back={back} />
       <div className="card">
         {hasStatus(error, 404) ? (
           <Empty icon={SearchX} title="There is no such workflow">
-            Check the address for a slip.
+            Check the address for a slip, or ask its owner to share it with you.
           </Empty>
         ) : error ? (
           <Failed title="The workflow could not be loaded" error={error} onRetry={refetch} />
@@ -54,25 +56,33 @@ export function WorkflowPage() {
 }
 
 /** Publishes or unpublishes, and is pending until the page shows the result. */
-function usePublishing(name: string, verb: "publish" | "unpublish") {
+function usePublishing(name: string, verb: "publish" | "unpublish", headers?: Record<string, string>) {
   const client = useQueryClient();
   return useMutation({
-    mutationFn: () => api.post(`/workflows/{name}/${verb}`, { path: { name } }),
+    mutationFn: () => api.post(`/workflows/{name}/${verb}`, { path: { name }, headers }),
     onSettled: () => client.invalidateQueries({ queryKey: ["workflows"] }),
   });
 }
 
 function WorkflowView({ workflow, staleFor }: { workflow: Workflow; staleFor: Error | null }) {
   const { name, title, version, published, changed, faults } = workflow;
-  const edits = covers(useMe().role, "editor");
+  const may = useMay(name);
+  const edits = may("edit");
   const [dialog, setDialog] = useState<"start" | "unpublish" | "retry">();
   const close = () => setDialog(undefined);
-  const publish = usePublishing(name, "publish");
+  const publish = usePublishing(name, "publish", ifMatch(workflow.revision));
 
   const actions = (
     <>
-      {version > 0 && <Button onClick={() => setDialog("retry")}>Retry failed</Button>}
+      <ShareWorkflowButton workflow={workflow} />
+      <ExportButton workflow={workflow} />
+      {may("run") && version > 0 && <Button onClick={() => setDialog("retry")}>Retry failed</Button>}
       {edits && published && <Button onClick={() => setDialog("unpublish")}>Unpublish</Button>}
+      {edits && (
+        <Link to="/workflows/$name/edit" params={{ name }} className="button">
+          <Pencil /> Edit
+        </Link>
+      )}
       {edits && (changed || !published) && faults.length === 0 && (
         <Button
           variant={published ? undefined : "primary"}
@@ -83,7 +93,7 @@ function WorkflowView({ workflow, staleFor }: { workflow: Workflow; staleFor: Er
           {changed ? "Publish the draft" : "Publish again"}
         </Button>
       )}
-      {published && (
+      {may("run") && published && (
         <Button variant="primary" icon={Play} onClick={() => setDialog("start")}>
           Start
         </Button>

@@ -1,9 +1,9 @@
 import { apiUrl } from "../../api/client";
 import { isJsonObject } from "../../api/json";
 
-/** A participant needs to name the task that lets them see the file. */
-export function downloadUrl(id: string, task?: string): string {
-  return apiUrl("/files/{id}/content", { path: { id }, query: { task } });
+/** A participant needs to name the task, or the shared execution, that lets them see the file. */
+export function downloadUrl(id: string, task?: string, execution?: string): string {
+  return apiUrl("/files/{id}/content", { path: { id }, query: { task, execution } });
 }
 
 /** What a file field holds in a task's answer, as links. */

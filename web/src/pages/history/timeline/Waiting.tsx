@@ -11,14 +11,19 @@ import { waitsFor } from "./wording";
 
 const either = new Intl.ListFormat("en", { type: "disjunction" });
 
-/** Who may answer a task now. The step's input would not know of a reassignment or an escalation. */
-function Assignees({ task }: { task: string }) {
+/** It gives nothing to someone who was shown only this execution, unless the task is theirs. */
+function useTask(task: string) {
   const { id, pace } = useHistory();
-  const { data } = useQuery({
+  return useQuery({
     queryKey: [...historyKey(id), "task", task],
     queryFn: ({ signal }) => api.get("/tasks/{id}", { path: { id: task }, signal }),
     refetchInterval: pace && 10_000,
-  });
+  }).data;
+}
+
+/** Who may answer a task now. The step's input would not know of a reassignment or an escalation. */
+function Assignees({ task }: { task: string }) {
+  const data = useTask(task);
   if (!data) return "a person";
   const { needed, given } = data.approvals;
   const who = data.assignees.length > 0 ? either.format(data.assignees) : "an administrator";
@@ -26,6 +31,7 @@ function Assignees({ task }: { task: string }) {
 }
 
 export function TaskLink({ task }: { task: string }) {
+  if (!useTask(task)) return null;
   return (
     <Link to="/inbox/$task" params={{ task }} className="button small">
       Open the task

@@ -1,0 +1,20 @@
+import type { Schemas } from "../../api/client";
+
+export type Grant = Schemas["Grant"];
+export type Given = Grant["level"];
+export type Change = Schemas["SharingChange"];
+export type Named = Schemas["DirectoryEntry"];
+
+export const levelNames: Record<Given | "none", string> = {
+  none: "No access",
+  submit: "Can fill in the form",
+  view: "Can view",
+  run: "Can run",
+  edit: "Can edit",
+  use: "Can use",
+};
+
+/** What tells a person or a group from others of the same display name. */
+export function notesOn({ name, displayName, kind, disabled }: Named): string {
+  return [displayName !== name && name, kind === "group" && "Group", disabled && "Disabled"].filter(Boolean).join(" · ");
+}
