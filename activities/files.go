@@ -22,7 +22,8 @@ func reading(outcome.Call) outcome.Mode { return outcome.Read }
 func changing(outcome.Call) outcome.Mode { return outcome.Change }
 
 const (
-	codeFileMissing = "file_missing"
+	codeFileMissing   = "file_missing"
+	codeFileForbidden = "file_forbidden"
 	// codeFileUnfit is for a name, a folder or metadata that no file can have, and for content that cannot be read as asked.
 	codeFileUnfit = "file_unfit"
 )
@@ -33,6 +34,8 @@ func fileFailure(param string, err error) (outcome.Result, error) {
 	switch {
 	case unfit:
 		return failure(codeFileUnfit, "%s: %v", param, err), nil
+	case errors.Is(err, files.ErrForbidden):
+		return failure(codeFileForbidden, "%s: %v; ask its owner to share it with whoever publishes this one, or change a copy", param, err), nil
 	case errors.Is(err, files.ErrTooLarge):
 		return failure(flow.CodeLimit, "%s: %v", param, err), nil
 	case errors.Is(err, files.ErrMissing):

@@ -70,6 +70,7 @@ type Registry struct {
 	connections *connections.Store
 	links       Links
 	client      *httpClient
+	rightsOf    func(workflow string, version int) sharing.Rights
 }
 
 // NewRegistry returns a Registry of every outcome in the Catalogue.
@@ -79,7 +80,7 @@ func NewRegistry(deps Deps) *Registry {
 	}
 	r := &Registry{
 		byType: map[string]*definition{}, tasks: deps.Tasks, files: deps.Files, connections: deps.Connections, links: deps.Links,
-		client: newHTTPClient(deps.Guard),
+		client: newHTTPClient(deps.Guard), rightsOf: deps.Rights,
 	}
 	for i := range definitions {
 		r.byType[definitions[i].spec.Type] = &definitions[i]
@@ -112,7 +113,7 @@ func (r *Registry) Run(ctx context.Context, call outcome.Call) (result outcome.R
 		}
 	}()
 
-	result, err = r.dispatch(ctx, call)
+	result, err = r.within(call).dispatch(ctx, call)
 	switch {
 	case err == nil:
 		return result, nil
@@ -123,6 +124,16 @@ func (r *Registry) Run(ctx context.Context, call outcome.Call) (result outcome.R
 	default:
 		return failure(codeInternal, "%s could not run: %v", call.Type, err), nil
 	}
+}
+
+// within gives the registry with only the files that a call's workflow may use, so that no outcome has to ask.
+func (r *Registry) within(call outcome.Call) *Registry {
+	if r.rightsOf == nil {
+		return r
+	}
+	narrowed := *r
+	narrowed.files = r.files.As(r.rightsOf(call.Workflow, call.Version))
+	return &narrowed
 }
 
 func (r *Registry) dispatch(ctx context.Context, call outcome.Call) (outcome.Result, error) {

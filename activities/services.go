@@ -28,6 +28,9 @@ func changesService(outcome.Call) outcome.Mode { return outcome.Change }
 
 // connectionFor finds a step's connection, which is of the kind smtp for email and for nothing else.
 func (r *Registry) connectionFor(ctx context.Context, call outcome.Call, name string) (*connections.Connection, error) {
+	if err := r.checkMayUse(ctx, call, name); err != nil {
+		return nil, err
+	}
 	c, err := r.connections.Find(ctx, name)
 	switch sendsMail := call.Type == "email"; {
 	case err != nil || sendsMail == (c.Kind == api.SMTP):
@@ -37,6 +40,24 @@ func (r *Registry) connectionFor(ctx context.Context, call outcome.Call, name st
 	default:
 		return nil, &connections.UnfitError{Reason: "the connection " + name + " is a mail server, which only email can use; name another"}
 	}
+}
+
+// checkMayUse says the same whether or not the connection exists.
+func (r *Registry) checkMayUse(ctx context.Context, call outcome.Call, name string) error {
+	if r.rightsOf == nil {
+		return nil
+	}
+	rights := r.rightsOf(call.Workflow, call.Version)
+	if may, err := rights.MayUse(ctx, name); err != nil || may {
+		return err
+	}
+	publisher, err := rights.Holder(ctx)
+	if err != nil {
+		return err
+	}
+	return &connections.UnfitError{Reason: fmt.Sprintf(
+		"there is no connection %.64q that %s, who published this version, may use; check the name, or ask an administrator to share it",
+		name, publisher.Name)}
 }
 
 // inTurn does work once the connection's rate and concurrency allow it, or else holds the step.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/people"
+	"github.com/looptrail/looptrail/workflows"
 )
 
 // anyone is what a route needs if it is open without signing in.
@@ -55,19 +56,21 @@ func bearerOf(c *gin.Context) string {
 	return strings.TrimLeft(token, " ")
 }
 
-// gate lets each call in by the role that its route declares.
+// gate lets each call in by the role that its route declares, and by how its workflow is shared.
 type gate struct {
 	token   digest
 	people  *people.Store
 	cookies cookies
 	origins *http.CrossOriginProtection
 	needs   map[string]api.Role // by method and Gin's path
+	rules   map[string]*rule    // likewise
+	engine  *workflows.Engine
 }
 
 func newGate(config Config) (*gate, error) {
 	g := &gate{
 		token: digestOf(config.Token), people: config.People, cookies: newCookies(config),
-		origins: http.NewCrossOriginProtection(), needs: map[string]api.Role{},
+		origins: http.NewCrossOriginProtection(), needs: map[string]api.Role{}, rules: map[string]*rule{}, engine: config.Engine,
 	}
 	// A proxy may have rewritten the Host header, by which an origin is otherwise judged.
 	return g, g.origins.AddTrustedOrigin(config.link(""))
@@ -80,14 +83,22 @@ var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 // declareOperation takes the role from the OpenAPI document, so what is published is what is enforced.
 func (g *gate) declareOperation(_ *huma.OpenAPI, op *huma.Operation) {
 	needs, _ := op.Extensions[roleExtension].(api.Role)
-	g.declare(op.Method, pathParameter.ReplaceAllString(op.Path, ":$1"), needs)
+	path := pathParameter.ReplaceAllString(op.Path, ":$1")
+	g.declare(op.Method, path, needs)
+	if r := ruleOf(op, needs); r != nil {
+		r.describe(op)
+		g.rules[op.Method+" "+path] = r
+	}
 }
 
-// checkDeclared keeps a server from starting with a route that names no role.
+// checkDeclared keeps a server from starting with a route that names no role, or lacks a rule of sharing.
 func (g *gate) checkDeclared(routes gin.RoutesInfo) error {
 	for _, r := range routes {
 		if needs := g.needs[r.Method+" "+r.Path]; needs != anyone && !api.Admin.Covers(needs) {
 			return fmt.Errorf("the route %s %s does not say which role it needs", r.Method, r.Path)
+		}
+		if g.rules[r.Method+" "+r.Path] == nil && (strings.Contains(r.Path, "/workflows/:") || strings.Contains(r.Path, "/executions/:")) {
+			return fmt.Errorf("the route %s %s is about a workflow or an execution, and no level of sharing follows from its path and role", r.Method, r.Path)
 		}
 	}
 	return nil
@@ -111,6 +122,11 @@ func (g *gate) admit(c *gin.Context) {
 	who, refusal := authorize(c, needs)
 	if refusal == nil && (who.bySession || changesSession) {
 		refusal = g.checkForgery(c.Request)
+	}
+	if r := g.rules[c.Request.Method+" "+c.FullPath()]; refusal == nil && r != nil {
+		if err := r.enforce(c, g.engine, who.Caller); err != nil {
+			refusal = problemOf(c.Request.Context(), "authorize", err)
+		}
 	}
 	if refusal != nil {
 		abort(c, refusal)

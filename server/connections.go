@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -14,8 +15,8 @@ import (
 
 func (s *service) addConnections(routes huma.API) {
 	add(routes, route{
-		id: "listConnections", needs: api.Editor, method: http.MethodGet, path: "/connections", summary: "List the connections, by name",
-	}, listing(s.engine.Connections.List))
+		id: "listConnections", needs: api.Editor, method: http.MethodGet, path: "/connections", summary: "List the connections that the caller may use, by name",
+	}, s.listConnections)
 	add(routes, route{
 		id: "getConnection", needs: api.Editor, method: http.MethodGet, path: "/connections/{name}", refusals: notFound,
 		summary: "Get a connection, without its secrets",
@@ -40,7 +41,22 @@ type saveConnectionInput struct {
 	Upload      upload
 }
 
+func (s *service) listConnections(ctx context.Context, page *api.Page) (api.List[api.Connection], error) {
+	if callerOf(ctx).Role.Covers(api.Admin) {
+		return s.engine.Connections.List(ctx, *page)
+	}
+	names, next, err := s.engine.Sharing.Connections.SharedWith(ctx, callerOf(ctx), *page)
+	if err != nil {
+		return api.List[api.Connection]{}, err
+	}
+	items, err := s.engine.Connections.Named(ctx, names)
+	return api.List[api.Connection]{Items: orEmpty(items), Next: next}, err
+}
+
 func (s *service) getConnection(ctx context.Context, in *connectionInput) (api.Connection, error) {
+	if may, err := s.rights(ctx).MayUse(ctx, in.Name); !may {
+		return api.Connection{}, cmp.Or(err, unseen("connection", in.Name))
+	}
 	connection, err := s.engine.Connections.Get(ctx, in.Name)
 	return connection, about("connection", in.Name, err)
 }
@@ -64,7 +80,11 @@ func (s *service) saveConnection(ctx context.Context, in *saveConnectionInput) (
 }
 
 func (s *service) deleteConnection(ctx context.Context, in *connectionInput) (api.Done, error) {
-	err := s.engine.Connections.Delete(ctx, in.Name)
+	// First, so that no crash leaves its users to a later connection of the same name.
+	err := s.engine.Sharing.Connections.Forget(ctx, in.Name)
+	if err == nil {
+		err = s.engine.Connections.Delete(ctx, in.Name)
+	}
 	if err == nil {
 		slog.Info("a connection was deleted", "connection", in.Name, "by", callerOf(ctx).Name)
 	}

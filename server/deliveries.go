@@ -99,7 +99,11 @@ func (s *service) getDelivery(ctx context.Context, in *deliveryInput) (api.Deliv
 }
 
 func (s *service) listHolds(ctx context.Context, page *api.Page) (api.List[api.Hold], error) {
-	holds, next, err := s.engine.Triggers.Deliveries.Holds(ctx, page.Cursor, page.Limit)
+	viewable, err := s.engine.Sharing.Viewable(ctx, callerOf(ctx))
+	if err != nil {
+		return api.List[api.Hold]{}, err
+	}
+	holds, next, err := s.engine.Triggers.Deliveries.Holds(ctx, viewable.Has, page.Cursor, page.Limit)
 	items := mapped(holds, func(h deliveries.Hold) api.Hold {
 		return api.Hold{Workflow: h.Workflow, Since: h.Since, Reason: h.Reason, Count: h.Count, More: h.More}
 	})

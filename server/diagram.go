@@ -19,6 +19,14 @@ func (s *service) getDiagram(ctx context.Context, in *versionInput) (api.Diagram
 	return api.Diagram{Title: definition.Title, Trigger: definition.Trigger.Type, Root: drawScope(definition.Root)}, nil
 }
 
+func (s *service) getExecutionDiagram(ctx context.Context, in *idInput) (api.Diagram, error) {
+	execution, err := s.execution(ctx, in.ID)
+	if err != nil {
+		return api.Diagram{}, err
+	}
+	return s.getDiagram(ctx, &versionInput{Name: execution.Workflow, Version: execution.WorkflowVersion})
+}
+
 func drawScope(scope *graph.Scope) api.DiagramScope {
 	idAt := func(place int) string {
 		if place == len(scope.Steps) {

@@ -13,6 +13,7 @@ import (
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/nearmiss"
+	"github.com/looptrail/looptrail/internal/sharing"
 )
 
 func (s *service) addEvents(routes huma.API) {
@@ -36,7 +37,7 @@ func (s *service) postEvent(ctx context.Context, in *formInput) (api.EventReceip
 	if err != nil {
 		return api.EventReceipt{}, err
 	}
-	draft.Origin.By = callerOf(ctx).Name
+	draft.Origin = events.Origin{By: callerOf(ctx).Name, Sender: callerOf(ctx).Name}
 	event, duplicate, err := s.engine.Triggers.Accept(ctx, draft)
 	if err != nil {
 		return api.EventReceipt{}, err
@@ -69,9 +70,18 @@ func eventDraftOf(body any) (events.Draft, error) {
 }
 
 func (s *service) listAcceptedEvents(ctx context.Context, filter *api.EventFilter) (list api.List[api.AcceptedEvent], _ error) {
-	found, next, err := s.engine.Events.List(ctx, events.Filter{Type: filter.Type, Search: filter.Search, Cursor: filter.Cursor, Limit: filter.Limit})
+	viewable, err := s.engine.Sharing.Viewable(ctx, callerOf(ctx))
 	if err != nil {
 		return list, err
+	}
+	found, next, err := s.engine.Events.List(ctx, events.Filter{
+		Type: filter.Type, Search: filter.Search, Keep: eventsFor(callerOf(ctx).Name, viewable), Cursor: filter.Cursor, Limit: filter.Limit,
+	})
+	if err != nil {
+		return list, err
+	}
+	for _, e := range found {
+		e.Listeners = slices.DeleteFunc(e.Listeners, func(l events.Listener) bool { return !viewable.Has(l.Workflow) })
 	}
 	delivered, err := s.engine.Triggers.Deliveries.OfEvents(ctx, found)
 	if err != nil {
@@ -79,7 +89,7 @@ func (s *service) listAcceptedEvents(ctx context.Context, filter *api.EventFilte
 	}
 	var taken []string
 	if slices.ContainsFunc(found, func(e *events.Event) bool { return len(e.Listeners) == 0 }) {
-		if taken, err = s.takenEventTypes(ctx); err != nil {
+		if taken, err = s.takenEventTypes(ctx, viewable); err != nil {
 			return list, err
 		}
 	}
@@ -89,31 +99,45 @@ func (s *service) listAcceptedEvents(ctx context.Context, filter *api.EventFilte
 			By: e.Origin.By, CausedBy: e.Origin.Execution, Deliveries: mapped(delivered[e.ID], deliveryOf),
 		}
 		if len(e.Listeners) == 0 {
-			item.Reason = whyUntaken(e.Type, taken)
+			item.Reason = whyUntaken(e.Type, taken, viewable.All)
 		}
 		return item
 	})
 	return api.List[api.AcceptedEvent]{Items: items, Next: next}, nil
 }
 
-// takenEventTypes lists the types that published workflows take.
-func (s *service) takenEventTypes(ctx context.Context) (types []string, _ error) {
+// eventsFor keeps the events that a person sent, and those that tell of or came to a workflow that they may view.
+func eventsFor(person string, viewable sharing.Set) func(*events.Event) bool {
+	if viewable.All {
+		return nil
+	}
+	return func(e *events.Event) bool {
+		return e.Origin.By == person || viewable.Has(e.Origin.Workflow) ||
+			slices.ContainsFunc(e.Listeners, func(l events.Listener) bool { return viewable.Has(l.Workflow) })
+	}
+}
+
+// takenEventTypes lists the types that published workflows take, of some.
+func (s *service) takenEventTypes(ctx context.Context, among sharing.Set) (types []string, _ error) {
 	for workflow, err := range s.engine.Library.ByTrigger(ctx, graph.TriggerEvent) {
 		if err != nil {
 			return nil, err
 		}
-		if workflow.Published {
+		if workflow.Published && among.Has(workflow.ID) {
 			types = append(types, workflow.Event)
 		}
 	}
 	return types, nil
 }
 
-func whyUntaken(eventType string, taken []string) string {
+func whyUntaken(eventType string, taken []string, seesAll bool) string {
 	if slices.Contains(taken, eventType) {
-		return "it came before any workflow that takes its type was published"
+		return "it came before any workflow that takes its type was published, or sharing kept it from them"
 	}
-	reason := "no published workflow takes its type"
+	reason := "no published workflow that you may view takes its type"
+	if seesAll {
+		reason = "no published workflow takes its type"
+	}
 	if near := nearmiss.Find(eventType, taken); near != "" {
 		reason += fmt.Sprintf(", though one takes %s", near)
 	}

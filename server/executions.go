@@ -4,13 +4,16 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/looptrail/looptrail/history"
+	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/duration"
+	"github.com/looptrail/looptrail/internal/sharing"
 	"github.com/looptrail/looptrail/workflows"
 )
 
@@ -27,7 +30,7 @@ func (s *service) addExecutions(routes huma.API) {
 		id: "listExecutions", needs: api.Operator, method: http.MethodGet, path: "/executions", summary: "List executions, newest first",
 	}, s.listExecutions)
 	add(routes, route{
-		id: "getExecution", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}", refusals: notFound,
+		id: "getExecution", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}", refusals: notFound,
 		summary: "Get an execution, or wait for it to end",
 	}, s.getExecution)
 	add(routes, route{
@@ -70,18 +73,61 @@ func executionOf(e *history.Execution) api.Execution {
 	}
 }
 
-func (s *service) listExecutions(ctx context.Context, filter *api.ExecutionFilter) (api.List[api.Execution], error) {
-	found, next, err := s.engine.History.Executions(ctx, history.Filter{
-		Workflow: filter.Workflow, Status: filter.Status, From: filter.From, Before: filter.Before, Search: filter.Search,
-		Cursor: filter.Cursor, Limit: filter.Limit,
-	})
-	items := mapped(found, func(e *history.Execution) api.Execution {
+// executionsOf gives executions as the caller sees them, with a preview for a large output.
+func (s *service) executionsOf(ctx context.Context, found ...*history.Execution) ([]api.Execution, error) {
+	var chains []string
+	for _, e := range found {
+		if e.Cause != nil {
+			chains = append(chains, e.Cause.Chain...)
+		}
+	}
+	viewable, err := s.rights(ctx).Among(ctx, api.LevelView, chains...)
+	return mapped(found, func(e *history.Execution) api.Execution {
 		item := executionOf(e)
-		if e.Output != nil {
+		if item.Cause = causeAmong(viewable, e.Cause); e.Output != nil {
 			item.Output, item.OutputPreview = wholeOrPreview(e.Output, e.ID, api.ValueQuery{Field: api.Output})
 		}
 		return item
+	}), err
+}
+
+// causeAmong leaves out of a cause what tells of other workflows.
+func causeAmong(viewable sharing.Set, cause *flow.Cause) *flow.Cause {
+	if cause == nil || len(cause.Chain) == 0 {
+		return cause
+	}
+	shown := *cause
+	if !viewable.Has(cause.Chain[len(cause.Chain)-1]) {
+		shown.Execution, shown.FlowID, shown.Step = "", "", ""
+	}
+	shown.Chain = slices.DeleteFunc(slices.Clone(cause.Chain), func(workflow string) bool { return !viewable.Has(workflow) })
+	return &shown
+}
+
+// calledOf lists those of a step's called executions that the caller may view.
+func (s *service) calledOf(ctx context.Context, called []*history.Execution) (shown []api.Called, _ error) {
+	viewable, err := s.rights(ctx).Among(ctx, api.LevelView, mapped(called, func(e *history.Execution) string { return e.Workflow })...)
+	for _, e := range called {
+		if viewable.Has(e.Workflow) {
+			shown = append(shown, api.Called{ID: e.ID, Workflow: e.Workflow, Status: e.Status})
+		}
+	}
+	return shown, err
+}
+
+func (s *service) listExecutions(ctx context.Context, filter *api.ExecutionFilter) (api.List[api.Execution], error) {
+	viewable, err := s.engine.Sharing.Viewable(ctx, callerOf(ctx))
+	if err != nil {
+		return api.List[api.Execution]{}, err
+	}
+	found, next, err := s.engine.History.Executions(ctx, history.Filter{
+		Workflow: filter.Workflow, Among: viewable.Names(), Status: filter.Status, From: filter.From, Before: filter.Before, Search: filter.Search,
+		Cursor: filter.Cursor, Limit: filter.Limit,
 	})
+	if err != nil {
+		return api.List[api.Execution]{}, err
+	}
+	items, err := s.executionsOf(ctx, found...)
 	return api.List[api.Execution]{Items: items, Next: next}, err
 }
 
@@ -101,8 +147,10 @@ func (s *service) getExecution(ctx context.Context, in *waitInput) (_ api.Execut
 	if err != nil {
 		return api.Execution{}, about("execution", in.ID, err)
 	}
-	execution := executionOf(found)
-	if found.Output != nil {
+	shown, err := s.executionsOf(ctx, found)
+	execution := shown[0]
+	if err == nil && found.Output != nil {
+		execution.OutputPreview = nil
 		execution.Output, err = s.engine.History.Resolve(ctx, found.Output)
 	}
 	return execution, err

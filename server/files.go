@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -11,7 +12,6 @@ import (
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/jsonval"
-	"github.com/looptrail/looptrail/internal/store"
 )
 
 func (s *service) addFiles(routes huma.API) {
@@ -28,7 +28,7 @@ func (s *service) addFiles(routes huma.API) {
 		summary: "Upload a file for a field of a form, a task or a start", status: http.StatusCreated, body: fileBody,
 		refusals: []int{http.StatusTooManyRequests},
 	}, func(ctx context.Context, in *stageInput) (api.File, error) {
-		return s.stageFile(ctx, &in.Upload, in.Name, senderOf(ctx))
+		return s.stageFile(ctx, &in.Upload, in.Name, s.senderOf(ctx))
 	})
 	add(routes, route{
 		id: "getFile", needs: api.Operator, method: http.MethodGet, path: "/files/{id}", summary: "Describe a file", refusals: notFound,
@@ -45,15 +45,17 @@ func (s *service) addFiles(routes huma.API) {
 }
 
 // senderOf is the signed-in caller, as one who uploads files or names them.
-func senderOf(ctx context.Context) files.Sender {
-	caller := callerOf(ctx)
-	return files.Sender{Person: caller.Name, Any: caller.Role.Covers(api.Operator)}
+func (s *service) senderOf(ctx context.Context) files.Sender {
+	return files.Sender{Person: callerOf(ctx).Name, Rights: s.rights(ctx)}
 }
+
+// files is the store as the caller sees it.
+func (s *service) files(ctx context.Context) *files.Store { return s.engine.Files.As(s.rights(ctx)) }
 
 func fileOf(f *files.File) api.File {
 	return api.File{
 		ID: f.ID, Name: f.Name, Folder: f.Folder, Size: f.Size, Type: f.Type, Metadata: f.Metadata, SHA256: f.SHA256,
-		CreatedAt: f.CreatedAt, UploadedBy: f.UploadedBy(), Execution: f.Execution,
+		CreatedAt: f.CreatedAt, UploadedBy: f.UploadedBy(), Execution: f.Execution, Workflow: f.Workflow,
 	}
 }
 
@@ -72,6 +74,8 @@ func fileRefusal(err error) error {
 		return refuse(http.StatusUnprocessableEntity, "%v", err)
 	case errors.Is(err, files.ErrTooLarge):
 		return refuse(http.StatusRequestEntityTooLarge, "%v", err)
+	case errors.Is(err, files.ErrForbidden):
+		return refuse(http.StatusForbidden, "%v; ask its owner for that", err)
 	case errors.Is(err, files.ErrNotEmpty):
 		return refuse(http.StatusConflict, "%v; move or delete what it holds first", err)
 	case errors.Is(err, files.ErrFull):
@@ -90,31 +94,8 @@ func (s *service) listFiles(ctx context.Context, in *api.FileFilter) (list api.L
 	if sought := files.SortName(in.Q); sought != "" {
 		filter.Keep = func(f *files.File) bool { return strings.Contains(f.Sort, sought) }
 	}
-	found, next, err := s.engine.Files.List(ctx, filter)
+	found, next, err := s.files(ctx).List(ctx, filter)
 	return api.List[api.File]{Items: mapped(found, fileOf), Next: next}, err
-}
-
-type fileInput struct {
-	ID   string `path:"id" maxLength:"128"`
-	Task string `query:"task" maxLength:"128" doc:"The task of the caller's that shows the file, or has it in an answer."`
-}
-
-// readableFile does not tell a file that is someone else's from one that does not exist.
-func (s *service) readableFile(ctx context.Context, in *fileInput) (*files.File, error) {
-	sender := senderOf(ctx)
-	if in.Task != "" && !sender.Any {
-		switch task, err := s.engine.Tasks.Get(ctx, in.Task); {
-		case err == nil && task.Belongs(personOf(callerOf(ctx))):
-			sender.Shown = task.FileIDs()
-		case err != nil && !errors.Is(err, store.ErrNotFound):
-			return nil, err
-		}
-	}
-	f, err := s.engine.Files.Get(ctx, in.ID)
-	if err == nil && !sender.MayUse(f) {
-		err = store.ErrNotFound
-	}
-	return f, about("file", in.ID, err)
 }
 
 func (s *service) getFile(ctx context.Context, in *idInput) (api.File, error) {
@@ -135,7 +116,7 @@ func (s *service) changeFile(ctx context.Context, in *fileChangeInput) (api.File
 	if err != nil {
 		return api.File{}, err
 	}
-	f, err := s.engine.Files.Change(ctx, in.ID, files.Change{Folder: form.Folder, Name: form.Name, Metadata: metadata})
+	f, err := s.files(ctx).Change(ctx, in.ID, files.Change{Folder: form.Folder, Name: form.Name, Metadata: metadata})
 	return fileReply(f, about("file", in.ID, err))
 }
 
@@ -155,6 +136,9 @@ func (s *service) deleteFile(ctx context.Context, in *idInput) (api.File, error)
 	f, err := s.readableFile(ctx, &fileInput{ID: in.ID})
 	if err != nil {
 		return api.File{}, err
+	}
+	if may, err := s.rights(ctx).May(ctx, api.LevelEdit, f.Workflow); !may {
+		return api.File{}, cmp.Or[error](err, refuse(http.StatusForbidden, "the file belongs to a workflow, and deleting it needs the level edit there; ask its owner for that"))
 	}
 	return fileReply(f, s.engine.Files.Delete(ctx, f))
 }

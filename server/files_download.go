@@ -21,7 +21,7 @@ var inertTypes = []string{
 func (s *service) addDownload(routes huma.API) {
 	r := route{
 		id: "downloadFile", needs: api.Participant, method: http.MethodGet, path: "/files/{id}/content",
-		summary: "Download a file; a participant gets only their own uploads, and the files of their own tasks", refusals: []int{http.StatusNotFound},
+		summary: "Download a file; a participant gets only their own uploads, and the files of their tasks and shared executions", refusals: []int{http.StatusNotFound},
 	}
 	op := r.operation(routes, api.Prefix+r.path)
 	op.Responses["200"] = &huma.Response{Description: "The file's bytes.", Content: content("application/octet-stream", bytesSchema)}

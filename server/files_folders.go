@@ -25,7 +25,7 @@ func (s *service) addFolders(routes huma.API) {
 }
 
 func (s *service) findFolder(ctx context.Context, typed string) (string, error) {
-	clean, err := s.engine.Files.FindFolder(ctx, typed)
+	clean, err := s.files(ctx).FindFolder(ctx, typed)
 	return clean, fileRefusal(about("folder", clean, err))
 }
 
@@ -39,7 +39,7 @@ func (s *service) listFolders(ctx context.Context, in *folderListInput) (list ap
 	if err != nil {
 		return list, err
 	}
-	paths, next, err := s.engine.Files.Folders(ctx, folder, in.Cursor, in.Limit)
+	paths, next, err := s.files(ctx).Folders(ctx, folder, in.Cursor, in.Limit)
 	return api.List[api.Folder]{Items: mapped(paths, func(path string) api.Folder { return api.Folder{Path: path} }), Next: next}, err
 }
 

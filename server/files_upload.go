@@ -57,7 +57,7 @@ func (s *service) uploadFile(ctx context.Context, in *uploadInput) (api.File, er
 		return api.File{}, err
 	}
 	described.Key, described.Folder, described.Metadata = in.Key, in.Folder, metadata
-	return fileReply(s.engine.Files.Upload(ctx, senderOf(ctx), described, body))
+	return fileReply(s.engine.Files.Upload(ctx, s.senderOf(ctx), described, body))
 }
 
 // partEscapes undoes how browsers and curl write a part's file name, as the HTML standard tells them to.

@@ -36,7 +36,7 @@ func (s *service) addForms(routes huma.API) {
 	unopened := []int{http.StatusUnauthorized, http.StatusNotFound}
 	unsent := append(slices.Clone(unopened), http.StatusForbidden, http.StatusTooManyRequests)
 	add(routes, route{
-		id: "listForms", needs: api.Participant, method: http.MethodGet, path: "/forms", summary: "List all the published forms, by name",
+		id: "listForms", needs: api.Participant, method: http.MethodGet, path: "/forms", summary: "List the published forms that the caller may fill in, by name",
 	}, f.list)
 	add(routes, route{
 		id: "getForm", needs: anyone, method: http.MethodGet, path: formPath, refusals: unopened,
@@ -80,7 +80,9 @@ func (f forms) list(ctx context.Context, _ *struct{}) (api.List[api.ListedForm],
 		}
 		list.Items = append(list.Items, listedForm(definition))
 	}
-	return list, nil
+	shared, err := f.rights(ctx).Among(ctx, api.LevelSubmit, mapped(list.Items, func(form api.ListedForm) string { return form.Name })...)
+	list.Items = slices.DeleteFunc(list.Items, func(form api.ListedForm) bool { return !form.Public && !shared.Has(form.Name) })
+	return list, err
 }
 
 func isStranger(ctx context.Context) bool { return callerOf(ctx).Name == "" }
@@ -88,10 +90,16 @@ func isStranger(ctx context.Context) bool { return callerOf(ctx).Name == "" }
 // open gives the published version of a form that the caller may fill in.
 func (f forms) open(ctx context.Context, name string) (*graph.Workflow, int, error) {
 	definition, version, err := f.published(ctx, name, graph.TriggerForm)
-	if err == nil && !definition.Trigger.Public && isStranger(ctx) {
+	switch {
+	case err != nil || definition.Trigger.Public:
+		return definition, version, err
+	case isStranger(ctx):
 		return nil, 0, refuse(http.StatusUnauthorized, "this form is not public; sign in, or send a valid token in the header Authorization: Bearer <token>")
 	}
-	return definition, version, err
+	if may, err := f.rights(ctx).May(ctx, api.LevelSubmit, name); !may {
+		return nil, 0, cmp.Or(err, unseen("form", name))
+	}
+	return definition, version, nil
 }
 
 func (f forms) get(ctx context.Context, in *workflowInput) (api.Form, error) {
@@ -106,11 +114,11 @@ func (f forms) get(ctx context.Context, in *workflowInput) (api.Form, error) {
 	return form, nil
 }
 
-func formSender(ctx context.Context, form string) files.Sender {
+func (f forms) sender(ctx context.Context, form string) files.Sender {
 	if isStranger(ctx) {
 		return files.Sender{Form: form}
 	}
-	return senderOf(ctx)
+	return f.senderOf(ctx)
 }
 
 // charge takes a cost from a stranger's ration. Whoever has signed in has no limit.
@@ -142,7 +150,7 @@ func (f forms) submit(ctx context.Context, in *startInput) (none api.Receipt, _ 
 	if err != nil {
 		return none, err
 	}
-	if err := f.engine.AttachFiles(ctx, in.Name, fields, values, formSender(ctx, in.Name)); err != nil {
+	if err := f.engine.AttachFiles(ctx, in.Name, fields, values, f.sender(ctx, in.Name)); err != nil {
 		return none, err
 	}
 	delivery, err := f.engine.Triggers.Deliver(ctx, workflows.Delivery{
@@ -150,6 +158,10 @@ func (f forms) submit(ctx context.Context, in *startInput) (none api.Receipt, _ 
 	})
 	if err != nil || isStranger(ctx) { // who is not told even whether it started anything
 		return none, err
+	}
+	// The form has been accepted, so a failure here only withholds the id.
+	if may, _ := f.rights(ctx).May(ctx, api.LevelView, in.Name); !may {
+		return none, nil
 	}
 	return receiptOf(delivery.Execution), nil
 }
@@ -212,5 +224,5 @@ func (f forms) upload(ctx context.Context, in *formUploadInput) (api.File, error
 	if err := f.charge(ctx, f.uploads, in.Form, &in.Upload, uploadCost(in.Upload.c.Request.ContentLength)); err != nil {
 		return api.File{}, err
 	}
-	return f.stageFile(ctx, &in.Upload, in.Name, formSender(ctx, in.Form))
+	return f.stageFile(ctx, &in.Upload, in.Name, f.sender(ctx, in.Form))
 }

@@ -10,47 +10,52 @@ import (
 	"github.com/looptrail/looptrail/internal/api"
 )
 
+// addHistory opens to participants what an execution that is shared with them shows.
 func (s *service) addHistory(routes huma.API) {
 	add(routes, route{
-		id: "listEvents", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/events", refusals: notFound,
+		id: "listEvents", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}/events", refusals: notFound,
 		summary: "List an execution's events",
 	}, s.listEvents)
 	add(routes, route{
-		id: "getTree", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/tree", refusals: notFound,
+		id: "getTree", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}/tree", refusals: notFound,
 		summary: "Get the Segment Tree, in pages of 5,000 flows",
 	}, s.getTree)
 	add(routes, route{
-		id: "getPath", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/path", refusals: notFound,
+		id: "getPath", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}/path", refusals: notFound,
 		summary: "Get one coherent way through an execution",
 	}, s.getPath)
 	add(routes, route{
-		id: "getValue", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/value", refusals: notFound,
+		id: "getValue", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}/value", refusals: notFound,
 		summary: "Get one value whole",
 	}, s.getValue)
 	add(routes, route{
-		id: "getOverview", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/overview", refusals: notFound,
+		id: "getOverview", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}/overview", refusals: notFound,
 		summary: "Get how an execution stands, and where it failed",
 	}, s.getOverview)
 	add(routes, route{
-		id: "listItems", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/items", refusals: notFound,
+		id: "listItems", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}/items", refusals: notFound,
 		summary: "List, filter or search the items of one loop",
 	}, s.listItems)
 	add(routes, route{
-		id: "groupFailures", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/failures", refusals: notFound,
+		id: "groupFailures", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}/failures", refusals: notFound,
 		summary: "Group the failed items of one loop by their error",
 	}, s.groupFailures)
 	add(routes, route{
-		id: "listPasses", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/passes", refusals: notFound,
+		id: "listPasses", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}/passes", refusals: notFound,
 		summary: "List the passes of one scope",
 	}, s.listPasses)
 	add(routes, route{
-		id: "compare", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/compare", refusals: notFound,
+		id: "compare", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}/compare", refusals: notFound,
 		summary: "Set two passes, or two items, side by side",
 	}, s.compare)
 	add(routes, route{
 		id: "getDiagram", needs: api.Operator, method: http.MethodGet, path: "/workflows/{name}/versions/{version}/diagram", refusals: notFound,
 		summary: "Get the steps of a version, and the ways between them",
 	}, s.getDiagram)
+	add(routes, route{
+		id: "getExecutionDiagram", needs: api.Participant, method: http.MethodGet, path: "/executions/{id}/diagram", refusals: notFound,
+		summary: "Get the diagram of the version that an execution runs",
+	}, s.getExecutionDiagram)
 	s.addLog(routes)
 }
 

@@ -16,7 +16,7 @@ const jsonLinesType = "application/jsonl"
 
 func (s *service) addLog(routes huma.API) {
 	r := route{
-		id: "downloadLog", needs: api.Operator, method: http.MethodGet, refusals: notFound,
+		id: "downloadLog", needs: api.Participant, method: http.MethodGet, refusals: notFound,
 		summary: "Download an execution's events, one on each line, with whole values",
 	}
 	operation := r.operation(routes, api.Prefix+"/executions/{id}/log")

@@ -49,7 +49,7 @@ func requireCleanURL(c *gin.Context) {
 		return
 	}
 	if unclean(c.Request.URL.Path) {
-		abort(c, refuse(http.StatusBadRequest, "the path holds a NUL, or bytes that are not UTF-8"))
+		abort(c, uncleanPath())
 		return
 	}
 	for name, values := range query {
@@ -62,6 +62,10 @@ func requireCleanURL(c *gin.Context) {
 			return
 		}
 	}
+}
+
+func uncleanPath() *problem {
+	return refuse(http.StatusBadRequest, "the path holds a NUL, or bytes that are not UTF-8")
 }
 
 func unclean(text string) bool { return !utf8.ValidString(text) || strings.ContainsRune(text, 0) }

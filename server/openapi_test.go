@@ -21,6 +21,7 @@ type described struct {
 
 type operation struct {
 	Role        string `json:"x-role"`
+	Level       string `json:"x-level"`
 	Summary     string
 	Security    []map[string][]string
 	RequestBody *described

@@ -18,13 +18,15 @@ func (s *service) getOverview(ctx context.Context, in *idInput) (api.Overview, e
 	if err != nil {
 		return api.Overview{}, err
 	}
-	overview := api.Overview{
-		Execution: executionOf(execution), Cancelling: execution.Cancelling && !execution.Status.Ended(), LagSeconds: lag.Seconds(),
+	shown, err := s.executionsOf(ctx, execution)
+	if err != nil {
+		return api.Overview{}, err
 	}
-	if e := &overview.Execution; execution.Output != nil {
-		e.Output, e.OutputPreview = wholeOrPreview(execution.Output, in.ID, api.ValueQuery{Field: api.Output})
+	overview := api.Overview{Execution: shown[0], Cancelling: execution.Cancelling && !execution.Status.Ended(), LagSeconds: lag.Seconds()}
+	if overview.May, err = s.levelsOn(ctx, execution.Workflow); err != nil {
+		return api.Overview{}, err
 	}
-	if s.config.TemporalWeb != nil {
+	if s.config.TemporalWeb != nil && callerOf(ctx).Role.Covers(temporalWebNeeds) {
 		overview.TemporalWeb = TemporalWebPath + "/namespaces/" + url.PathEscape(s.config.Namespace) +
 			"/workflows/" + url.PathEscape(workflows.CurrentRootID(execution))
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/looptrail/looptrail/internal/library"
 	"github.com/looptrail/looptrail/internal/people"
 	"github.com/looptrail/looptrail/internal/secret"
+	"github.com/looptrail/looptrail/internal/sharing"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/internal/tasks"
 	"github.com/looptrail/looptrail/workflows"
@@ -112,7 +113,7 @@ func problemOf(ctx context.Context, operation string, err error) *problem {
 		return refuse(http.StatusForbidden, "%v", err)
 	case errors.Is(err, tasks.ErrClosed), errors.Is(err, history.ErrResuming):
 		return refuse(http.StatusConflict, "%v", err)
-	case isA[*workflows.TriggerError](err), isA[*tasks.UnfitError](err), isA[*events.UnfitError](err):
+	case isA[*workflows.TriggerError](err), isA[*tasks.UnfitError](err), isA[*events.UnfitError](err), isA[*sharing.UnfitError](err):
 		return refuse(http.StatusUnprocessableEntity, "%v", err)
 	case isA[*secret.KeyError](err):
 		return refuse(http.StatusServiceUnavailable, "%v", err)

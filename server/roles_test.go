@@ -49,18 +49,18 @@ var leastRoles = map[string]string{
 	"GET /api/v1/workflows/{name}/versions/{version}/diagram": "operator",
 	"POST /api/v1/workflows/{name}/executions":                "operator",
 	"GET /api/v1/executions":                                  "operator",
-	"GET /api/v1/executions/{id}":                             "operator",
+	"GET /api/v1/executions/{id}":                             "participant",
 	"POST /api/v1/executions/{id}/cancel":                     "operator",
-	"GET /api/v1/executions/{id}/events":                      "operator",
-	"GET /api/v1/executions/{id}/log":                         "operator",
-	"GET /api/v1/executions/{id}/tree":                        "operator",
-	"GET /api/v1/executions/{id}/path":                        "operator",
-	"GET /api/v1/executions/{id}/overview":                    "operator",
-	"GET /api/v1/executions/{id}/items":                       "operator",
-	"GET /api/v1/executions/{id}/passes":                      "operator",
-	"GET /api/v1/executions/{id}/failures":                    "operator",
-	"GET /api/v1/executions/{id}/compare":                     "operator",
-	"GET /api/v1/executions/{id}/value":                       "operator",
+	"GET /api/v1/executions/{id}/events":                      "participant",
+	"GET /api/v1/executions/{id}/log":                         "participant",
+	"GET /api/v1/executions/{id}/tree":                        "participant",
+	"GET /api/v1/executions/{id}/path":                        "participant",
+	"GET /api/v1/executions/{id}/overview":                    "participant",
+	"GET /api/v1/executions/{id}/items":                       "participant",
+	"GET /api/v1/executions/{id}/passes":                      "participant",
+	"GET /api/v1/executions/{id}/failures":                    "participant",
+	"GET /api/v1/executions/{id}/compare":                     "participant",
+	"GET /api/v1/executions/{id}/value":                       "participant",
 
 	"PUT /api/v1/workflows/{name}":            "editor",
 	"POST /api/v1/workflows/{name}/publish":   "editor",
@@ -82,7 +82,7 @@ var leastRoles = map[string]string{
 }
 
 var (
-	undocumented = map[string]string{"GET /metrics": "operator", "GET /temporal": "operator", "POST /temporal/api/v1/x": "operator"}
+	undocumented = map[string]string{"GET /metrics": "operator", "GET /temporal": "admin", "POST /temporal/api/v1/x": "admin"}
 	sessionOnly  = []string{"PUT /api/v1/me/password", "POST /api/v1/me/tokens"}
 )
 
@@ -145,8 +145,8 @@ func TestEveryRouteWithEachRoleAndWithNone(t *testing.T) {
 
 func TestARouteThatNamesNoRoleStopsTheServer(t *testing.T) {
 	config := storeOnly(t).config
-	require.NoError(t, server.CheckRouteNeeding(config, api.Editor))
+	require.NoError(t, server.CheckRoute(config, "GET", "/extra/{id}", api.Editor))
 	for _, needs := range []api.Role{"", "root"} {
-		assert.EqualError(t, server.CheckRouteNeeding(config, needs), "the route GET /api/v1/extra/:id does not say which role it needs")
+		assert.EqualError(t, server.CheckRoute(config, "GET", "/extra/{id}", needs), "the route GET /api/v1/extra/:id does not say which role it needs")
 	}
 }

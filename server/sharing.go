@@ -1,5 +1,146 @@
 package server
 
-import "github.com/danielgtaylor/huma/v2"
+import (
+	"context"
+	"net/http"
 
-func (s *service) addSharing(huma.API) {}
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/sharing"
+)
+
+func (s *service) addSharing(routes huma.API) {
+	add(routes, route{
+		id: "getWorkflowSharing", needs: api.Operator, method: http.MethodGet, path: "/workflows/{name}/sharing", refusals: notFound,
+		summary: "Get a workflow's owner, who else may do what with it, and what the caller may",
+	}, s.getWorkflowSharing)
+	add(routes, route{
+		id: "shareWorkflow", needs: api.Editor, method: http.MethodPatch, path: "/workflows/{name}/sharing", refusals: notFound,
+		summary: "Share a workflow, withdraw that, or hand it over", body: formBody[api.SharingChange](routes),
+	}, s.shareWorkflow)
+	add(routes, route{
+		id: "getExecutionSharing", needs: api.Operator, method: http.MethodGet, path: "/executions/{id}/sharing", refusals: notFound,
+		summary: "Get who may read an execution without its workflow",
+	}, s.getExecutionSharing)
+	add(routes, route{
+		id: "shareExecution", needs: api.Operator, method: http.MethodPatch, path: "/executions/{id}/sharing", refusals: notFound,
+		summary: "Share an execution, read-only, or withdraw that", body: formBody[api.SharingChange](routes),
+	}, s.shareExecution)
+	add(routes, route{
+		id: "listSharedExecutions", needs: api.Participant, method: http.MethodGet, path: "/me/shared",
+		summary: "List the executions that are shared with the caller, the last shared first",
+	}, s.listSharedExecutions)
+	add(routes, route{
+		id: "getConnectionSharing", needs: api.Admin, method: http.MethodGet, path: "/connections/{name}/sharing", refusals: notFound,
+		summary: "Get who may use a connection",
+	}, s.getConnectionSharing)
+	add(routes, route{
+		id: "shareConnection", needs: api.Admin, method: http.MethodPatch, path: "/connections/{name}/sharing", refusals: notFound,
+		summary: "Let people use a connection, or withdraw that", body: formBody[api.SharingChange](routes),
+	}, s.shareConnection)
+}
+
+// share makes the change that a call's body asks for, if the thing exists, and gives how it is then shared.
+func share(ctx context.Context, register *sharing.Register, id string, body *upload, get func() (api.Sharing, error)) (none api.Sharing, _ error) {
+	if _, err := get(); err != nil {
+		return none, err
+	}
+	change, err := readForm[api.SharingChange](body)
+	if err != nil {
+		return none, err
+	}
+	if err := register.Change(ctx, id, change); err != nil {
+		return none, err
+	}
+	return get()
+}
+
+// sharingWithin describes how a workflow, or an execution of it, is shared.
+func (s *service) sharingWithin(ctx context.Context, workflow string, register *sharing.Register, id string) (api.Sharing, error) {
+	view, err := register.Get(ctx, id)
+	if err != nil {
+		return view, err
+	}
+	view.May, err = s.levelsOn(ctx, workflow)
+	return view, err
+}
+
+// levelsOn lists all that the caller may do with a workflow.
+func (s *service) levelsOn(ctx context.Context, workflow string) ([]api.Level, error) {
+	levels, err := s.engine.Sharing.Levels(ctx, callerOf(ctx), workflow)
+	return levels[workflow], err
+}
+
+func (s *service) getWorkflowSharing(ctx context.Context, in *workflowInput) (api.Sharing, error) {
+	if _, err := s.standing(ctx, in.Name); err != nil {
+		return api.Sharing{}, err
+	}
+	return s.sharingWithin(ctx, in.Name, s.engine.Sharing.Workflows, in.Name)
+}
+
+func (s *service) shareWorkflow(ctx context.Context, in *uploadToWorkflow) (api.Sharing, error) {
+	return share(ctx, s.engine.Sharing.Workflows, in.Name, &in.Upload, func() (api.Sharing, error) {
+		return s.getWorkflowSharing(ctx, &workflowInput{Name: in.Name})
+	})
+}
+
+func (s *service) getExecutionSharing(ctx context.Context, in *idInput) (api.Sharing, error) {
+	execution, err := s.execution(ctx, in.ID)
+	if err != nil {
+		return api.Sharing{}, err
+	}
+	return s.sharingWithin(ctx, execution.Workflow, s.engine.Sharing.Executions, in.ID)
+}
+
+type shareExecutionInput struct {
+	ID     string `path:"id" maxLength:"128"`
+	Upload upload
+}
+
+func (s *service) shareExecution(ctx context.Context, in *shareExecutionInput) (api.Sharing, error) {
+	return share(ctx, s.engine.Sharing.Executions, in.ID, &in.Upload, func() (api.Sharing, error) {
+		return s.getExecutionSharing(ctx, &idInput{ID: in.ID})
+	})
+}
+
+func (s *service) listSharedExecutions(ctx context.Context, page *api.Page) (none api.List[api.Execution], _ error) {
+	ids, next, err := s.engine.Sharing.Executions.SharedWith(ctx, callerOf(ctx), *page)
+	if err != nil {
+		return none, err
+	}
+	found, err := s.engine.History.ExecutionsByID(ctx, ids)
+	if err != nil {
+		return none, err
+	}
+	items, err := s.executionsOf(ctx, inOrder(ids, found)...)
+	return api.List[api.Execution]{Items: items, Next: next}, err
+}
+
+// inOrder lists those of the ids that were found.
+func inOrder[T any](ids []string, found map[string]*T) (list []*T) {
+	for _, id := range ids {
+		if found[id] != nil {
+			list = append(list, found[id])
+		}
+	}
+	return list
+}
+
+func (s *service) getConnectionSharing(ctx context.Context, in *connectionInput) (api.Sharing, error) {
+	if _, err := s.getConnection(ctx, in); err != nil {
+		return api.Sharing{}, err
+	}
+	return s.engine.Sharing.Connections.Get(ctx, in.Name)
+}
+
+type shareConnectionInput struct {
+	Name   string `path:"name" maxLength:"254"`
+	Upload upload
+}
+
+func (s *service) shareConnection(ctx context.Context, in *shareConnectionInput) (api.Sharing, error) {
+	return share(ctx, s.engine.Sharing.Connections, in.Name, &in.Upload, func() (api.Sharing, error) {
+		return s.getConnectionSharing(ctx, &connectionInput{Name: in.Name})
+	})
+}

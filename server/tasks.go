@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,7 @@ var taskRefusals = []int{http.StatusForbidden, http.StatusNotFound, http.StatusC
 func (s *service) addTasks(routes huma.API) {
 	add(routes, route{
 		id: "listTasks", needs: api.Participant, method: http.MethodGet, path: "/tasks",
-		summary: "List tasks, oldest first; a participant gets only their own",
+		summary: "List the caller's tasks and those of the workflows that they may view, oldest first",
 	}, s.listTasks)
 	add(routes, route{
 		id: "getTask", needs: api.Participant, method: http.MethodGet, path: "/tasks/{id}", summary: "Get a task, with its earlier passes",
@@ -44,7 +45,28 @@ func personOf(caller api.Caller) tasks.Person {
 	return tasks.Person{Name: caller.Name, Groups: caller.Groups, Admin: caller.Role.Covers(api.Admin)}
 }
 
-func seesEveryTask(caller api.Caller) bool { return caller.Role.Covers(api.Operator) }
+// viewableTasks lists the caller's own tasks, and those of the workflows that they may view.
+func (s *service) viewableTasks(ctx context.Context, filter tasks.Filter) (_ []*tasks.Task, next string, _ error) {
+	viewable, err := s.engine.Sharing.Viewable(ctx, callerOf(ctx))
+	person := personOf(callerOf(ctx))
+	switch {
+	case err != nil:
+		return nil, "", err
+	case viewable.All:
+	case len(viewable.Names()) == 0:
+		return s.engine.Tasks.Own(ctx, person, filter)
+	default:
+		filter.Keep = func(t *tasks.Task) bool { return viewable.Has(t.Workflow) || t.Belongs(person) }
+	}
+	return s.engine.Tasks.List(ctx, filter)
+}
+
+func (s *service) seesTask(ctx context.Context, task *tasks.Task) (bool, error) {
+	if task.Belongs(personOf(callerOf(ctx))) {
+		return true, nil
+	}
+	return s.rights(ctx).May(ctx, api.LevelView, task.Workflow)
+}
 
 func (s *service) listTasks(ctx context.Context, in *api.TaskFilter) (list api.List[api.Task], err error) {
 	caller, filter := callerOf(ctx), tasks.Filter{Execution: in.Execution, Status: in.Status, Cursor: in.Cursor, Limit: in.Limit}
@@ -54,10 +76,8 @@ func (s *service) listTasks(ctx context.Context, in *api.TaskFilter) (list api.L
 		found, list.Next, err = s.engine.Tasks.AnsweredBy(ctx, personOf(caller), filter)
 	case in.Mine:
 		found, list.Next, err = s.engine.Tasks.Inbox(ctx, personOf(caller), filter)
-	case seesEveryTask(caller):
-		found, list.Next, err = s.engine.Tasks.List(ctx, filter)
 	default:
-		found, list.Next, err = s.engine.Tasks.Own(ctx, personOf(caller), filter)
+		found, list.Next, err = s.viewableTasks(ctx, filter)
 	}
 	if err != nil {
 		return list, err
@@ -71,8 +91,8 @@ func (s *service) getTask(ctx context.Context, in *idInput) (detail api.TaskDeta
 	if err != nil {
 		return detail, about("task", in.ID, err)
 	}
-	if caller := callerOf(ctx); !seesEveryTask(caller) && !task.Belongs(personOf(caller)) {
-		return detail, task.MayAnswer(personOf(caller))
+	if sees, err := s.seesTask(ctx, task); !sees {
+		return detail, cmp.Or(err, task.MayAnswer(personOf(callerOf(ctx))))
 	}
 	earlier, err := s.engine.EarlierPasses(ctx, task)
 	if err != nil {
@@ -98,7 +118,7 @@ func (s *service) completeTask(ctx context.Context, in *taskChangeInput) (api.Ta
 		return api.Task{}, err
 	}
 	answer.By = personOf(callerOf(ctx))
-	task, err := s.engine.Answer(ctx, in.ID, answer, senderOf(ctx))
+	task, err := s.engine.Answer(ctx, in.ID, answer, s.senderOf(ctx))
 	if err != nil {
 		return api.Task{}, about("task", in.ID, err)
 	}

@@ -13,8 +13,8 @@ import (
 // TemporalWebPath is where Temporal Web is served.
 const TemporalWebPath = "/temporal"
 
-// temporalWebNeeds is the role that reads executions, whose data Temporal Web shows.
-const temporalWebNeeds = api.Operator
+// temporalWebNeeds is the role that reads every execution, since Temporal Web knows nothing of sharing.
+const temporalWebNeeds = api.Admin
 
 // mountTemporalWeb does without the header against forgery, which Temporal Web does not send. It changes nothing.
 func (g *gate) mountTemporalWeb(router *gin.Engine, web http.Handler) {

@@ -49,8 +49,12 @@ func workflowOf(w *library.Workflow) api.Workflow {
 const recentExecutions = 10
 
 func (s *service) listWorkflows(ctx context.Context, page *api.Page) (api.List[api.ListedWorkflow], error) {
-	found, next, err := s.engine.Library.Workflows(ctx, page.Cursor, page.Limit)
+	found, next, err := s.viewableWorkflows(ctx, *page)
 	list := api.List[api.ListedWorkflow]{Items: make([]api.ListedWorkflow, len(found)), Next: next}
+	if err != nil {
+		return list, err
+	}
+	levels, err := s.engine.Sharing.Levels(ctx, callerOf(ctx), mapped(found, func(w *library.Workflow) string { return w.ID })...)
 	for i, w := range found {
 		recent, _, err := s.engine.History.Executions(ctx, history.Filter{Workflow: w.ID, Limit: recentExecutions})
 		if err != nil {
@@ -59,8 +63,21 @@ func (s *service) listWorkflows(ctx context.Context, page *api.Page) (api.List[a
 		list.Items[i] = api.ListedWorkflow{Workflow: workflowOf(w), Recent: mapped(recent, func(e *history.Execution) api.RecentExecution {
 			return api.RecentExecution{ID: e.ID, Title: e.Title, Status: e.Status, StartedAt: e.StartedAt}
 		})}
+		list.Items[i].May = levels[w.ID]
 	}
 	return list, err
+}
+
+func (s *service) viewableWorkflows(ctx context.Context, page api.Page) (_ []*library.Workflow, next string, _ error) {
+	if callerOf(ctx).Role.Covers(api.Admin) {
+		return s.engine.Library.Workflows(ctx, page.Cursor, page.Limit)
+	}
+	names, next, err := s.engine.Sharing.Workflows.SharedWith(ctx, callerOf(ctx), page)
+	if err != nil {
+		return nil, "", err
+	}
+	found, err := s.engine.Library.WorkflowsByName(ctx, names)
+	return inOrder(names, found), next, err
 }
 
 func (s *service) standing(ctx context.Context, name string) (api.Workflow, error) {

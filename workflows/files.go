@@ -43,7 +43,8 @@ func (e *Engine) announceUploads(ctx context.Context) error {
 		if data["by"] = nil; f.UploadedBy() != "" {
 			data["by"] = f.UploadedBy()
 		}
-		if _, err := e.Triggers.EmitBuiltIn(ctx, Emission{Type: events.FileUploaded, ID: f.ID, Key: f.ID, Data: data, By: f.UploadedBy()}); err != nil {
+		uploaded := Emission{Type: events.FileUploaded, ID: f.ID, Key: f.ID, Data: data, By: f.UploadedBy(), Workflow: f.Workflow}
+		if _, err := e.Triggers.EmitBuiltIn(ctx, uploaded); err != nil {
 			return err
 		}
 		if err := e.Files.Announced(ctx, f); err != nil {
@@ -56,7 +57,7 @@ func (e *Engine) announceUploads(ctx context.Context) error {
 // AttachFiles makes true references of what the file fields hold, in values that field.Fill has passed. Uploads go
 // to the folder of the workflow's form. It fails with a *TriggerError if a file is not the sender's to use.
 func (e *Engine) AttachFiles(ctx context.Context, workflow string, fields []field.Field, values map[string]any, sender files.Sender) error {
-	err := e.Files.Attach(ctx, sender, fields, values, "/forms/"+workflow)
+	err := e.Files.Attach(ctx, sender, fields, values, "/forms", workflow)
 	if unfit, ok := errors.AsType[*files.UnfitError](err); ok {
 		return &TriggerError{[]string{unfit.Reason}}
 	}
@@ -75,7 +76,11 @@ func (e *Engine) triggerWithFiles(ctx context.Context, definition *graph.Workflo
 	if len(faults) > 0 {
 		return start.Trigger, nil
 	}
-	return values, e.AttachFiles(ctx, start.Workflow, fields, values, files.Sender{Person: start.By, Any: true})
+	sender := files.Sender{Person: start.By, Rights: e.Sharing.OfName(start.By)}
+	if start.Cause != nil {
+		sender = files.Sender{Rights: start.caller}
+	}
+	return values, e.AttachFiles(ctx, start.Workflow, fields, values, sender)
 }
 
 // answerWithFiles gives an answer's values with true references in its file fields. It refuses a signature on a file
@@ -96,7 +101,7 @@ func (e *Engine) answerWithFiles(ctx context.Context, task *tasks.Task, answer t
 		}
 	}
 	sender.Shown = task.FileIDs()
-	err = e.Files.Attach(ctx, sender, task.Fields, values, "/tasks/"+task.Workflow)
+	err = e.Files.Attach(ctx, sender, task.Fields, values, "/tasks", task.Workflow)
 	if unfit, ok := errors.AsType[*files.UnfitError](err); ok {
 		return nil, &tasks.UnfitError{Reasons: []string{unfit.Reason}}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/library"
 	"github.com/looptrail/looptrail/internal/outcome"
@@ -32,6 +33,7 @@ func (l *links) Call(ctx context.Context, call outcome.Call, workflow string, in
 		Kind: flow.CauseCall, Execution: call.Execution, FlowID: call.FlowID, Step: call.Step,
 		Chain: slices.Concat(earlier.Chain, []string{call.Workflow}), Depth: earlier.Depth + 1,
 	}}
+	start.caller = l.engine.Sharing.OfVersion(call.Workflow, call.Version)
 	w := waiters.For(call)
 	w.Called = ExecutionID(start)
 	asked, err := jsonval.Encode([]any{workflow, input})
@@ -56,6 +58,9 @@ func (l *links) Call(ctx context.Context, call outcome.Call, workflow string, in
 		return l.resultOf(ctx, w)
 	}
 	err = l.start(ctx, w, func() error {
+		if err := checkMayCall(ctx, start); err != nil {
+			return err
+		}
 		if w.Called != ExecutionID(start) {
 			return l.rejoin(ctx, w, workflow)
 		}
@@ -69,8 +74,28 @@ func (l *links) Call(ctx context.Context, call outcome.Call, workflow string, in
 	return outcome.Result{Wait: &flow.Wait{For: flow.ForExecution, Name: workflow, Execution: w.Called}}, err
 }
 
+// notSharedError is the same whether or not the workflow exists.
+type notSharedError struct{ workflow, publisher string }
+
+func (e *notSharedError) Error() string {
+	return fmt.Sprintf("there is no workflow %s that %s, who published this version, may run; check the name, or ask its owner to share it", e.workflow, e.publisher)
+}
+
+func checkMayCall(ctx context.Context, start Start) error {
+	if may, err := start.caller.May(ctx, api.LevelRun, start.Workflow); err != nil || may {
+		return err
+	}
+	publisher, err := start.caller.Holder(ctx)
+	if err != nil {
+		return err
+	}
+	return &notSharedError{workflow: start.Workflow, publisher: publisher.Name}
+}
+
 func refusalOfCall(workflow string, err error) *flow.Error {
 	switch unfit, isUnfit := errors.AsType[*TriggerError](err); {
+	case errors.As(err, new(*notSharedError)):
+		return flow.Errorf(codeNoWorkflow, "%v", err)
 	case isUnfit:
 		return flow.Errorf(codeBadInput, "input does not fit the workflow %s: %v", workflow, unfit)
 	case errors.Is(err, store.ErrNotFound):

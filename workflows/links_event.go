@@ -18,7 +18,13 @@ const eventLag = time.Minute
 
 // Emit implements activities.Links.
 func (l *links) Emit(ctx context.Context, call outcome.Call, eventType string, key, data any) (any, error) {
-	return l.engine.Triggers.Emit(ctx, Emission{Type: eventType, ID: call.Key, Key: key, Data: data, Execution: call.Execution})
+	publisher, err := l.engine.Sharing.OfVersion(call.Workflow, call.Version).Holder(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return l.engine.Triggers.Emit(ctx, Emission{
+		Type: eventType, ID: call.Key, Key: key, Data: data, Execution: call.Execution, Workflow: call.Workflow, Sender: publisher.Name,
+	})
 }
 
 // AwaitEvent implements activities.Links.
@@ -27,7 +33,7 @@ func (l *links) Emit(ctx context.Context, call outcome.Call, eventType string, k
 // however the two meet, one sees the other.
 func (l *links) AwaitEvent(ctx context.Context, call outcome.Call, eventType, key string) (_ outcome.Result, err error) {
 	w := waiters.For(call)
-	w.Event = &waiters.Match{Type: eventType, Key: key}
+	w.Event = &waiters.Match{Type: eventType, Key: key, Workflow: call.Workflow, Version: call.Version}
 	if w.Event.From, err = l.beginning(ctx, call); err != nil {
 		return outcome.Result{}, err
 	}
@@ -67,16 +73,24 @@ func (l *links) look(ctx context.Context, w *waiters.Waiter) (*waiters.Answer, e
 	if err != nil {
 		return nil, err
 	}
+	unheard := map[events.Provenance]bool{}
 	for event, err := range l.engine.Events.Since(ctx, w.Event.Type, w.Event.Key, time.UnixMicro(floor)) {
 		switch {
 		case err != nil || w.Event.Before != 0 && event.Order >= w.Event.Before:
 			return nil, err
-		case !taken[event.ID]:
+		case taken[event.ID] || unheard[event.Origin.Provenance()]:
+			continue
+		}
+		switch verdict, err := l.engine.hears(ctx, w.Event.Workflow, w.Event.Version, event.Origin.Provenance()); {
+		case err != nil:
+			return nil, err
+		case verdict == eventHeard:
 			return &waiters.Answer{
 				Output: &flow.Value{JSON: event.Payload.JSON, Ref: event.Payload.Ref},
 				Taken:  &waiters.Taken{ID: event.ID, Order: event.Order, Floor: min(event.Order, allVisible)},
 			}, nil
 		}
+		unheard[event.Origin.Provenance()] = true
 	}
 	return nil, nil
 }

@@ -43,7 +43,7 @@ func openTriggers(ctx context.Context, e *Engine) (*Triggers, error) {
 		return nil, err
 	}
 	t := &Triggers{Deliveries: log, engine: e, startSlots: semaphore.NewWeighted(startsOfAll)}
-	log.OnHold = t.announceHold
+	log.OnHold, log.Reaches = t.announceHold, t.reaches
 	t.judging = chores{what: "judge deliveries", do: t.judgeSome}
 	t.starting = chores{what: "start executions for deliveries", do: t.startSome}
 	t.passingOn = chores{what: "pass events on", do: t.passSomeOn}

@@ -17,6 +17,7 @@ type File struct {
 	CreatedAt  time.Time       `json:"createdAt"`
 	UploadedBy string          `json:"uploadedBy,omitempty" doc:"The person who uploaded it."`
 	Execution  string          `json:"execution,omitempty" doc:"The execution that wrote it."`
+	Workflow   string          `json:"workflow,omitempty" doc:"The workflow with which it is shared. Without one, every operator and workflow may read it."`
 }
 
 // FileFilter selects a page of the files in one folder.

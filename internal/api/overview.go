@@ -7,6 +7,7 @@ type Overview struct {
 	LagSeconds  float64   `json:"lagSeconds" doc:"The age of the oldest stored event that paths do not show yet, or 0."`
 	Failure     *Failure  `json:"failure,omitempty" doc:"Where to look first: what failed the execution, or else the latest failure that was handled or tolerated."`
 	TemporalWeb string    `json:"temporalWeb,omitempty" doc:"The path of the run in Temporal Web, if that is served and the caller may see it."`
+	May         []Level   `json:"may" enum:"submit,view,run,edit,own" doc:"What the caller may do with the workflow. Without view, only this execution is shared with them."`
 }
 
 // Failure locates the innermost step or scope that failed.

@@ -96,6 +96,17 @@ func (s *Store) List(ctx context.Context, page api.Page) (api.List[api.Connectio
 	return list, err
 }
 
+// Named describes those of some connections that exist.
+func (s *Store) Named(ctx context.Context, names []string) (views []api.Connection, _ error) {
+	found, err := s.connections.GetMany(ctx, names)
+	for _, name := range names {
+		if found[name] != nil {
+			views = append(views, s.view(found[name]))
+		}
+	}
+	return views, err
+}
+
 // Delete removes a connection, or fails with store.ErrNotFound.
 func (s *Store) Delete(ctx context.Context, name string) error {
 	if _, err := s.connections.Get(ctx, name); err != nil {

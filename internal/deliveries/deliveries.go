@@ -61,6 +61,8 @@ const (
 type Store struct {
 	// OnHold, if set, is told at least once of the delivery with which each hold begins.
 	OnHold func(context.Context, *Delivery) error
+	// Reaches, if set, says whether an event comes to a workflow that takes its type.
+	Reaches func(context.Context, events.Listener, events.Provenance) (bool, error)
 
 	deliveries *store.Collection[Delivery]
 	gates      *store.Collection[gate]

@@ -29,9 +29,10 @@ type Hold struct {
 	More     bool // than Count are held
 }
 
-// Holds lists the workflows that have held deliveries, by name.
-func (s *Store) Holds(ctx context.Context, cursor string, limit int) (holds []Hold, next string, err error) {
-	gates, next, err := s.gates.Range(ctx, store.Query{Index: byHolding, Equal: []string{mark}, Cursor: cursor, Limit: limit})
+// Holds lists those of some workflows that have held deliveries, by name.
+func (s *Store) Holds(ctx context.Context, among func(workflow string) bool, cursor string, limit int) (holds []Hold, next string, err error) {
+	query := store.Query{Index: byHolding, Equal: []string{mark}, Cursor: cursor, Limit: limit}
+	gates, next, err := s.gates.Sift(ctx, query, func(g *gate) bool { return among(g.ID) })
 	if err != nil {
 		return nil, "", err
 	}

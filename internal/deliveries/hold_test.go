@@ -86,7 +86,7 @@ func TestAReleaseIsAPrecedentForTheDefaultLimit(t *testing.T) {
 	}
 	night := time.Date(2020, 1, 1, 2, 0, 0, 0, time.UTC)
 	burst(night, 1200)
-	holds, _, err := p.Holds(t.Context(), "", 0)
+	holds, _, err := p.Holds(t.Context(), func(string) bool { return true }, "", 0)
 	require.NoError(t, err)
 	require.Len(t, holds, 1)
 	assert.Equal(t, Hold{Workflow: "w", Count: 1000, More: true, Hold: judge.Hold{Since: night, Reason: holds[0].Reason}}, holds[0])

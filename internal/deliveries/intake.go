@@ -108,21 +108,40 @@ func (s *Store) storeGroup(ctx context.Context, g *group) (err error) {
 
 // findListeners asks the store each time, so that a publish in any process counts at once.
 func (s *Store) findListeners(ctx context.Context, arrivals []*events.Event) error {
-	byType := map[string][]events.Listener{}
+	type kind struct {
+		eventType string
+		from      events.Provenance
+	}
+	found := map[kind][]events.Listener{}
 	for _, event := range arrivals {
-		listeners, known := byType[event.Type]
-		if !known {
-			for w, err := range s.library.ByEvent(ctx, event.Type) {
-				if err != nil {
-					return err
-				}
-				listeners = append(listeners, events.Listener{Workflow: w.ID, Version: w.Latest, Published: w.Published})
+		alike := kind{event.Type, event.Origin.Provenance()}
+		if _, known := found[alike]; !known {
+			listeners, err := s.listenersOf(ctx, event)
+			if found[alike] = listeners; err != nil {
+				return err
 			}
-			byType[event.Type] = listeners
 		}
-		event.Listeners = listeners
+		event.Listeners = found[alike]
 	}
 	return nil
+}
+
+func (s *Store) listenersOf(ctx context.Context, event *events.Event) (listeners []events.Listener, _ error) {
+	for w, err := range s.library.ByEvent(ctx, event.Type) {
+		if err != nil {
+			return nil, err
+		}
+		listener, reached := events.Listener{Workflow: w.ID, Version: w.Latest, Published: w.Published}, true
+		if s.Reaches != nil {
+			if reached, err = s.Reaches(ctx, listener, event.Origin.Provenance()); err != nil {
+				return nil, err
+			}
+		}
+		if reached {
+			listeners = append(listeners, listener)
+		}
+	}
+	return listeners, nil
 }
 
 func deliveriesOf(event *events.Event) []*Delivery {

@@ -44,6 +44,12 @@ type Origin struct {
 	Sender string `json:"sender,omitempty"`
 }
 
+// Provenance is the part of an Origin that decides which workflows an event comes to.
+type Provenance struct{ Workflow, Sender string }
+
+// Provenance can be compared, as an Origin cannot.
+func (o Origin) Provenance() Provenance { return Provenance{o.Workflow, o.Sender} }
+
 // Listener is a workflow whose trigger takes a type of event.
 type Listener struct {
 	Workflow  string `json:"workflow"`
@@ -118,23 +124,24 @@ type Filter struct {
 	Type string
 	// Search is part of a type, a given id or a key, in any letter case.
 	Search string
+	Keep   func(*Event) bool
 	Cursor string
 	Limit  int
 }
 
-// List lists events, newest first. A search looks at a bounded number of them, so its page may be short and yet
-// have a next.
+// List lists events, newest first. A Search or a Keep looks at a bounded number of them, so its page may be short
+// and yet have a next.
 func (s *Store) List(ctx context.Context, f Filter) (events []*Event, next string, err error) {
 	query := store.Query{Index: byOrder, Descending: true, Cursor: f.Cursor, Limit: f.Limit}
 	if f.Type != "" {
 		query.Index, query.Equal = byType, []string{f.Type}
 	}
 	sought := strings.ToLower(strings.TrimSpace(f.Search))
-	if sought == "" {
+	if sought == "" && f.Keep == nil {
 		return s.events.Range(ctx, query)
 	}
 	return s.events.Sift(ctx, query, func(e *Event) bool {
-		return strings.Contains(strings.ToLower(e.Type+"\n"+e.GivenID+"\n"+e.Key), sought)
+		return (f.Keep == nil || f.Keep(e)) && strings.Contains(strings.ToLower(e.Type+"\n"+e.GivenID+"\n"+e.Key), sought)
 	})
 }
 

@@ -1,6 +1,6 @@
 // Package files keeps files and folders in the store. A file is known by its id, and its bytes never change, so no
 // write replaces another, and two files in a folder may share a name.
-// It knows nothing of HTTP, Temporal or roles, nor of what the bytes mean.
+// It knows nothing of HTTP or Temporal, nor of what the bytes mean.
 package files
 
 import (
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/looptrail/looptrail/internal/jsonval"
+	"github.com/looptrail/looptrail/internal/sharing"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
@@ -36,6 +37,10 @@ type File struct {
 	// Owner is the Sender that uploaded it, and Execution the one that wrote it.
 	Owner     string `json:"owner,omitempty"`
 	Execution string `json:"execution,omitempty"`
+	// Workflow wrote it or was sent it, and it is shared as that is. Without one it is common to all operators and
+	// workflows. LentTo lists the other workflows that were given it in a field, whose viewers may read it too.
+	Workflow string   `json:"workflow"`
+	LentTo   []string `json:"lentTo,omitempty"`
 
 	// Content names the chunks, which copies share.
 	Content string `json:"content"`
@@ -97,14 +102,17 @@ func tooLarge(name string, limit int64) error {
 }
 
 var (
-	byName        = store.Index{Name: "name", Fields: []string{"folder", "sort", "order"}}
-	byAge         = store.Index{Name: "age", Fields: []string{"folder", "order"}}
-	byContent     = store.Index{Name: "content", Fields: []string{"content"}}
-	byExpiry      = store.Index{Name: "expiry", Fields: []string{"expires"}}
-	byUnsent      = store.Index{Name: "unsent", Fields: []string{"unsent"}}
-	byUnannounced = store.Index{Name: "unannounced", Fields: []string{"unannounced"}}
-	byParent      = store.Index{Name: "parent", Fields: []string{"parent", "sort"}}
-	byTouch       = store.Index{Name: "touch", Fields: []string{"touched"}}
+	byName           = store.Index{Name: "name", Fields: []string{"folder", "sort", "order"}}
+	byAge            = store.Index{Name: "age", Fields: []string{"folder", "order"}}
+	byContent        = store.Index{Name: "content", Fields: []string{"content"}}
+	byExpiry         = store.Index{Name: "expiry", Fields: []string{"expires"}}
+	byUnsent         = store.Index{Name: "unsent", Fields: []string{"unsent"}}
+	byUnannounced    = store.Index{Name: "unannounced", Fields: []string{"unannounced"}}
+	byParent         = store.Index{Name: "parent", Fields: []string{"parent", "sort"}}
+	byWorkflowName   = store.Index{Name: "workflow_name", Fields: []string{"folder", "workflow", "sort", "order"}}
+	byWorkflowAge    = store.Index{Name: "workflow_age", Fields: []string{"folder", "workflow", "order"}}
+	byWorkflowParent = store.Index{Name: "workflow_parent", Fields: []string{"workflows", "parent", "sort"}}
+	byTouch          = store.Index{Name: "touch", Fields: []string{"touched"}}
 )
 
 // Store holds the files. It is safe for concurrent use, by any number of processes.
@@ -114,14 +122,15 @@ type Store struct {
 	chunks  *store.Collection[chunk]
 	claims  *store.Collection[claim]
 	arrived chan struct{}
+	rights  *sharing.Rights // nil for the product itself
 }
 
 // Open returns the files of db, and creates their collections and indexes if need be.
 func Open(ctx context.Context, db *store.DB) (*Store, error) {
 	s := &Store{arrived: make(chan struct{}, 1)}
 	var errs [4]error
-	s.docs, errs[0] = store.Open[File](ctx, db, "files", byName, byAge, byContent, byExpiry, byUnsent, byUnannounced)
-	s.folders, errs[1] = store.Open[folder](ctx, db, "folders", byParent)
+	s.docs, errs[0] = store.Open[File](ctx, db, "files", byName, byAge, byWorkflowName, byWorkflowAge, byContent, byExpiry, byUnsent, byUnannounced)
+	s.folders, errs[1] = store.Open[folder](ctx, db, "folders", byParent, byWorkflowParent)
 	s.chunks, errs[2] = store.Open[chunk](ctx, db, "file_chunks")
 	s.claims, errs[3] = store.Open[claim](ctx, db, "file_claims", byTouch)
 	if err := errors.Join(errs[:]...); err != nil {

@@ -156,15 +156,15 @@ func TestOnlyItsSenderAttachesAnUploadAndTheRestLapse(t *testing.T) {
 		own, visitors, filed := stage(ann), stage(visitor), put(t, s, New{Name: "b.txt"}, "")
 		fields := []field.Field{{Name: "docs", Type: field.Files}}
 		for _, other := range []*File{visitors, filed} {
-			assert.ErrorContains(t, s.Attach(ctx, ann, fields, object{"docs": []any{own.ID, other.ID}}, "in"), "is not yours")
+			assert.ErrorContains(t, s.Attach(ctx, ann, fields, object{"docs": []any{own.ID, other.ID}}, "/", "in"), "is not yours")
 		}
-		assert.ErrorContains(t, s.Attach(ctx, Sender{Form: "other"}, fields, object{"docs": []any{visitors.ID}}, "in"), "is not yours")
+		assert.ErrorContains(t, s.Attach(ctx, Sender{Form: "other"}, fields, object{"docs": []any{visitors.ID}}, "/", "in"), "is not yours")
 		_, err := s.Resolve(ctx, own.ID)
 		require.ErrorIs(t, err, ErrMissing, "a refusal attaches nothing")
 
 		values := object{"docs": []any{object{"id": own.ID, "name": "forged"}}}
 		for range 2 {
-			require.NoError(t, s.Attach(ctx, ann, fields, values, "in"))
+			require.NoError(t, s.Attach(ctx, ann, fields, values, "/", "in"))
 			want := object{"id": own.ID, "name": "a.txt", "folder": "/in", "size": 4, "type": "text/plain", "metadata": object{}}
 			assert.Equal(t, object{"docs": []any{want}}, values)
 		}

@@ -1,9 +1,11 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
+	"slices"
 
 	"github.com/looptrail/looptrail/internal/store"
 )
@@ -11,11 +13,13 @@ import (
 // ErrNotEmpty means that a folder still holds a file or a folder.
 var ErrNotEmpty = errors.New("the folder is not empty")
 
-// folder has its path for its id. The Root has no document.
+// folder has its path for its id.
 type folder struct {
 	store.Meta `bson:",inline"`
 	Parent     string `json:"parent"`
 	Sort       string `json:"sort"`
+	// Workflows lists those that have put something in or below it, with "" for people. Only their viewers see it.
+	Workflows []string `json:"workflows,omitempty"`
 }
 
 // MakeFolder makes a folder and those above it, unless they exist, and returns its clean path.
@@ -24,51 +28,84 @@ func (s *Store) MakeFolder(ctx context.Context, typed string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return clean, s.ensure(ctx, clean)
+	return clean, s.ensure(ctx, clean, s.writer())
 }
 
-func (s *Store) ensure(ctx context.Context, clean string) error {
-	var paths []string
-	for at := clean; len(at) > len(Root); at = path.Dir(at) {
+// ensure makes a folder and those above it, and opens them to the viewers of a workflow.
+func (s *Store) ensure(ctx context.Context, clean, workflow string) error {
+	if clean == "" {
+		return nil
+	}
+	paths := []string{Root}
+	for at := clean; at != Root; at = path.Dir(at) {
 		paths = append(paths, at)
 	}
-	known, err := s.folders.GetMany(ctx, paths)
-	if err != nil {
-		return err
-	}
-	var missing []*folder
-	for _, at := range paths {
-		if known[at] == nil {
-			missing = append(missing, &folder{Meta: store.Meta{ID: at}, Parent: path.Dir(at), Sort: SortName(path.Base(at))})
+	for {
+		known, err := s.folders.GetMany(ctx, paths)
+		if err != nil {
+			return err
+		}
+		var changed []*folder
+		for _, at := range paths {
+			if f := cmp.Or(known[at], newFolder(at)); !slices.Contains(f.Workflows, workflow) {
+				f.Workflows = append(f.Workflows, workflow)
+				changed = append(changed, f)
+			}
+		}
+		if err := s.folders.Save(ctx, changed...); !errors.Is(err, store.ErrConflict) {
+			return err
 		}
 	}
-	return s.folders.Insert(ctx, missing...)
+}
+
+func newFolder(clean string) *folder {
+	if clean == Root {
+		return &folder{Meta: store.Meta{ID: Root}}
+	}
+	return &folder{Meta: store.Meta{ID: clean}, Parent: path.Dir(clean), Sort: SortName(path.Base(clean))}
 }
 
 // within makes a write that puts a file in a folder. It makes the folder first, in case of a crash, and again
 // afterwards, in case DeleteFolder has just found it empty.
-func (s *Store) within(ctx context.Context, clean string, write func() error) error {
-	if err := s.ensure(ctx, clean); err != nil {
+func (s *Store) within(ctx context.Context, f *File, write func() error) error {
+	if err := s.ensure(ctx, f.Folder, f.Workflow); err != nil {
 		return err
 	}
 	if err := write(); err != nil {
 		return err
 	}
-	return s.ensure(ctx, clean)
+	return s.ensure(ctx, f.Folder, f.Workflow)
 }
 
 // FindFolder returns a folder's clean path. It fails with store.ErrNotFound or an *UnfitError.
 func (s *Store) FindFolder(ctx context.Context, typed string) (string, error) {
 	clean, err := CleanFolder(typed)
-	if err == nil && clean != Root {
-		_, err = s.folders.Get(ctx, clean)
+	if err != nil || clean == Root {
+		return clean, err
 	}
+	switch workflows, all, err := s.viewableIn(ctx, clean); {
+	case err != nil || len(workflows) > 0:
+		return clean, err
+	case !all:
+		return clean, store.ErrNotFound
+	}
+	_, err = s.folders.Get(ctx, clean)
 	return clean, err
 }
 
 // Folders returns a page of the paths of the folders in one, by name.
 func (s *Store) Folders(ctx context.Context, clean, cursor string, limit int) (paths []string, next string, err error) {
-	found, next, err := s.folders.Range(ctx, store.Query{Index: byParent.Name, Equal: []string{clean}, Cursor: cursor, Limit: limit})
+	workflows, all, err := s.viewableIn(ctx, clean)
+	if err != nil {
+		return nil, "", err
+	}
+	var found []*folder
+	if q := (store.Query{Index: byParent.Name, Equal: []string{clean}, Cursor: cursor, Limit: limit}); all {
+		found, next, err = s.folders.Range(ctx, q)
+	} else {
+		q.Index = byWorkflowParent.Name
+		found, next, err = siftEach(ctx, s.folders, q, workflows, nil, func(workflow string) []string { return []string{workflow, clean} })
+	}
 	for _, f := range found {
 		paths = append(paths, f.ID)
 	}
@@ -87,17 +124,41 @@ func (s *Store) DeleteFolder(ctx context.Context, clean string) error {
 		return err
 	}
 	if err := s.checkEmpty(ctx, clean); err != nil { // something has just arrived
-		return errors.Join(err, s.ensure(context.WithoutCancel(ctx), clean))
+		return errors.Join(err, s.revive(context.WithoutCancel(ctx), clean))
+	}
+	return nil
+}
+
+// revive makes a deleted folder again, for the viewers of what is in it.
+func (s *Store) revive(ctx context.Context, clean string) error {
+	var workflows []string
+	for f, err := range s.docs.All(ctx, store.Query{Index: byAge.Name, Equal: []string{clean}}) {
+		if err != nil {
+			return err
+		}
+		workflows = append(workflows, f.Workflow)
+	}
+	for inner, err := range s.folders.All(ctx, store.Query{Index: byParent.Name, Equal: []string{clean}}) {
+		if err != nil {
+			return err
+		}
+		workflows = append(workflows, inner.Workflows...)
+	}
+	slices.Sort(workflows)
+	for _, workflow := range slices.Compact(workflows) {
+		if err := s.ensure(ctx, clean, workflow); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
 func (s *Store) checkEmpty(ctx context.Context, clean string) error {
-	inner, _, err := s.Folders(ctx, clean, "", 1)
+	inner, _, err := s.folders.Range(ctx, store.Query{Index: byParent.Name, Equal: []string{clean}, Limit: 1})
 	if err != nil {
 		return err
 	}
-	held, _, err := s.List(ctx, Filter{Folder: clean, Limit: 1})
+	held, _, err := s.docs.Range(ctx, store.Query{Index: byAge.Name, Equal: []string{clean}, Limit: 1})
 	if len(inner)+len(held) > 0 {
 		return ErrNotEmpty
 	}
@@ -123,11 +184,19 @@ type Filter struct {
 // List returns a page of files, and the next page's cursor. With Keep, a page may be short and yet have a next.
 func (s *Store) List(ctx context.Context, f Filter) (page []*File, next string, err error) {
 	q := store.Query{Index: byName.Name, Equal: []string{f.Folder}, Cursor: f.Cursor, Limit: f.Limit}
+	ofWorkflow := byWorkflowName
 	if f.Order == Newest || f.Order == Oldest {
-		q.Index, q.Descending = byAge.Name, f.Order == Newest
+		q.Index, q.Descending, ofWorkflow = byAge.Name, f.Order == Newest, byWorkflowAge
 	}
-	if f.Keep == nil {
+	switch workflows, all, err := s.viewableIn(ctx, f.Folder); {
+	case err != nil:
+		return nil, "", err
+	case !all:
+		q.Index = ofWorkflow.Name
+		return siftEach(ctx, s.docs, q, workflows, f.Keep, func(workflow string) []string { return []string{f.Folder, workflow} })
+	case f.Keep == nil:
 		return s.docs.Range(ctx, q)
+	default:
+		return s.docs.Sift(ctx, q, f.Keep)
 	}
-	return s.docs.Sift(ctx, q, f.Keep)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -33,10 +35,14 @@ func (s *Store) Resolve(ctx context.Context, value any) ([]*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	readable, err := s.readable(ctx, slices.Collect(maps.Values(stored))...)
+	if err != nil {
+		return nil, err
+	}
 	found := make([]*File, len(ids))
 	for i, id := range ids {
-		if found[i] = stored[id]; found[i] == nil || found[i].Folder == "" {
-			return nil, fmt.Errorf("%w with the id %q; it may have been deleted", ErrMissing, id)
+		if found[i] = stored[id]; !readable(found[i]) {
+			return nil, fmt.Errorf("%w with the id %q; it may have been deleted, or belong to a workflow that is not shared", ErrMissing, id)
 		}
 	}
 	return found, nil

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"slices"
+	"path"
 	"strings"
 	"time"
 
 	"github.com/looptrail/looptrail/internal/field"
+	"github.com/looptrail/looptrail/internal/sharing"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
@@ -35,9 +36,9 @@ var ErrFull = errors.New("too many uploads are waiting to be sent; try again lat
 type Sender struct {
 	// Person is who has signed in. Without one, the sender is a visitor to the public Form.
 	Person, Form string
-	// Any lets the sender use every file in a folder, and Shown those with these ids. All may use their own uploads.
-	Any   bool
-	Shown []string
+	// The sender may use their own uploads, the files that their Rights reach, and those whose ids are Shown.
+	Rights sharing.Rights
+	Shown  []string
 }
 
 const personPrefix = "person:"
@@ -55,11 +56,6 @@ func (by Sender) scope(n New) New {
 		n.Key = by.owner() + " " + n.Key
 	}
 	return n
-}
-
-// MayUse reports whether the sender may read the file, or name it. Visitors are told apart only by the ids that they know.
-func (by Sender) MayUse(f *File) bool {
-	return f.Owner == by.owner() || f.Folder != "" && (by.Any || slices.Contains(by.Shown, f.ID))
 }
 
 // UploadedBy is the person who uploaded the file, or "".
@@ -99,9 +95,10 @@ func (s *Store) checkRoom(ctx context.Context, by Sender, room int64) error {
 }
 
 // Attach replaces what the file fields hold, in values that field.Fill has passed, with the stored files' Values. It
-// puts the staged ones in the folder, where Unannounced lists them. It may be repeated. It fails with an *UnfitError
-// if a file is unknown or not the sender's to use, and has then changed nothing.
-func (s *Store) Attach(ctx context.Context, by Sender, fields []field.Field, values map[string]any, folder string) error {
+// gives the staged ones to a workflow, in its folder under parent, where Unannounced lists them, and lends it the
+// others. It may be repeated. It fails with an *UnfitError if a file is unknown or not the sender's to use, and has
+// then changed nothing.
+func (s *Store) Attach(ctx context.Context, by Sender, fields []field.Field, values map[string]any, parent, workflow string) error {
 	named := map[string][]*File{}
 	for _, f := range fields {
 		ids := f.FileIDs(values[f.Name])
@@ -110,8 +107,13 @@ func (s *Store) Attach(ctx context.Context, by Sender, fields []field.Field, val
 			return err
 		}
 		for _, id := range ids {
-			file := stored[id]
-			if file == nil || !by.MayUse(file) || file.Expires != 0 && file.Expires < time.Now().UnixMicro() {
+			file, usable := stored[id]
+			if usable {
+				if usable, err = s.MayUse(ctx, by, file); err != nil {
+					return err
+				}
+			}
+			if !usable || file.Expires != 0 && file.Expires < time.Now().UnixMicro() {
 				return unfit("field %.64q names the file %q, which has lapsed, was deleted or is not yours; upload it again", f.Name, id)
 			}
 			named[f.Name] = append(named[f.Name], file)
@@ -121,7 +123,7 @@ func (s *Store) Attach(ctx context.Context, by Sender, fields []field.Field, val
 		found := named[f.Name]
 		for i, file := range found {
 			var err error
-			if found[i], err = s.send(ctx, file, folder); err != nil {
+			if found[i], err = s.send(ctx, file, path.Join(parent, workflow), workflow); err != nil {
 				return fmt.Errorf("attach %q: %w", file.Name, err)
 			}
 		}
@@ -134,17 +136,20 @@ func (s *Store) Attach(ctx context.Context, by Sender, fields []field.Field, val
 	return nil
 }
 
-func (s *Store) send(ctx context.Context, staged *File, folder string) (*File, error) {
-	if staged.Folder != "" {
-		return staged, nil
+func (s *Store) send(ctx context.Context, named *File, folder, workflow string) (*File, error) {
+	if named.OpenTo(workflow) {
+		return named, nil
 	}
 	defer s.ring()
-	return s.change(ctx, staged.ID, func(f *File) error {
-		if f.Folder != "" {
-			return nil
+	return s.change(ctx, named.ID, func(f *File) error {
+		if f.Folder == "" {
+			f.Workflow, f.Unsent, f.Expires, f.Unannounced = workflow, "", 0, time.Now().UnixMicro()
+			return f.place(&folder, nil)
 		}
-		f.Unsent, f.Expires, f.Unannounced = "", 0, time.Now().UnixMicro()
-		return f.place(&folder, nil)
+		if !f.OpenTo(workflow) {
+			f.LentTo = append(f.LentTo, workflow)
+		}
+		return nil
 	})
 }
 

@@ -107,8 +107,8 @@ func idOf(key string) string {
 // insert makes the file visible, and returns the one that has its id.
 func (s *Store) insert(ctx context.Context, f *File) (*File, error) {
 	now := time.Now().UTC()
-	f.CreatedAt, f.Order = now.Truncate(time.Millisecond), now.UnixMicro()
-	if err := s.within(ctx, f.Folder, func() error { return s.docs.Insert(ctx, f) }); err != nil {
+	f.Workflow, f.CreatedAt, f.Order = s.writer(), now.Truncate(time.Millisecond), now.UnixMicro()
+	if err := s.within(ctx, f, func() error { return s.docs.Insert(ctx, f) }); err != nil {
 		return nil, err
 	}
 	if f.Version == 0 {
@@ -142,11 +142,12 @@ type Change struct {
 	Metadata map[string]any
 }
 
-// Change moves, renames or tags a file in one write, and may be repeated. It fails with store.ErrNotFound or an *UnfitError.
+// Change moves, renames or tags a file in one write, and may be repeated. It fails with store.ErrNotFound,
+// ErrForbidden or an *UnfitError.
 func (s *Store) Change(ctx context.Context, id string, c Change) (*File, error) {
 	return s.change(ctx, id, func(f *File) (err error) {
-		if f.Folder == "" {
-			return store.ErrNotFound
+		if err := s.checkChangeable(ctx, f); err != nil {
+			return err
 		}
 		if f.Metadata, err = encodeMetadata(f.Tags(), c.Metadata); err != nil {
 			return err
@@ -165,7 +166,7 @@ func (s *Store) change(ctx context.Context, id string, edit func(*File) error) (
 		if err != nil {
 			return nil, err
 		}
-		if err := s.within(ctx, f.Folder, func() error { return s.docs.Save(ctx, f) }); !errors.Is(err, store.ErrConflict) {
+		if err := s.within(ctx, f, func() error { return s.docs.Save(ctx, f) }); !errors.Is(err, store.ErrConflict) {
 			return f, err
 		}
 	}

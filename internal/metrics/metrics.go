@@ -6,11 +6,13 @@ package metrics
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	dto "github.com/prometheus/client_model/go"
 )
 
 // What workers count.
@@ -66,8 +68,20 @@ func (read backlogReader) Collect(metrics chan<- prometheus.Metric) {
 
 // Handler serves the metrics, with those of the Go runtime and of the process.
 func Handler(backlog func(context.Context) (Backlog, error)) http.Handler {
+	return HandlerAmong(backlog, func(string) bool { return true })
+}
+
+// HandlerAmong is Handler without the series of some workflows.
+func HandlerAmong(backlog func(context.Context) (Backlog, error), shown func(workflow string) bool) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(ExecutionsStarted, ExecutionsEnded, DeliveriesJudged, StepDuration, backlogReader(backlog),
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+	hides := func(label *dto.LabelPair) bool { return label.GetName() == "workflow" && !shown(label.GetValue()) }
+	return promhttp.HandlerFor(prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) {
+		families, err := registry.Gather()
+		for _, family := range families {
+			family.Metric = slices.DeleteFunc(family.Metric, func(m *dto.Metric) bool { return slices.ContainsFunc(m.GetLabel(), hides) })
+		}
+		return slices.DeleteFunc(families, func(family *dto.MetricFamily) bool { return len(family.Metric) == 0 }), err
+	}), promhttp.HandlerOpts{})
 }

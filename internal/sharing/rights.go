@@ -3,6 +3,7 @@ package sharing
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/looptrail/looptrail/internal/api"
@@ -75,6 +76,14 @@ type Set struct {
 // Has reports whether a workflow is in the set.
 func (s Set) Has(workflow string) bool { return s.All || s.names[workflow] }
 
+// Names lists the workflows, unless the set is All. It is then nil, and else never.
+func (s Set) Names() []string {
+	if s.All {
+		return nil
+	}
+	return slices.AppendSeq([]string{}, maps.Keys(s.names))
+}
+
 // Among gives those of some workflows to which the rights reach at a level. The name "" stands for what belongs
 // to no workflow, for which the role is enough.
 func (r Rights) Among(ctx context.Context, level api.Level, workflows ...string) (Set, error) {
@@ -93,7 +102,9 @@ func (r Rights) Among(ctx context.Context, level api.Level, workflows ...string)
 	set.names[""] = true
 	entries, err := r.store.Workflows.entries.GetMany(ctx, slices.DeleteFunc(asked, set.Has))
 	for name, e := range entries {
-		set.names[name] = e.gives(who, level)
+		if e.gives(who, level) {
+			set.names[name] = true
+		}
 	}
 	return set, err
 }
@@ -122,12 +133,19 @@ func (s *Store) Levels(ctx context.Context, who api.Caller, workflows ...string)
 	return levels, nil
 }
 
-// Viewable lists all the workflows that are shared with a person to view. It leaves roles aside.
-func (s *Store) Viewable(ctx context.Context, who api.Caller) (names []string, _ error) {
+// Viewable gives all the workflows that a person may view. It costs by their number.
+func (s *Store) Viewable(ctx context.Context, who api.Caller) (Set, error) {
+	set := Set{All: who.Role.Covers(api.Admin), names: map[string]bool{}}
+	if set.All || !who.Role.Covers(api.LevelView.Role()) {
+		return set, nil
+	}
 	for page := (api.Page{Limit: api.MaxLimit}); ; {
 		found, next, err := s.Workflows.SharedWith(ctx, who, page)
-		if names, page.Cursor = append(names, found...), next; err != nil || next == "" {
-			return names, err
+		for _, name := range found {
+			set.names[name] = true
+		}
+		if page.Cursor = next; err != nil || next == "" {
+			return set, err
 		}
 	}
 }

@@ -12,6 +12,8 @@ type Filter struct {
 	Status    Status
 	Cursor    string // "" for the first page, then what the list returned
 	Limit     int    // 0 means 100
+	// Keep, if set, has List look at a bounded number of tasks, so that a page may be short and yet have a next.
+	Keep func(*Task) bool
 }
 
 func (f Filter) matches(t *Task) bool {
@@ -29,6 +31,9 @@ func (s *Store) List(ctx context.Context, f Filter) (page []*Task, next string, 
 		q.Index, q.Equal = byExecution.Name, []string{f.Execution}
 	case f.Status != "":
 		q.Index, q.Equal = byStatus.Name, []string{f.Status}
+	}
+	if f.Keep != nil {
+		return s.docs.Sift(ctx, q, f.Keep)
 	}
 	return s.docs.Range(ctx, q)
 }

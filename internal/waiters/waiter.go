@@ -48,6 +48,9 @@ type Waiter struct {
 type Match struct {
 	Type string `json:"type"`
 	Key  string `json:"key,omitempty"` // empty for any
+	// The step's workflow and version, whose rights decide which events it hears.
+	Workflow string `json:"workflow"`
+	Version  int    `json:"version"`
 	// The events' orders, in microseconds: From <= order, and order < Before unless that is 0.
 	From   int64 `json:"from"`
 	Before int64 `json:"before,omitempty"`

@@ -1,0 +1,177 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/sharing"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/workflows"
+)
+
+const levelExtension = "x-level"
+
+// The paths at and below which every route is about one workflow, or one execution.
+const (
+	workflowPath  = api.Prefix + "/workflows/{name}"
+	executionPath = api.Prefix + "/executions/{id}"
+)
+
+// rule is what a route needs of the workflow that it is about.
+type rule struct {
+	level       api.Level
+	ofExecution bool // the path names one of the workflow's executions
+	shown       bool // it is also for those with whom that execution is shared
+	creates     bool // it is also for a name that is free, which its handler claims
+}
+
+// unusualRules is for the routes, by id, whose role and method do not tell their rule.
+var unusualRules = map[string]rule{
+	"saveDraft":     {level: api.LevelEdit, creates: true},
+	"shareWorkflow": {level: api.LevelOwn},
+}
+
+// ruleOf gives every route about a workflow or an execution its rule, so that none can be added without one.
+// It gives nil for any other route, and where none follows, which checkDeclared refuses.
+func ruleOf(op *huma.Operation, needs api.Role) *rule {
+	under := func(path string) bool { return strings.HasPrefix(op.Path+"/", path+"/") }
+	r, unusual := unusualRules[op.OperationID]
+	r.ofExecution = under(executionPath)
+	switch reads := op.Method == http.MethodGet; {
+	case !under(workflowPath) && !r.ofExecution:
+		return nil
+	case unusual:
+	case needs == api.Admin:
+		r.level = api.LevelOwn
+	case needs == api.Editor:
+		r.level = api.LevelEdit
+	case needs == api.Operator && reads:
+		r.level = api.LevelView
+	case needs == api.Operator:
+		r.level = api.LevelRun
+	case needs == api.Participant && reads && r.ofExecution:
+		r.level, r.shown = api.LevelView, true
+	default:
+		return nil
+	}
+	return &r
+}
+
+// describe puts the rule in the OpenAPI document.
+func (r *rule) describe(op *huma.Operation) {
+	op.Extensions[levelExtension] = r.level
+	if op.Description += fmt.Sprintf(" It needs the level %s on the workflow", r.level); r.shown {
+		op.Description += " and the role operator, or else that the execution be shared with the caller"
+	}
+	op.Description += "."
+}
+
+// enforce refuses a call before its handler, or its body, is looked at.
+func (r *rule) enforce(c *gin.Context, engine *workflows.Engine, who api.Caller) error {
+	ctx := c.Request.Context()
+	switch {
+	case who.Role.Covers(api.Admin):
+		return nil
+	case unclean(c.Request.URL.Path):
+		return uncleanPath()
+	case r.ofExecution:
+		return r.onExecution(ctx, engine, who, c.Param("id"))
+	default:
+		return r.onWorkflow(ctx, engine, who, c.Param("name"))
+	}
+}
+
+func (r *rule) onWorkflow(ctx context.Context, engine *workflows.Engine, who api.Caller, name string) error {
+	if r.creates {
+		if _, err := engine.Library.Workflow(ctx, name); errors.Is(err, store.ErrNotFound) {
+			return nil
+		}
+	}
+	switch may, sees, err := r.judge(ctx, engine, who, name); {
+	case err != nil || may:
+		return err
+	case sees:
+		return r.lacking(name)
+	case r.creates:
+		return takenName(name)
+	default:
+		return unseen("workflow", name)
+	}
+}
+
+func (r *rule) onExecution(ctx context.Context, engine *workflows.Engine, who api.Caller, id string) error {
+	execution, err := engine.History.Execution(ctx, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return unseen("execution", id)
+	}
+	if err != nil {
+		return err
+	}
+	may, sees, err := r.judge(ctx, engine, who, execution.Workflow)
+	if err != nil || may {
+		return err
+	}
+	switch shown, err := engine.Sharing.Executions.Gives(ctx, id, who, api.LevelView); {
+	case err != nil || shown && r.shown:
+		return err
+	case shown || sees:
+		return r.lacking(execution.Workflow)
+	default:
+		return unseen("execution", id)
+	}
+}
+
+func (r *rule) judge(ctx context.Context, engine *workflows.Engine, who api.Caller, workflow string) (may, sees bool, err error) {
+	rights := engine.Sharing.Of(who)
+	if may, err = rights.May(ctx, r.level, workflow); err != nil || may || r.level == api.LevelView {
+		return may, may, err
+	}
+	sees, err = rights.May(ctx, api.LevelView, workflow)
+	return false, sees, err
+}
+
+func (r *rule) lacking(workflow string) error {
+	if r.level == api.LevelOwn {
+		return refuse(http.StatusForbidden, "only the owner of the workflow %q, or an administrator, may do this", workflow)
+	}
+	return refuse(http.StatusForbidden, "this needs the level %s on the workflow %q; ask its owner for that", r.level, workflow)
+}
+
+// unseen is the same for what is someone else's and what does not exist.
+func unseen(kind, id string) error {
+	return refuse(http.StatusNotFound, "there is no %s %.128q, or it is not shared with you", kind, id)
+}
+
+func takenName(name string) error {
+	return refuse(http.StatusConflict, "the name %q is taken by a workflow that is not shared with you; choose another name", name)
+}
+
+// rights are those of whoever makes the call that ctx belongs to.
+func (s *service) rights(ctx context.Context) sharing.Rights {
+	return s.engine.Sharing.Of(callerOf(ctx))
+}
+
+// allow is for a call that names a workflow elsewhere than at the start of its path.
+func (s *service) allow(ctx context.Context, level api.Level, workflow string) error {
+	return (&rule{level: level}).onWorkflow(ctx, s.engine, callerOf(ctx), workflow)
+}
+
+// claim comes just before a draft is saved. It makes the caller the owner if the name is free, and refuses them if
+// someone else's first save has come between the gate and here.
+func (s *service) claim(ctx context.Context, name string) error {
+	if err := s.engine.Sharing.Claim(ctx, name, callerOf(ctx).Name); err != nil {
+		return err
+	}
+	may, err := s.rights(ctx).May(ctx, api.LevelEdit, name)
+	if err == nil && !may {
+		return takenName(name)
+	}
+	return err
+}
