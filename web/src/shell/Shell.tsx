@@ -1,6 +1,17 @@
 import "./shell.css";
 import { Link, Outlet, useLocation } from "@tanstack/react-router";
-import { Activity, CircleUserRound, ClipboardList, Folder, Inbox, Plug, ScrollText, Share2, Users, Workflow } from "lucide-react";
+import {
+  Activity,
+  CircleUserRound,
+  ClipboardList,
+  Folder,
+  Inbox,
+  Plug,
+  ScrollText,
+  Share2,
+  Users,
+  Workflow,
+} from "lucide-react";
 import { useEffect, useRef } from "react";
 import { covers, useMe } from "../api/me";
 import { HoldBanner } from "../pages/deliveries/HoldBanner";

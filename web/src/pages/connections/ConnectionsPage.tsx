@@ -18,8 +18,8 @@ export function ConnectionsPage() {
   const [opened, setOpened] = useState<Connection | "new">();
   const empty = (
     <Empty icon={Plug} title={mayChange ? "No connections yet" : "No connection is shared with you"}>
-      {mayChange ? "Add" : "An administrator can add and share"} one for each API, mail server, Slack workspace or AI model that
-      your workflows use.
+      {mayChange ? "Add" : "An administrator can add and share"} one for each API, mail server, Slack workspace or AI
+      model that your workflows use.
     </Empty>
   );
   return (
@@ -34,7 +34,8 @@ export function ConnectionsPage() {
           )
         }
       >
-        The services that steps call, with their credentials and limits. A step names one as <code>connection</code>.{mayChange && " Only administrators can use one until you share it."}
+        The services that steps call, with their credentials and limits. A step names one as <code>connection</code>.
+        {mayChange && " Only administrators can use one until you share it."}
       </PageHeader>
       <ListCard list={list} of="connections" empty={empty}>
         {(connections) => (
@@ -44,7 +45,11 @@ export function ConnectionsPage() {
                 <th>Name</th>
                 <th>Service</th>
                 <th className="wide-only">Limits</th>
-                {mayChange && <th className="connections-share"><span className="visually-hidden">Sharing</span></th>}
+                {mayChange && (
+                  <th className="connections-share">
+                    <span className="visually-hidden">Sharing</span>
+                  </th>
+                )}
               </tr>
             </thead>
             <tbody>

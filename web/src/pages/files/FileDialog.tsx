@@ -75,9 +75,11 @@ function Facts({ file, onEdit }: { file: StoredFile; onEdit: () => void }) {
         </dd>
       </dl>
       <div className="actions">
-        {(!file.workflow || may("run")) && <Button icon={Pencil} onClick={onEdit}>
-          Edit
-        </Button>}
+        {(!file.workflow || may("run")) && (
+          <Button icon={Pencil} onClick={onEdit}>
+            Edit
+          </Button>
+        )}
         <a className="button primary" href={downloadUrl(file.id)} download>
           <Download /> Download
         </a>

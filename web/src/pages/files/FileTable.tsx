@@ -111,9 +111,11 @@ function Actions({ folder, selected }: { folder: string; selected: StoredFile[] 
       <Button icon={Play} {...opening("start")}>
         Start a workflow
       </Button>
-      {may("run") && <Button icon={FolderInput} {...opening("move")}>
-        Move
-      </Button>}
+      {may("run") && (
+        <Button icon={FolderInput} {...opening("move")}>
+          Move
+        </Button>
+      )}
       {edits && may("edit") && (
         <Button variant="danger" icon={Trash2} {...opening("delete")}>
           Delete

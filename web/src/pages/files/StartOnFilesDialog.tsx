@@ -20,7 +20,10 @@ async function startable(signal: AbortSignal) {
   do {
     const { items, next } = await api.get("/workflows", { query: { cursor, limit: 1000 }, signal });
     found.push(
-      ...items.filter(({ published, trigger, may }) => published && may.includes("run") && trigger !== "schedule" && trigger !== "webhook"),
+      ...items.filter(
+        ({ published, trigger, may }) =>
+          published && may.includes("run") && trigger !== "schedule" && trigger !== "webhook",
+      ),
     );
     cursor = next;
   } while (cursor);

@@ -24,7 +24,8 @@ import { useSelection } from "./useSelection";
 export function HistoryPage() {
   const { id } = useParams({ from: "/shell/executions/$id" });
   const overview = useQuery(overviewQuery(id));
-  if (overview.data && !hasStatus(overview.error, 404)) return <Execution key={id} overview={overview.data} fault={overview.error} />;
+  if (overview.data && !hasStatus(overview.error, 404))
+    return <Execution key={id} overview={overview.data} fault={overview.error} />;
   return <Absent error={overview.error} onRetry={overview.refetch} />;
 }
 

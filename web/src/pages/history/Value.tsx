@@ -94,9 +94,10 @@ function FileLinks({ value }: { value: unknown }) {
               <Download /> <span className="truncate">{name}</span>
             </a>
           ) : (
-          <Link to="/files" search={{ file: id }} className="button small">
-            <Paperclip /> <span className="truncate">{name}</span>
-          </Link>)}
+            <Link to="/files" search={{ file: id }} className="button small">
+              <Paperclip /> <span className="truncate">{name}</span>
+            </Link>
+          )}
         </li>
       ))}
       {files.length > shown && (

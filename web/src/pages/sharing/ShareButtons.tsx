@@ -23,7 +23,11 @@ export function ShareWorkflowButton({ workflow: { name, title, trigger } }: { wo
         {owns ? "Share" : "Access"}
       </Button>
       {open && (
-        <ShareDialog title={`${owns ? "Share" : "Access to"} ${title || name}`} of={workflow} onClose={() => setOpen(false)}>
+        <ShareDialog
+          title={`${owns ? "Share" : "Access to"} ${title || name}`}
+          of={workflow}
+          onClose={() => setOpen(false)}
+        >
           <p>
             Viewers see its definition, executions, files and deliveries. Those who can run it also start, cancel and
             retry, and those who can edit it also publish. Administrators can always do everything.

@@ -16,5 +16,7 @@ export const levelNames: Record<Given | "none", string> = {
 
 /** What tells a person or a group from others of the same display name. */
 export function notesOn({ name, displayName, kind, disabled }: Named): string {
-  return [displayName !== name && name, kind === "group" && "Group", disabled && "Disabled"].filter(Boolean).join(" · ");
+  return [displayName !== name && name, kind === "group" && "Group", disabled && "Disabled"]
+    .filter(Boolean)
+    .join(" · ");
 }

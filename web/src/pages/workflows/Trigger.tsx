@@ -65,7 +65,9 @@ function FormFacts({ url, isPublic }: { url: string; isPublic?: boolean }) {
       <Fact name="Link" actions={<CopyButton text={url} label="Copy the link" />}>
         <a href={url}>{url}</a>
       </Fact>
-      <Fact name="Open to">{isPublic ? "Anyone who has the link" : "Those with whom it is shared to fill in the form, run or edit"}</Fact>
+      <Fact name="Open to">
+        {isPublic ? "Anyone who has the link" : "Those with whom it is shared to fill in the form, run or edit"}
+      </Fact>
     </>
   );
 }
