@@ -35,9 +35,9 @@ func (s *service) getPath(ctx context.Context, in *pathInput) (api.Path, error) 
 		if err != nil {
 			return api.Path{}, err
 		}
-		steps[i].Called = mapped(called, func(e *history.Execution) api.Called {
-			return api.Called{ID: e.ID, Workflow: e.Workflow, Status: e.Status}
-		})
+		if steps[i].Called, err = s.calledOf(ctx, called); err != nil {
+			return api.Path{}, err
+		}
 	}
 	return api.Path{
 		Steps:     steps,

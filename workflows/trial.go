@@ -33,6 +33,9 @@ func (e *Engine) Test(ctx context.Context, test TestRun) (string, error) {
 	if len(faults) > 0 {
 		return "", &library.RefusedError{Faults: faults}
 	}
+	if err := e.CheckRights(ctx, test.By, definition); err != nil {
+		return "", err
+	}
 	if reasons := unfitOutputs(definition, test.Outputs); len(reasons) > 0 {
 		return "", &TriggerError{reasons}
 	}

@@ -62,6 +62,7 @@ export function ScopeDetails({ scope }: { scope: Scope }) {
       {scope.index !== undefined &&
         scope.status === "failed" &&
         gateway?.status === "failed" &&
+        overview.may.includes("run") &&
         mayRetry(overview.execution) && (
           <div>
             <RetryButton execution={overview.execution} item={scope.flowID} />
