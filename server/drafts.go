@@ -28,7 +28,7 @@ func (s *service) addDrafts(routes huma.API) {
 	}, s.getWorkflow)
 	add(routes, route{
 		id: "saveDraft", needs: api.Editor, method: http.MethodPut, path: "/workflows/{name}", summary: "Save the draft, even a faulty one",
-		body: definitionBody, refusals: []int{http.StatusPreconditionFailed},
+		body: definitionBody, refusals: []int{http.StatusConflict, http.StatusPreconditionFailed},
 	}, s.saveDraft)
 	add(routes, route{
 		id: "checkDraft", needs: api.Editor, method: http.MethodPost, path: "/workflows/{name}/check", body: definitionBody,
@@ -48,8 +48,21 @@ func (s *service) checked(ctx context.Context, name string, draft []byte) (api.C
 	if err != nil {
 		return api.CheckedWorkflow{}, err
 	}
-	_, faults := s.engine.Library.Check(name, draft)
-	return api.CheckedWorkflow{Workflow: standing, Revision: library.Revision(draft), Faults: orEmpty(faults)}, nil
+	_, faults, err := s.check(ctx, name, draft)
+	return api.CheckedWorkflow{Workflow: standing, Revision: library.Revision(draft), Faults: orEmpty(faults)}, err
+}
+
+// check finds the faults of a definition, and for a caller who may publish it, the steps that are beyond their rights.
+func (s *service) check(ctx context.Context, name string, text []byte) (*graph.Workflow, []graph.Fault, error) {
+	definition, faults := s.engine.Library.Check(name, text)
+	if len(faults) > 0 {
+		return definition, faults, nil
+	}
+	publishes, err := s.rights(ctx).May(ctx, api.LevelEdit, name)
+	if publishes {
+		faults, err = s.engine.RightsFaults(ctx, callerOf(ctx).Name, definition)
+	}
+	return definition, faults, err
 }
 
 func (s *service) getWorkflow(ctx context.Context, in *workflowInput) (api.WorkflowDetail, error) {
@@ -101,6 +114,9 @@ func (s *service) saveDraft(ctx context.Context, in *draftInput) (none api.Check
 	if err := graph.CheckLimits(text); err != nil {
 		return none, refuse(http.StatusUnprocessableEntity, "the definition was not saved: %v", err)
 	}
+	if err := s.claim(ctx, in.Name); err != nil {
+		return none, err
+	}
 	edit := library.Edit{Text: text, By: callerOf(ctx).Name, Over: revisionIn(in.IfMatch), New: in.IfNoneMatch != ""}
 	switch err := s.engine.Library.Save(ctx, in.Name, edit); {
 	case errors.Is(err, library.ErrTaken):
@@ -138,15 +154,15 @@ type checkInput struct {
 	Upload upload
 }
 
-func (s *service) checkDraft(_ context.Context, in *checkInput) (api.Checked, error) {
+func (s *service) checkDraft(ctx context.Context, in *checkInput) (api.Checked, error) {
 	text, err := in.Upload.text("definition", graph.MaxBytes)
 	if err != nil {
 		return api.Checked{}, err
 	}
-	definition, faults := s.engine.Library.Check(in.Name, text)
+	definition, faults, err := s.check(ctx, in.Name, text)
 	checked := api.Checked{Faults: orEmpty(faults), Fields: []field.Field{}}
 	if definition != nil {
 		checked.Fields = orEmpty(definition.Trigger.Fields)
 	}
-	return checked, nil
+	return checked, err
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/library"
 )
 
 // Publish makes a workflow's draft its next version, and sets its trigger going. It fails as Library.Publish does.
 func (e *Engine) Publish(ctx context.Context, name, by string, vets ...library.Vet) (int, error) {
-	version, err := e.Library.Publish(ctx, name, by, vets...)
+	allowed := func(_ *library.Source, definition *graph.Workflow) error { return e.CheckRights(ctx, by, definition) }
+	version, err := e.Library.Publish(ctx, name, by, append(vets, allowed)...)
 	if err == nil {
 		e.followTrigger(ctx, name)
 	}
