@@ -92,6 +92,9 @@ steps:
 			l.askForTest(name, oneStep, `, "outputs": {"a": 1}`).refused(t, 422, "give it an object")
 			l.askForTest(name, grid(mended), `, "outputs": {"rows": {}}`).refused(t, 422, "rows is a loop_over")
 			l.askForTest(name, oneStep, `, "outputs": {"a": "`+strings.Repeat("x", api.MaxGiven)+`"}`).refused(t, 413, "1 MiB")
+			const connects = "steps: [{id: a, type: http, with: {connection: absent, url: /x}}]"
+			l.askForTest(name, connects, "").refused(t, 422, "")
+			l.output(l.acceptedID(l.askForTest(name, connects, `, "outputs": {"a": {}}`)))
 			l.askForTest("unknown", oneStep, "").refused(t, 404, "unknown")
 		},
 	}

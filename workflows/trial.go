@@ -33,8 +33,14 @@ func (e *Engine) Test(ctx context.Context, test TestRun) (string, error) {
 	if len(faults) > 0 {
 		return "", &library.RefusedError{Faults: faults}
 	}
-	if err := e.CheckRights(ctx, test.By, definition); err != nil {
+	faults, err := e.RightsFaults(ctx, test.By, definition)
+	if err != nil {
 		return "", err
+	}
+	// A step whose output is given reaches no connection or workflow.
+	isGiven := func(fault graph.Fault) bool { _, given := test.Outputs[fault.Step]; return given }
+	if faults = slices.DeleteFunc(faults, isGiven); len(faults) > 0 {
+		return "", &library.RefusedError{Faults: faults}
 	}
 	if reasons := unfitOutputs(definition, test.Outputs); len(reasons) > 0 {
 		return "", &TriggerError{reasons}
