@@ -162,7 +162,7 @@ func (s *service) checkDraft(ctx context.Context, in *checkInput) (api.Checked, 
 	definition, faults, err := s.check(ctx, in.Name, text)
 	checked := api.Checked{Faults: orEmpty(faults), Fields: []field.Field{}}
 	if definition != nil {
-		checked.Fields = orEmpty(definition.Trigger.Fields)
+		checked.Testable, checked.Fields = true, orEmpty(definition.Trigger.Fields)
 	}
 	return checked, err
 }

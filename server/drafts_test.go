@@ -76,10 +76,12 @@ func TestACheckSavesNothing(t *testing.T) {
 	require.NoError(t, err)
 
 	faulty := check(string(definition("steps: [{id: a, type: sett}]")))
+	assert.False(t, faulty.Testable)
 	require.Len(t, faulty.Faults, 1)
 	assert.Contains(t, faulty.Faults[0].String(), `line 3: step a: `)
 	sound := check("name: w\ntrigger: {type: form, fields: [{name: customer, type: text}]}\nsteps: [{id: a, type: set}]")
 	assert.Empty(t, sound.Faults)
+	assert.True(t, sound.Testable)
 	require.Len(t, sound.Fields, 1)
 	assert.Equal(t, "customer", sound.Fields[0].Name)
 

@@ -42,8 +42,9 @@ type CheckedWorkflow struct {
 
 // Checked is what the server makes of a definition that it has not saved.
 type Checked struct {
-	Faults []graph.Fault `json:"faults" doc:"What publishing it would be refused for."`
-	Fields []field.Field `json:"fields" doc:"Those of its trigger. Empty if it cannot be run."`
+	Faults   []graph.Fault `json:"faults" doc:"What publishing it would be refused for."`
+	Testable bool          `json:"testable" doc:"Whether it has no faults but of steps that are beyond the caller's rights, which a test run can replace."`
+	Fields   []field.Field `json:"fields" doc:"Those of its trigger, if it is testable."`
 }
 
 // Example is a definition to start from.

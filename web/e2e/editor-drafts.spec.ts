@@ -28,7 +28,11 @@ async function ownDraft({ page, api, signIn }) {
   };
 }
 
-test("the editor loads when opened; edits are checked, undone, saved, published and run", async ({ page, api, signIn }) => {
+test("the editor loads when opened; edits are checked, undone, saved, published and run", async ({
+  page,
+  api,
+  signIn,
+}) => {
   const { name, stored } = await ownDraft({ page, api, signIn });
   const { yaml, faults, button, inDialog, append } = editorPage(page);
   const scripts: Promise<string>[] = [];
@@ -89,13 +93,10 @@ test("someone else's newer draft is neither saved over nor published unseen", as
   expect((await api.call("GET", `/workflows/${name}`)).version).toBe(0);
 
   const overtaken = (title: string, word?: string) =>
-    page.route(
-      `**/api/v1/workflows/${name}`,
-      async (route) => {
-        if (route.request().method() === "PUT") await saveAsOther(title, word);
-        await route.continue();
-      },
-    );
+    page.route(`**/api/v1/workflows/${name}`, async (route) => {
+      if (route.request().method() === "PUT") await saveAsOther(title, word);
+      await route.continue();
+    });
   await overtaken("Theirs");
   await append("word: Hello", " from me");
   await expect(page.getByRole("alert")).toContainText("saved a newer draft");
@@ -119,7 +120,12 @@ test("someone else's newer draft is neither saved over nor published unseen", as
   await expect.poll(stored).toBe(source(name, "Theirs", "Hello from me!"));
 });
 
-test("unsaved text outlasts a lost reply, a reload and the end of the session", async ({ page, context, api, signIn }) => {
+test("unsaved text outlasts a lost reply, a reload and the end of the session", async ({
+  page,
+  context,
+  api,
+  signIn,
+}) => {
   const { person, name, stored } = await ownDraft({ page, api, signIn });
   const { yaml, saved, append } = editorPage(page);
   await page.goto(`/workflows/${name}/edit?tab=yaml`);

@@ -1,7 +1,11 @@
 import { editorPage } from "./editor.page";
 import { expect, expectAccessible, test, unique } from "./support";
 
-test("an example becomes a draft, never over another workflow, and is tested with given outputs", async ({ page, api, signIn }) => {
+test("an example becomes a draft, never over another workflow, and is tested with given outputs", async ({
+  page,
+  api,
+  signIn,
+}) => {
   await signIn({ role: "editor" });
   const taken = await api.publish("steps: [{id: a, type: set}]");
   const name = unique("review");
@@ -21,12 +25,13 @@ test("an example becomes a draft, never over another workflow, and is tested wit
 
   await button("Test run").click();
   await dialog.getByLabel("Customer").fill("Acme");
-  await dialog.getByLabel("Documents", { exact: true }).setInputFiles({ name: "terms.txt", mimeType: "text/plain", buffer: Buffer.from("Terms") });
+  await dialog
+    .getByLabel("Documents", { exact: true })
+    .setInputFiles({ name: "terms.txt", mimeType: "text/plain", buffer: Buffer.from("Terms") });
   await expect(dialog).toContainText("5 steps will really act.");
-  for (const step of ["Legal review", "Correct the documents", "Signature", "Tag it", "Move it"]) {
-    await dialog.getByRole("checkbox", { name: new RegExp(`^${step}`) }).check();
-    await expect(dialog.getByLabel(`Output of ${step}`)).toBeVisible();
-  }
+  await dialog.getByRole("checkbox", { name: /^Correct the documents/ }).check();
+  await expect(dialog.getByLabel("Output of Correct the documents")).toHaveValue(/"decision": "resubmit"/);
+  await inDialog("Replace them").click();
   await expect(dialog).toContainText("No step will act");
   await expect(dialog.getByRole("progressbar")).toBeHidden();
   await dialog.getByLabel("Output of Move it").fill("{folder: 1}");

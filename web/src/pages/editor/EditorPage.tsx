@@ -1,7 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
-import { SearchX } from "lucide-react";
+import { Lock, SearchX } from "lucide-react";
+import { useState } from "react";
 import { hasStatus } from "../../api/client";
+import { workflowSharingQuery } from "../../api/may";
 import { Empty, Failed, Loading } from "../../ui/States";
 import { workflowQuery } from "../workflows/queries";
 import { Editor } from "./page/Editor";
@@ -12,21 +14,36 @@ export function EditorPage() {
 }
 
 function Loader({ name }: { name: string }) {
-  const { data, error, refetch, isFetchedAfterMount } = useQuery({ ...workflowQuery(name), refetchOnMount: "always" });
+  const workflow = useQuery({ ...workflowQuery(name), refetchOnMount: "always" });
+  const sharing = useQuery(workflowSharingQuery(name));
+  // Once open it stays so: someone who loses the right can still export what they have typed.
+  const [open, setOpen] = useState(false);
+  const mayEdit = sharing.data?.may.includes("edit");
   // What another page fetched may be an older draft.
-  if (data && isFetchedAfterMount) return <Editor workflow={data} />;
-  if (!error) return <Loading label="Loading the draft" />;
-  if (!hasStatus(error, 404)) {
-    return <Failed heading="h1" title="The draft could not be loaded" error={error} onRetry={refetch} />;
+  if (!open && mayEdit && workflow.isFetchedAfterMount) setOpen(true);
+  if (open && workflow.data) return <Editor workflow={workflow.data} />;
+
+  const failed = [workflow, sharing].find(({ error }) => error);
+  if (hasStatus(failed?.error, 404)) {
+    return (
+      <Empty heading="h1" icon={SearchX} title="There is no such workflow">
+        Check the address for a slip, or ask its owner to share it with you.
+      </Empty>
+    );
   }
-  const create = (
-    <Link to="/new-workflow" className="button">
-      New workflow
+  if (failed) {
+    const retry = () => Promise.all([workflow.refetch(), sharing.refetch()]);
+    return <Failed heading="h1" title="The draft could not be loaded" error={failed.error} onRetry={retry} />;
+  }
+  if (mayEdit !== false) return <Loading label="Loading the draft" />;
+  const view = (
+    <Link to="/workflows/$name" params={{ name }} className="button">
+      Go to the workflow
     </Link>
   );
   return (
-    <Empty heading="h1" icon={SearchX} title="There is no such workflow" action={create}>
-      Check the address for a slip.
+    <Empty heading="h1" icon={Lock} title="You may not edit this workflow" action={view}>
+      Its owner can change that.
     </Empty>
   );
 }

@@ -1,7 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { api, type Schemas } from "../../api/client";
-import { covers, useMe } from "../../api/me";
+import { useMay } from "../../api/may";
 import { useLiveList } from "../../api/pages";
 import { ListCard } from "../../ui/ListCard";
 import { Time } from "../../ui/Time";
@@ -18,7 +18,7 @@ export function Versions({ workflow }: { workflow: Schemas["WorkflowDetail"] }) 
     (query, signal) => api.get("/workflows/{name}/versions", { path: { name }, query, signal }),
     10,
   );
-  const edits = covers(useMe().role, "editor");
+  const edits = useMay(name)("edit");
   const client = useQueryClient();
   const close = () => navigate({ search: {}, resetScroll: false });
   const restoring: Restoring = {

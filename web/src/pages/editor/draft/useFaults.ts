@@ -1,9 +1,8 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { api, type Schemas } from "../../../api/client";
 import { refusesText } from "./autosave";
 
-const pauseMs = 250;
 const retryMs = 3000;
 
 export function checkQuery(name: string, text: string) {
@@ -14,15 +13,10 @@ export function checkQuery(name: string, text: string) {
   });
 }
 
-/** The server's faults for the text, from the last pause in typing at which it answered. */
+/** The server's faults for the last text about which it has answered. */
 export function useFaults(name: string, text: string, first: Schemas["Fault"][]) {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), pauseMs);
-    return () => clearTimeout(timer);
-  }, [text]);
   const { data, error } = useQuery({
-    ...checkQuery(name, settled),
+    ...checkQuery(name, text),
     refetchInterval: ({ state }) => state.error !== null && !refusesText(state.error) && retryMs,
   });
   const [faults, setFaults] = useState(first);

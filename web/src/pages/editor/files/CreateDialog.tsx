@@ -57,7 +57,8 @@ export function CreateDialog({ candidates, onClose }: { candidates: Candidate[];
       try {
         await api.put("/workflows/{name}", { path: { name }, text, headers: { "If-None-Match": "*" } });
       } catch (error) {
-        if (hasStatus(error, 412) || hasStatus(error, 403)) return change(key, { error: taken });
+        // Which of these it is depends on what the person may do with the one that exists.
+        if ([403, 409, 412].some((status) => hasStatus(error, status))) return change(key, { error: taken });
         throw error;
       }
       client.invalidateQueries({ queryKey: ["workflows"] });

@@ -40,7 +40,12 @@ export function FileChooser({ onRead }: { onRead: (candidates?: Candidate[]) => 
               {refusals.map(({ element, name, reason }) => (
                 <li key={`${element} ${reason}`}>
                   {name && <strong>{name} </strong>}
-                  <code>{element}</code>: {reason}
+                  {element && (
+                    <>
+                      <code>{element}</code>:{" "}
+                    </>
+                  )}
+                  {reason}
                 </li>
               ))}
             </ul>
@@ -63,7 +68,7 @@ export function Needs({ candidate: { needs, definition } }: { candidate: Candida
             <CircleDashed />
             <span>
               {step && <strong>{titleOfStep(definition, step)}: </strong>}
-{message}
+              {message}
             </span>
           </li>
         ))}

@@ -8,7 +8,9 @@ import { useDraft } from "../draft/useDraft";
 import { useFaults } from "../draft/useFaults";
 import { useShortcuts } from "../draft/useShortcuts";
 import { Inspector } from "../inspector/Inspector";
+import { useSettled } from "../inspector/inspection";
 import { lineOf, read, selectionAt, stepsOf, valueAt } from "../source";
+import { textOf } from "../source/outline";
 import { FaultList } from "./FaultList";
 import { PublishNotice } from "./PublishNotice";
 import { SaveNotices } from "./SaveNotices";
@@ -23,7 +25,11 @@ function selectionOfStep(text: string, id?: string): Selection | undefined {
   return id && step ? { kind: "step", path: step.path } : undefined;
 }
 
-/** A step where its id is enough, or else the branch or the trigger at the fault's line. */
+function whereToBegin(text: string): Selection {
+  return stepsOf(text).length === 0 ? { kind: "trigger", path: ["trigger"] } : { kind: "workflow", path: [] };
+}
+
+/** What stands at a fault's line, unless that is not the step that it names. */
 function selectionOfFault(text: string, { step, line }: Schemas["Fault"]): Selection {
   const atLine = selectionAt(text, line);
   const owner = atLine.kind === "branch" ? atLine.path.slice(0, -2) : atLine.path;
@@ -34,9 +40,11 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
   const { name } = workflow;
   const search = useSearch({ from: "/shell/workflows/$name/edit" });
   const navigate = useNavigate({ from: "/workflows/$name/edit" });
-  const draft = useDraft(workflow, (text) => selectionOfStep(text, search.step) ?? { kind: "workflow", path: [] });
+  const draft = useDraft(workflow, (text) => selectionOfStep(text, search.step) ?? whereToBegin(text));
   const { text, selection } = draft;
-  const { faults, unchecked } = useFaults(name, text, workflow.faults);
+  // What need not follow each keystroke reads this, so that typing in a long YAML parses nothing.
+  const settled = useSettled(text);
+  const { faults, unchecked } = useFaults(name, settled, workflow.faults);
   const publishing = usePublishing(workflow, draft);
   useShortcuts(draft);
 
@@ -67,6 +75,7 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
     <div className="editor">
       <Toolbar
         workflow={workflow}
+        title={textOf(valueAt(settled, ["title"])) || name}
         draft={draft}
         publishing={publishing}
         tab={tab}
@@ -84,7 +93,7 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
             <Canvas {...parts} />
           )}
         </div>
-        <FaultList text={text} faults={faults} unchecked={unchecked} onChoose={goTo} />
+        <FaultList text={settled} faults={faults} unchecked={unchecked} onChoose={goTo} />
         {tab === "diagram" && (
           <div className="editor-side">
             <Inspector {...parts} />

@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import { ApiError, type Schemas } from "../../../api/client";
+import type { Schemas } from "../../../api/client";
 import { Notice } from "../../../ui/States";
 import type { Publishing } from "./usePublishing";
 
@@ -10,7 +10,7 @@ interface PublishNoticeProps {
 
 export function PublishNotice({ workflow: { name, trigger }, publishing: { error, made } }: PublishNoticeProps) {
   if (error) {
-    const explained = error instanceof ApiError && [412, 422].includes(error.status);
+    const explained = [412, 422].includes(error.status);
     return <Notice tone="danger">{explained ? error.message : `Publishing failed. ${error.message}`}</Notice>;
   }
   if (made === undefined) return null;

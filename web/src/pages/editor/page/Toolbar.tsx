@@ -9,7 +9,6 @@ import { StartDialog } from "../../workflows/StartDialog";
 import { VersionDialog } from "../../workflows/VersionDialog";
 import type { Draft } from "../draft/useDraft";
 import { ReplaceDialog } from "../files/ReplaceDialog";
-import { valueAt } from "../source";
 import { TrialDialog } from "../trial/TrialDialog";
 import type { Tab } from "./Editor";
 import { SaveStatus } from "./SaveNotices";
@@ -17,17 +16,16 @@ import type { Publishing } from "./usePublishing";
 
 interface ToolbarProps {
   workflow: Schemas["WorkflowDetail"];
+  title: string;
   draft: Draft;
   publishing: Publishing;
   tab: Tab;
   onTab: (tab: Tab) => void;
 }
 
-export function Toolbar({ workflow, draft, publishing, tab, onTab }: ToolbarProps) {
+export function Toolbar({ workflow, title, draft, publishing, tab, onTab }: ToolbarProps) {
   const { name, version, published } = workflow;
   const { text } = draft;
-  const written = valueAt(text, ["title"]);
-  const title = typeof written === "string" && written ? written : name;
   usePageTitle(`Edit ${title}`);
 
   const [dialog, setDialog] = useState<"versions" | "import" | "test" | "run">();

@@ -1,5 +1,5 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { api, type Schemas } from "../../../api/client";
+import { ApiError, api, hasStatus, type Schemas } from "../../../api/client";
 import { ifMatch, versionQuery } from "../../workflows/queries";
 import type { Draft } from "../draft/useDraft";
 
@@ -18,14 +18,16 @@ export function usePublishing(
     },
     onSettled: () => client.invalidateQueries({ queryKey: ["workflows"] }),
   });
-  // What came of a try is told until the author changes the text.
-  const tells = publish.variables === draft.text || draft.state.adopted?.draft === draft.text;
+  const live = published && inUse === draft.text;
+  // What came of a try is told until the author changes the text. A conflict has a notice of its own.
+  const untouched = publish.variables === draft.text;
+  const overtaken = hasStatus(publish.error, 412) && draft.state.adopted?.draft === draft.text;
   return {
     /** Whether what would run is what the page shows. */
-    live: published && inUse === draft.text,
+    live,
     pending: publish.isPending,
-    error: tells ? publish.error : null,
-    made: publish.variables === draft.text ? publish.data?.version : undefined,
+    error: publish.error instanceof ApiError && !live && (untouched || overtaken) ? publish.error : undefined,
+    made: untouched ? publish.data?.version : undefined,
     publish: () => publish.mutate(draft.text),
   };
 }

@@ -1,6 +1,6 @@
 import type { PartType } from "../inspector/catalogue";
 import type { Step } from "../source";
-import { JsonField, written } from "./JsonField";
+import { JsonField } from "./JsonField";
 
 /** The outcomes that are known to change nothing outside their execution. Any other is taken to. */
 const harmless = new Set(["set", "fail", "wait", "wait_for_event", "file_read", "file_list"]);
@@ -10,19 +10,19 @@ export function acts(type: string): boolean {
 }
 
 interface OutcomeRowProps {
-  name: string;
-  text: string;
   step: Step;
   type: PartType;
-  /** Present if the step is replaced. */
+  replaced: boolean;
+  /** Absent until its example has come. */
   output?: string;
+  /** Why it can only be replaced. */
+  fault?: string;
   checked: boolean;
-  onOutput: (output?: string) => void;
+  onOutput: (output?: string | null) => void;
 }
 
-export function OutcomeRow({ step, type, output, checked, onOutput }: OutcomeRowProps) {
+export function OutcomeRow({ step, type, replaced, output, fault, checked, onOutput }: OutcomeRowProps) {
   const title = step.title || step.id;
-  const replaced = output !== undefined;
   const [verdict, tone] = replaced
     ? ["Replaced", "info"]
     : acts(step.type)
@@ -32,11 +32,7 @@ export function OutcomeRow({ step, type, output, checked, onOutput }: OutcomeRow
     <li>
       <div className="trial-outcome">
         <label className="tick">
-          <input
-            type="checkbox"
-            checked={replaced}
-            onChange={() => onOutput(replaced ? undefined : written(type.example))}
-          />
+          <input type="checkbox" checked={replaced} onChange={() => onOutput(replaced ? undefined : null)} />
           <span>
             {title} <span className="optional">· {type.title}</span>
           </span>
@@ -45,7 +41,10 @@ export function OutcomeRow({ step, type, output, checked, onOutput }: OutcomeRow
           {verdict}
         </span>
       </div>
-      {replaced && <JsonField label={`Output of ${title}`} value={output} checked={checked} onChange={onOutput} />}
+      {fault && !replaced && <p className="field field-error">Replace it, since {fault}.</p>}
+      {output !== undefined && (
+        <JsonField label={`Output of ${title}`} value={output} checked={checked} onChange={onOutput} />
+      )}
     </li>
   );
 }

@@ -1,20 +1,20 @@
 import "./trial.css";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation, useQueries, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { FlaskConical } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
 import { flushSync } from "react-dom";
-import { api } from "../../../api/client";
+import { api, type Schemas } from "../../../api/client";
 import { parseJson } from "../../../api/json";
 import { Button } from "../../../ui/Button";
 import { Dialog } from "../../../ui/Dialog";
 import { FormFields, useFormCheck } from "../../../ui/fields/FormFields";
-import type { FormField } from "../../../ui/fields/values";
 import { plural } from "../../../ui/format";
 import { Failed, Loading, Notice } from "../../../ui/States";
 import { checkQuery } from "../draft/useFaults";
 import { type Catalogue, catalogueQuery } from "../inspector/catalogue";
-import { stepsOf, valueAt } from "../source";
+import { inspectionQuery } from "../inspector/inspection";
+import { stepsOf } from "../source";
 import { faultOfJson, JsonField, written } from "./JsonField";
 import { acts, OutcomeRow } from "./OutcomeRow";
 import { useSetup } from "./useSetup";
@@ -34,8 +34,8 @@ export function TrialDialog(props: TrialProps) {
       const failed = [check, catalogue].find(({ error }) => error);
       return failed ? <Failed error={failed.error} onRetry={failed.refetch} /> : <Loading />;
     }
-    const { faults, fields } = check.data;
-    if (faults.length === 0) return <TrialForm {...props} fields={fields} catalogue={catalogue.data} />;
+    const { faults, testable } = check.data;
+    if (testable) return <TrialForm {...props} checked={check.data} catalogue={catalogue.data} />;
     return (
       <Notice tone="warning" action={<Button onClick={props.onClose}>Back to the draft</Button>}>
         The draft cannot run yet. First see to the {plural(faults.length, "thing")} listed under it.
@@ -52,27 +52,35 @@ export function TrialDialog(props: TrialProps) {
 function TrialForm({
   name,
   text,
-  fields,
+  checked: { fields, faults },
   catalogue,
   onClose,
-}: TrialProps & { fields: FormField[]; catalogue: Catalogue }) {
+}: TrialProps & { checked: Schemas["Checked"]; catalogue: Catalogue }) {
   const setup = useSetup(name, fields);
   const form = useFormCheck(fields, setup.typed);
   const [tried, setTried] = useState(false);
   const navigate = useNavigate();
 
-  const triggerType = catalogue.triggers.find(({ type }) => type === valueAt(text, ["trigger", "type"]));
-  const json = setup.json ?? written(triggerType?.example);
+  const types = new Map(catalogue.steps.map((type) => [type.type, type]));
   const outcomes = stepsOf(text).flatMap((step) => {
-    const type = catalogue.steps.find(({ type }) => type === step.type);
-    return type && !type.gateway ? { step, type, output: setup.outputs.get(step.id) } : [];
+    const type = types.get(step.type);
+    return type && !type.gateway ? { step, type, replaced: setup.outputs.has(step.id) } : [];
   });
-  const given = outcomes.flatMap(({ step, output }) => (output === undefined ? [] : { id: step.id, output }));
-  const acting = outcomes.filter(({ step, output }) => output === undefined && acts(step.type)).length;
+  const replaced = outcomes.filter(({ replaced }) => replaced).map(({ step }) => step);
+  const acting = outcomes.filter(({ step, replaced }) => !replaced && acts(step.type)).map(({ step }) => step.id);
+
+  const examples = useQueries({
+    queries: [["trigger"], ...replaced.map(({ path }) => path)].map((path) => inspectionQuery(name, text, path)),
+  });
+  const [triggerExample, ...outputExamples] = examples.map(({ data, isPending }) =>
+    isPending ? undefined : written(data?.example),
+  );
+  const json = setup.json ?? triggerExample ?? "";
+  const given = new Map(replaced.map(({ id }, at) => [id, setup.outputs.get(id) ?? outputExamples[at]]));
 
   const start = useMutation({
     mutationFn(trigger: unknown) {
-      const outputs = Object.fromEntries(given.map(({ id, output }) => [id, parseJson(output)]));
+      const outputs = Object.fromEntries([...given].map(([id, output = ""]) => [id, parseJson(output)]));
       return api.post("/workflows/{name}/tests", { path: { name }, body: { source: text, trigger, outputs } });
     },
     onSuccess: ({ id }) => navigate({ to: "/executions/$id", params: { id } }),
@@ -82,8 +90,9 @@ function TrialForm({
     event.preventDefault();
     flushSync(() => setTried(true));
     const values = form.check();
-    const typedJson = [...given.map(({ output }) => output), ...(fields.length > 0 ? [] : [json])];
-    if (values && !typedJson.some(faultOfJson)) start.mutate(fields.length > 0 ? values : parseJson(json));
+    const typedJson = [...given.values(), ...(fields.length > 0 ? [] : [json])];
+    if (values && !typedJson.some((each = "") => faultOfJson(each)))
+      start.mutate(fields.length > 0 ? values : parseJson(json));
   }
 
   return (
@@ -101,19 +110,26 @@ function TrialForm({
             <OutcomeRow
               key={outcome.step.id}
               {...outcome}
-              name={name}
-              text={text}
+              fault={faults.find(({ step }) => step === outcome.step.id)?.message}
+              output={given.get(outcome.step.id)}
               checked={tried}
-              onOutput={(output) => setup.setOutput(outcome.step.id, output)}
+              onOutput={(output) => setup.setOutput([outcome.step.id], output)}
             />
           ))}
         </ul>
       </fieldset>
       <div className="stack trial-end">
-        {acting > 0 ? (
-          <Notice tone="warning">
-            <strong>{plural(acting, "step")} will really act.</strong> Calls are made, messages are sent, files are
-            changed and people are asked, as in any run.
+        {acting.length > 0 ? (
+          <Notice
+            tone="warning"
+            action={
+              <Button small onClick={() => setup.setOutput(acting, null)}>
+                {acting.length > 1 ? "Replace them" : "Replace it"}
+              </Button>
+            }
+          >
+            <strong>{plural(acting.length, "step")} will really act.</strong> Calls are made, messages are sent, files
+            are changed and people are asked, as in any run.
           </Notice>
         ) : (
           <Notice tone="success">No step will act on anything outside this test.</Notice>
@@ -121,7 +137,12 @@ function TrialForm({
         {start.error && <Notice tone="danger">{start.error.message}</Notice>}
         <div className="actions">
           <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" variant="primary" icon={FlaskConical} busy={start.isPending}>
+          <Button
+            type="submit"
+            variant="primary"
+            icon={FlaskConical}
+            busy={start.isPending || examples.some(({ isPending }) => isPending)}
+          >
             Start the test
           </Button>
         </div>

@@ -8,8 +8,8 @@ interface Setup {
   entered: [string, FormField["type"], Entered][];
   /** The trigger's value, where it has no fields. */
   json?: string;
-  /** The id of each replaced step, and its output as JSON. */
-  outputs: [string, string][];
+  /** The id of each replaced step, and its output as JSON, or null while that is the server's example. */
+  outputs: [string, string | null][];
 }
 
 /** How a person tests a workflow. Their browser keeps it for the next time. */
@@ -34,11 +34,13 @@ export function useSetup(name: string, fields: FormField[]) {
     setTyped: (typed: Typed) =>
       change(() => ({ entered: [...typed].map(([name, value]) => [name, types.get(name) ?? "text", value]) })),
     setJson: (json: string) => change(() => ({ json })),
-    /** Without an output, the step really runs. */
-    setOutput: (step: string, output?: string) =>
-      change(({ outputs }) => {
-        const others = outputs.filter(([id]) => id !== step);
-        return { outputs: output === undefined ? others : [...others, [step, output]] };
-      }),
+    /** Without an output, the steps really run. */
+    setOutput: (steps: string[], output?: string | null) =>
+      change(({ outputs }) => ({
+        outputs: [
+          ...outputs.filter(([id]) => !steps.includes(id)),
+          ...(output === undefined ? [] : steps.map((id): [string, string | null] => [id, output])),
+        ],
+      })),
   };
 }
