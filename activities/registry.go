@@ -114,6 +114,9 @@ func (r *Registry) Run(ctx context.Context, call outcome.Call) (result outcome.R
 	}()
 
 	result, err = r.within(call).dispatch(ctx, call)
+	if err == nil && r.Mode(call) != outcome.Pure { // whatever a pure step gives, its execution has had before
+		err = r.files.NoteUse(ctx, call.Execution, result.Output)
+	}
 	switch {
 	case err == nil:
 		return result, nil

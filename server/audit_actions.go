@@ -42,6 +42,8 @@ var auditedRoutes = map[string]action{
 	"deleteFile":       {name: "file.deleted", subject: "id", replied: []string{"name", "folder"}},
 
 	"signIn":           {name: "person.signed_in"},
+	"finishSignOn":     {name: "person.signed_in"},
+	"beginConnecting":  {name: "person.sso_requested"},
 	"acceptLink":       {name: "person.link_used", replied: []string{"role"}, secrets: []string{"password"}},
 	"changePassword":   {name: "person.password_changed"},
 	"addPerson":        {name: "person.added", subject: "name", asked: []string{"name"}, replied: []string{"name", "role", "groups"}, secrets: []string{"password"}},

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -124,7 +125,7 @@ func (call *auditedCall) end(ctx context.Context, reply any, fault error) error 
 			call.note(key, replied[strings.ToLower(key)])
 		}
 		if call.entry.Confirmed = true; call.entry.Actor == "" {
-			call.entry.Actor = textOf(replied["name"])
+			call.entry.Actor = cmp.Or(textOf(replied["name"]), textOf(keysOf(replied["me"])["name"]))
 		}
 	}
 	return call.save(ctx)

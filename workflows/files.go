@@ -105,5 +105,8 @@ func (e *Engine) answerWithFiles(ctx context.Context, task *tasks.Task, answer t
 	if unfit, ok := errors.AsType[*files.UnfitError](err); ok {
 		return nil, &tasks.UnfitError{Reasons: []string{unfit.Reason}}
 	}
-	return values, err
+	if err != nil {
+		return nil, err
+	}
+	return values, e.Files.NoteUse(ctx, task.Execution, values)
 }

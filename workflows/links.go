@@ -9,6 +9,7 @@ import (
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/blob"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
 	"github.com/looptrail/looptrail/internal/store"
@@ -18,6 +19,9 @@ import (
 // linkWidth is how many calls to Temporal, or searches for an event, one kind of work makes at once. A loop may ask
 // for thousands together, and they would only time out.
 const linkWidth = 16
+
+// codeDeleted is that of a step whose event or called execution was deleted while the step took it up.
+const codeDeleted = "deleted"
 
 // links serves the outcomes that reach beyond their execution, as activities.Links.
 //
@@ -93,6 +97,9 @@ func (l *links) resultOf(ctx context.Context, w *waiters.Waiter) (outcome.Result
 	}
 	result := outcome.Result{Error: w.Answer.Error, Retry: w.Answer.Retry, RetryAfter: w.Answer.RetryAfter}
 	output, err := l.engine.History.Resolve(ctx, w.Answer.Output)
+	if errors.Is(err, store.ErrNotFound) && blob.Owner(w.Answer.Output.Ref) != w.Execution { // this step's retry raced a deletion
+		return outcome.Result{Error: flow.Errorf(codeDeleted, "what answered the step was deleted before it could be read; retry the execution")}, nil
+	}
 	if err == nil && output != nil {
 		result.Output, err = jsonval.Decode(output)
 	}

@@ -98,6 +98,8 @@ func refusalOfCall(workflow string, err error) *flow.Error {
 		return flow.Errorf(codeNoWorkflow, "%v", err)
 	case isUnfit:
 		return flow.Errorf(codeBadInput, "input does not fit the workflow %s: %v", workflow, unfit)
+	case errors.Is(err, store.ErrBuried):
+		return flow.Errorf(codeDeleted, "the execution of %s that this step called before has just been deleted; retry to call it anew", workflow)
 	case errors.Is(err, store.ErrNotFound):
 		return flow.Errorf(codeNoWorkflow, "no workflow is named %s; check the name, or publish that workflow", workflow)
 	case errors.Is(err, library.ErrNotPublished):

@@ -60,6 +60,10 @@ func (t *Triggers) Deliver(ctx context.Context, delivery Delivery) (*deliveries.
 	if err != nil {
 		return nil, err
 	}
+	if stored.Version == 0 { // its key was that of a delivery which has been deleted
+		stored.Execution = ExecutionID(startOf(stored))
+		return stored, nil
+	}
 	ctx = context.WithoutCancel(ctx)
 	judged, err := t.Deliveries.Await(ctx, stored)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -24,8 +25,10 @@ type Submission struct {
 }
 
 // Submit stores a delivery, or returns the earlier one with its Key. It fails with an *events.UnfitError.
+// If the earlier one was deleted with its execution, it stores nothing, and returns a delivery that has Started.
 func (s *Store) Submit(ctx context.Context, sub Submission) (*Delivery, error) {
-	payload, err := s.events.Keep(ctx, sub.Trigger)
+	id := derivedID(sub.Workflow, sub.Kind, cmp.Or(sub.Key, rand.Text()))
+	payload, err := s.events.Keep(ctx, id, sub.Trigger)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +37,7 @@ func (s *Store) Submit(ctx context.Context, sub Submission) (*Delivery, error) {
 		return nil, err
 	}
 	d := &Delivery{
-		Meta:     store.Meta{ID: derivedID(sub.Workflow, sub.Kind, cmp.Or(sub.Key, rand.Text()))},
+		Meta: store.Meta{ID: id}, Arrival: id,
 		Workflow: sub.Workflow, WorkflowVersion: sub.Version, Kind: sub.Kind, GivenID: fmt.Sprintf("%.255s", sub.Key),
 		Order:   max(time.Now().UnixMicro(), newest+1), // another server's clock may be ahead
 		Payload: payload, Origin: events.Origin{By: sub.By}, StartedBy: sub.By,
@@ -44,6 +47,10 @@ func (s *Store) Submit(ctx context.Context, sub Submission) (*Delivery, error) {
 		return d, err
 	}
 	first, err := s.Get(ctx, d.ID)
+	if errors.Is(err, store.ErrBuried) {
+		d.setVerdict(judge.Started)
+		return d, s.events.Forget(ctx, id)
+	}
 	if err != nil {
 		return nil, err
 	}

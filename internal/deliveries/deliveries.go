@@ -32,6 +32,8 @@ type Delivery struct {
 	Origin          events.Origin  `json:"origin"`
 	judge.Ruling    `bson:",inline"`
 	Execution       string `json:"execution,omitempty"`
+	// Arrival is the ID of its event, or else that of the first delivery with its key. It holds the Payload.
+	Arrival string `json:"arrival,omitempty"`
 	// StartedBy is the person who filled in the form, or uploaded the file. Posting an event starts nothing by hand.
 	StartedBy string `json:"startedBy,omitempty"`
 	// SettledBy released or discarded it, after it was held.
@@ -77,7 +79,7 @@ type Store struct {
 func Open(ctx context.Context, db *store.DB, accepted *events.Store, workflows *library.Library) (*Store, error) {
 	s := &Store{events: accepted, library: workflows}
 	var errs [3]error
-	s.deliveries, errs[0] = store.Open[Delivery](ctx, db, "deliveries",
+	s.deliveries, errs[0] = store.Open[Delivery](ctx, db, "deliveries", byArrival,
 		store.Index{Name: byWorkflow, Fields: []string{"workflow", "order"}},
 		store.Index{Name: byVerdict, Fields: []string{"workflow", "verdict", "order"}},
 		store.Index{Name: byUnfinished, Fields: []string{"unfinished", "order"}})

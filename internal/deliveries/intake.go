@@ -45,6 +45,9 @@ func (s *Store) Accept(ctx context.Context, draft events.Draft) (_ *events.Event
 	switch {
 	case g.err != nil:
 		return nil, false, g.err
+	case event.Version == 0 && g.firsts[event.ID] == nil: // that has been buried
+		event.Listeners, event.Payload = nil, noPayload
+		return event, true, s.events.Forget(ctx, event.ID)
 	case event.Version == 0:
 		return g.firsts[event.ID], true, nil
 	}
@@ -150,7 +153,7 @@ func deliveriesOf(event *events.Event) []*Delivery {
 		d := &Delivery{
 			Meta:     store.Meta{ID: derivedID(listener.Workflow, graph.TriggerEvent, event.ID)},
 			Workflow: listener.Workflow, WorkflowVersion: listener.Version, Kind: graph.TriggerEvent,
-			GivenID: event.GivenID, Order: event.Order, Payload: event.Payload, Origin: event.Origin,
+			GivenID: event.GivenID, Order: event.Order, Payload: event.Payload, Origin: event.Origin, Arrival: event.ID,
 		}
 		if d.Key = event.Key; event.Source() == events.BuiltIn {
 			d.StartedBy = event.Origin.By
@@ -166,6 +169,9 @@ func deliveriesOf(event *events.Event) []*Delivery {
 }
 
 func deliveriesOfRepeat(repeat, first *events.Event) (deliveries []*Delivery) {
+	if first == nil {
+		return nil
+	}
 	if repeat.Source() == events.Posted { // the product's own repeats are no news
 		deliveries = deliveriesOf(repeat)
 		for _, d := range deliveries {
@@ -193,6 +199,9 @@ func (s *Store) OfEvents(ctx context.Context, accepted []*events.Event) (map[str
 				deliveries[i] = found
 			}
 		}
+	}
+	for _, event := range accepted {
+		byEvent[event.ID] = withoutBuried(event, byEvent[event.ID])
 	}
 	return byEvent, err
 }

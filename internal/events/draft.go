@@ -119,6 +119,7 @@ func (s *Store) Prepare(ctx context.Context, draft Draft) (*Event, error) {
 		id = strings.ToLower(rand.Text())
 	}
 	event := &Event{Meta: store.Meta{ID: draft.Source.StoreID(id)}, Type: draft.Type, GivenID: id, Key: key, Origin: draft.Origin}
-	event.Payload, err = s.Keep(ctx, map[string]any{"type": draft.Type, "id": id, "key": draft.Key, "data": draft.Data})
+	event.CausedBy = draft.Origin.Execution
+	event.Payload, err = s.Keep(ctx, event.ID, map[string]any{"type": draft.Type, "id": id, "key": draft.Key, "data": draft.Data})
 	return event, err
 }

@@ -23,6 +23,8 @@ type Event struct {
 	Order   int64   `json:"order"`
 	Payload Payload `json:"payload"` // {type, id, key, data}
 	Origin  Origin  `json:"origin"`
+	// CausedBy is the Origin's Execution, for an index.
+	CausedBy string `json:"causedBy,omitempty"`
 	// Listeners are the workflows that named its type when it was accepted.
 	Listeners []Listener `json:"listeners,omitempty"`
 	// Fresh is set until the event has been passed on to all that it concerns.
@@ -67,13 +69,16 @@ const (
 
 // Store holds the events. It is safe for concurrent use, by any number of processes.
 type Store struct {
+	// Uses, if set, is told of the files in payloads. Set it before the Store is used.
+	Uses Uses
+
 	events *store.Collection[Event]
 	blobs  *blob.Store
 }
 
 // Open prepares the collections.
 func Open(ctx context.Context, db *store.DB) (*Store, error) {
-	events, err := store.Open[Event](ctx, db, "events",
+	events, err := store.Open[Event](ctx, db, "events", byCause,
 		store.Index{Name: byOrder, Fields: []string{"order"}},
 		store.Index{Name: byType, Fields: []string{"type", "order"}},
 		store.Index{Name: byKey, Fields: []string{"key", "type", "order"}},

@@ -9,11 +9,8 @@ import (
 	"github.com/looptrail/looptrail/internal/outcome"
 )
 
-const (
-	// inlineBytes is small, since an inline payload is copied for each workflow that takes it.
-	inlineBytes  = 4 << 10
-	payloadOwner = "payloads"
-)
+// inlineBytes is small, since an inline payload is copied for each workflow that takes it.
+const inlineBytes = 4 << 10
 
 // Payload is the value that a trigger gets: inline, or by reference to the store.
 type Payload struct {
@@ -21,18 +18,25 @@ type Payload struct {
 	Ref  string          `json:"ref,omitempty"`
 }
 
-// Keep makes a payload of a jsonval value. It fails with an *UnfitError if no execution could hold the value.
-func (s *Store) Keep(ctx context.Context, value any) (Payload, error) {
+// Keep makes an arrival's payload of a jsonval value. It fails with an *UnfitError if no execution could hold the value.
+func (s *Store) Keep(ctx context.Context, arrival string, value any) (Payload, error) {
 	encoded, err := jsonval.Encode(value)
 	switch {
 	case err != nil:
 		return Payload{}, unfit("the payload cannot be stored: %v", err)
 	case len(encoded) > outcome.MaxOutput:
 		return Payload{}, unfit("the payload is %d bytes of JSON, past the limit of %d MiB", len(encoded), outcome.MaxOutput>>20)
-	case len(encoded) <= inlineBytes:
+	}
+	holder := Holder(arrival)
+	if s.Uses != nil {
+		if err := s.Uses.NoteUse(ctx, holder, value); err != nil {
+			return Payload{}, err
+		}
+	}
+	if len(encoded) <= inlineBytes {
 		return Payload{JSON: encoded}, nil
 	}
-	return Payload{Ref: blob.Ref(payloadOwner, encoded)}, s.blobs.Put(ctx, payloadOwner, encoded)
+	return Payload{Ref: blob.Ref(holder, encoded)}, s.blobs.Put(ctx, holder, encoded)
 }
 
 // Resolve returns a payload's JSON, wherever it is held.

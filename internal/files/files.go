@@ -42,6 +42,10 @@ type File struct {
 	Workflow string   `json:"workflow"`
 	LentTo   []string `json:"lentTo,omitempty"`
 
+	// Loose says that the file goes with the last of its Users: the executions and payloads that have had it.
+	Loose bool     `json:"loose,omitempty"`
+	Users []string `json:"users,omitempty"`
+
 	// Content names the chunks, which copies share.
 	Content string `json:"content"`
 	// Sort is the SortName of Name, and Order is CreatedAt in microseconds.
@@ -129,7 +133,7 @@ type Store struct {
 func Open(ctx context.Context, db *store.DB) (*Store, error) {
 	s := &Store{arrived: make(chan struct{}, 1)}
 	var errs [4]error
-	s.docs, errs[0] = store.Open[File](ctx, db, "files", byName, byAge, byWorkflowName, byWorkflowAge, byContent, byExpiry, byUnsent, byUnannounced)
+	s.docs, errs[0] = store.Open[File](ctx, db, "files", byName, byAge, byWorkflowName, byWorkflowAge, byContent, byExpiry, byUnsent, byUser, byUnannounced)
 	s.folders, errs[1] = store.Open[folder](ctx, db, "folders", byParent, byWorkflowParent)
 	s.chunks, errs[2] = store.Open[chunk](ctx, db, "file_chunks")
 	s.claims, errs[3] = store.Open[claim](ctx, db, "file_claims", byTouch)

@@ -143,7 +143,8 @@ func (s *Store) send(ctx context.Context, named *File, folder, workflow string) 
 	defer s.ring()
 	return s.change(ctx, named.ID, func(f *File) error {
 		if f.Folder == "" {
-			f.Workflow, f.Unsent, f.Expires, f.Unannounced = workflow, "", 0, time.Now().UnixMicro()
+			f.Workflow, f.Loose = workflow, true
+			f.Unsent, f.Expires, f.Unannounced = "", 0, time.Now().UnixMicro()
 			return f.place(&folder, nil)
 		}
 		if !f.OpenTo(workflow) {

@@ -31,6 +31,9 @@ type New struct {
 // describe checks n, and gives the file that it asks for, without content.
 func (n New) describe() (*File, error) {
 	f := &File{Meta: store.Meta{ID: idOf(cmp.Or(n.Key, rand.Text()))}, Execution: n.Execution}
+	if n.Execution != "" {
+		f.Loose, f.Users = true, []string{n.Execution}
+	}
 	err := f.place(&n.Folder, &n.Name)
 	if err == nil {
 		f.Type = typeOf(f.Name, n.Type)
@@ -151,6 +154,9 @@ func (s *Store) Change(ctx context.Context, id string, c Change) (*File, error) 
 		}
 		if f.Metadata, err = encodeMetadata(f.Tags(), c.Metadata); err != nil {
 			return err
+		}
+		if c.Folder != nil || c.Name != nil {
+			f.keep()
 		}
 		return f.place(c.Folder, c.Name)
 	})

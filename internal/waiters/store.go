@@ -30,7 +30,7 @@ type Store struct {
 
 // Open returns the waiters of db.
 func Open(ctx context.Context, db *store.DB) (*Store, error) {
-	docs, err := store.Open[Waiter](ctx, db, "waiters", byExecution, byEvent, byTarget, byCaller, byTaker, byUntold)
+	docs, err := store.Open[Waiter](ctx, db, "waiters", byExecution, byEvent, byTarget, byCaller, byTaker, byUntold, byOwner, byTook)
 	if err != nil {
 		return nil, fmt.Errorf("open the waiters: %w", err)
 	}
@@ -158,13 +158,6 @@ func (s *Store) first(ctx context.Context, query store.Query) (*Waiter, error) {
 
 // pages yields no empty page, and ends after an error. The loop's body may write.
 func (s *Store) pages(ctx context.Context, query store.Query) iter.Seq2[[]*Waiter, error] {
-	return func(yield func([]*Waiter, error) bool) {
-		for query.Limit = pageSize; ; {
-			page, next, err := s.docs.Range(ctx, query)
-			if err == nil && len(page) == 0 || !yield(page, err) || next == "" {
-				return
-			}
-			query.Cursor = next
-		}
-	}
+	query.Limit = pageSize
+	return s.docs.Pages(ctx, query)
 }

@@ -82,6 +82,7 @@ type Keys struct {
 	CalledAt   string `json:"calledAt,omitempty"`
 	TakenBy    string `json:"takenBy,omitempty"`
 	TakenOrder int64  `json:"takenOrder"`
+	Took       string `json:"took,omitempty"`
 }
 
 // ID is that of the waiter of a call's try.
@@ -124,6 +125,6 @@ func (w *Waiter) index() {
 	case w.IsOpen():
 		w.OpenIn, w.OpenFor = w.Execution, w.Target
 	case w.Answer != nil && w.Answer.Taken != nil:
-		w.TakenBy, w.TakenOrder = w.taker(), w.Answer.Taken.Order
+		w.TakenBy, w.TakenOrder, w.Took = w.taker(), w.Answer.Taken.Order, w.Answer.Taken.ID
 	}
 }

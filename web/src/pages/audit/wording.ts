@@ -5,6 +5,7 @@ const labels: Record<string, string> = {
   "workflow.secret_replaced": "Webhook secret replaced",
   "person.signed_in": "Signed in",
   "person.password_changed": "Password changed",
+  "person.sso_requested": "Asked to move to single sign-on",
   "person.link_made": "Password link made",
   "person.link_used": "Sign-in link used",
 };
