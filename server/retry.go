@@ -10,6 +10,7 @@ import (
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/workflows"
 )
 
@@ -109,6 +110,7 @@ func (s *service) retryFailed(ctx context.Context, in *retryAllInput) (api.Retri
 		switch refusal, refused := errors.AsType[*workflows.RetryError](err); {
 		case refused:
 			reply.Refused = append(reply.Refused, api.RefusedRetry{ID: execution.ID, Reason: refusal.Reason})
+		case errors.Is(err, store.ErrBuried): // since it was listed
 		case err != nil:
 			return api.Retried{}, err
 		default:

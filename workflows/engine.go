@@ -56,6 +56,7 @@ type Engine struct {
 	Webhooks    *webhook.Secrets
 	Triggers    *Triggers
 	Schedules   *Schedules
+	Removals    *Removals
 
 	links    *links
 	site     *site
@@ -109,6 +110,9 @@ func Open(ctx context.Context, db *store.DB, temporal client.Client) (_ *Engine,
 		return nil, err
 	}
 	if e.links, err = openLinks(ctx, e); err != nil {
+		return nil, err
+	}
+	if e.Removals, err = openRemovals(ctx, e); err != nil {
 		return nil, err
 	}
 	e.Folder = history.NewFolder(e.History, temporal, e.queue)
@@ -178,10 +182,13 @@ func (e *Engine) Start(ctx context.Context, start Start) (string, error) {
 		ID: id, Workflow: start.Workflow, Version: version, Attempt: 1,
 		URL: url, StartedAt: time.Now().UTC(), StartedBy: start.By, Cause: start.Cause,
 	}
-	if execution.LastSuccess, err = e.lastSuccess(ctx, start.Workflow, time.Time{}); err != nil {
+	if execution.LastSuccess, err = e.lastSuccessEver(ctx, start.Workflow, time.Time{}); err != nil {
 		return "", err
 	}
 	if start.Trigger, err = e.triggerWithFiles(ctx, definition, start); err != nil {
+		return "", err
+	}
+	if err := e.Files.NoteUse(ctx, id, start.Trigger); err != nil {
 		return "", err
 	}
 	luggage := newLuggage(ctx, e.blobs, id)

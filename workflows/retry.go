@@ -137,7 +137,10 @@ func (e *Engine) Retry(ctx context.Context, retry Retry) (*RetryPlan, error) {
 	if execution.URL, err = e.Link(ctx, "/executions/"+was.ID); err != nil {
 		return nil, err
 	}
-	if execution.LastSuccess, err = e.lastSuccess(ctx, was.Workflow, was.StartedAt); err != nil {
+	if execution.LastSuccess, err = e.lastSuccessEver(ctx, was.Workflow, was.StartedAt); err != nil {
+		return nil, err
+	}
+	if err := e.History.NoteRetry(ctx, was.ID, p.Attempt); err != nil { // of this and a deletion, one wins
 		return nil, err
 	}
 	luggage := newLuggage(ctx, e.blobs, was.ID)
