@@ -1,6 +1,6 @@
 import { parse } from "yaml";
 import { CanvasPage } from "./canvas.page";
-import { type Api, expect, expectAccessible, test } from "./support/index";
+import { type Api, expect, expectAccessible, test } from "./support";
 
 const steps = `
 steps:
