@@ -1,6 +1,84 @@
 package server_test
 
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/activities"
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/graph"
+	"github.com/looptrail/looptrail/internal/store/storetest"
+)
+
 var authoringRoles = map[string]string{
 	"GET /api/v1/catalogue":                 "operator",
 	"POST /api/v1/workflows/{name}/inspect": "editor",
+}
+
+func (s *stack) inspect(draft []byte, at string) api.Inspection {
+	s.t.Helper()
+	reply := s.call(http.MethodPost, "/workflows/w/inspect?at="+at, string(draft))
+	require.Equal(s.t, http.StatusOK, reply.status, reply.body)
+	return bodyOf[api.Inspection](s.t, reply)
+}
+
+func TestTheCatalogueHasEveryOutcome(t *testing.T) {
+	t.Parallel()
+	steps := bodyOf[graph.Catalogue](t, storeOnly(t).call(http.MethodGet, "/catalogue", "")).Steps
+	require.Len(t, steps, len(activities.Catalogue())+4)
+	assert.Equal(t, "Task for a person", steps[0].Title)
+	assert.Equal(t, map[string]any{"decision": "approved", "comment": "example comment", "by": "example by", "values": map[string]any{}}, steps[0].Example)
+}
+
+func TestInspectingADraftThatHasNotRun(t *testing.T) {
+	t.Parallel()
+	s := storeOnly(t)
+	s.call(http.MethodPost, "/workflows/w/inspect", oneStep).refused(t, http.StatusNotFound, `"w"`)
+	_, err := s.SaveDraft(t.Context(), "w", definition(oneStep))
+	require.NoError(t, err)
+
+	inspection := s.inspect(definition("steps: [{id: a, type: set, with: {x: 1}}, {id: b, type: fail, if: vars.x > 0, nonsense: 1}]"), "/steps/1")
+	assert.Equal(t, map[string]api.Evaluation{"/if": {Text: "true", MadeUp: true}}, inspection.Previews)
+	assert.Nil(t, inspection.Sampled)
+	assert.False(t, inspection.Published)
+
+	s.call(http.MethodPost, "/workflows/w/inspect?at=/steps/7", oneStep).refused(t, http.StatusUnprocessableEntity, "no trigger, step or branch")
+	s.call(http.MethodPost, "/workflows/w/inspect", "steps: [").refused(t, http.StatusUnprocessableEntity, "cannot be read")
+	s.call(http.MethodPost, "/workflows/w/inspect", "").refused(t, http.StatusUnprocessableEntity, "cannot be inspected")
+	s.call(http.MethodPost, "/workflows/w/inspect", strings.Repeat("#", graph.MaxBytes+1)).refused(t, http.StatusRequestEntityTooLarge, "1 MiB")
+}
+
+func TestSamplesComeFromTheNewestExecution(t *testing.T) {
+	t.Parallel()
+	s := working(t, storetest.SQLite(t))
+	const steps = `
+vars: {greeting: "Dear ${{ trigger.name }}"}
+steps:
+- {id: count, type: set, with: {n: "${{ pass * 10 }}", vast: "${{ repeat('x', trigger.size) }}"}}
+- {id: again, type: loop_back, if: pass < 2, to: count, max: 1}
+- id: each
+  type: loop_over
+  items: trigger.rows
+  as: row
+  steps:
+  - {id: say, type: set, with: {line: "${{ vars.greeting }}: ${{ row.sku }} ${{ index }}", counts: "${{ [previous.count.output.n, vars.n, pass] }}"}}
+`
+	s.publish(steps)
+	id := s.result(s.start(`{"name": "Ann", "size": 50000, "rows": [{"sku": "A-1"}]}`)).ID
+	inspection := s.inspect(definition(steps), "/steps/2/steps/0")
+	assert.Equal(t, id, inspection.Sampled.Execution)
+	assert.True(t, inspection.Published)
+	assert.Equal(t, map[string]api.Evaluation{"/with/line": {Text: "Dear Ann: A-1 0"}, "/with/counts": {Text: "[10,20,1]"}}, inspection.Previews)
+	assert.Equal(t, api.Datum{Title: "Sku", Expression: "item.sku", Type: "text", Sample: new("A-1")}, inspection.Data[""][0].Members[0])
+
+	// A test run counts too. Its step's output is too large to load.
+	test := s.call(http.MethodPost, "/workflows/w/tests", `{"trigger": {"name": "Bo", "size": 4200000, "rows": [{"sku": "B-2"}]}}`)
+	s.result(bodyOf[api.Accepted](t, test).ID)
+	previews := s.inspect(definition(steps), "/steps/2/steps/0").Previews
+	assert.Equal(t, api.Evaluation{Text: "Dear Bo: B-2 0"}, previews["/with/line"])
+	assert.True(t, previews["/with/counts"].MadeUp)
 }

@@ -2,9 +2,10 @@ import { ArrowUp, ChevronRight, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Button } from "../../../ui/Button";
 import { Field } from "../../../ui/Field";
-import { insert, move, remove, renameBranch, stepAt } from "../source";
+import { addBranch, deleteBranch, moveBranch } from "../canvas/changes";
+import { renameBranch, stepAt } from "../source";
 import { hasOtherwise } from "../source/jumps";
-import { freeName, textOf } from "../source/outline";
+import { textOf } from "../source/outline";
 import type { FormKey } from "./catalogue";
 import { NameInput } from "./controls/inputs";
 import { PartProvider, usePart } from "./Part";
@@ -45,24 +46,16 @@ export function Branches({ keys }: { keys: FormKey[] }) {
   const step = stepAt(draft.text, path);
   if (!step) return null;
   const { branches } = step;
-  const pathOf = (at: number) => [...path, "branches", at];
   // The branch without a condition has to stay last.
   const end = branches.length - Number(hasOtherwise(step));
-  function rearrange(text: string, opened: number | undefined) {
+  function rearrange({ text }: { text: string }, opened?: number) {
     change(text);
     setOpen(opened);
-  }
-  function add() {
-    const id = freeName(
-      `branch_${end + 1}`,
-      branches.map(({ id }) => id),
-    );
-    rearrange(insert(draft.text, pathOf(end), step?.type === "split" ? { id, steps: [] } : { id }), end);
   }
   return (
     <fieldset className="key" aria-label="Branches">
       <span className="key-title">Branches</span>
-      {branches.map(({ name, path: branchPath }, at) => (
+      {branches.map((branch, at) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a branch must outlive a change of its name
         <fieldset key={at} className="item" aria-label={`Branch ${at + 1}`}>
           <div className="inline">
@@ -73,7 +66,7 @@ export function Branches({ keys }: { keys: FormKey[] }) {
               onClick={() => setOpen(open === at ? undefined : at)}
             >
               <ChevronRight />
-              <span className="truncate">{name}</span>
+              <span className="truncate">{branch.name}</span>
               {at === end && <span className="key-hint">if no other is taken</span>}
             </button>
             {at > 0 && at < end && (
@@ -81,8 +74,8 @@ export function Branches({ keys }: { keys: FormKey[] }) {
                 small
                 variant="quiet"
                 icon={ArrowUp}
-                aria-label={`Move ${name} up`}
-                onClick={() => rearrange(move(draft.text, branchPath, pathOf(at - 1)), undefined)}
+                aria-label={`Move ${branch.name} up`}
+                onClick={() => rearrange(moveBranch(draft.text, branch, -1))}
               />
             )}
             {branches.length > 1 && (
@@ -90,13 +83,13 @@ export function Branches({ keys }: { keys: FormKey[] }) {
                 small
                 variant="quiet"
                 icon={Trash2}
-                aria-label={`Delete ${name}`}
-                onClick={() => rearrange(remove(draft.text, branchPath), undefined)}
+                aria-label={`Delete ${branch.name}`}
+                onClick={() => rearrange(deleteBranch(draft.text, step, branch))}
               />
             )}
           </div>
           {open === at && (
-            <PartProvider draft={draft} path={branchPath}>
+            <PartProvider draft={draft} path={branch.path}>
               <div className="keys">
                 <BranchKeys keys={keys} />
               </div>
@@ -104,7 +97,7 @@ export function Branches({ keys }: { keys: FormKey[] }) {
           )}
         </fieldset>
       ))}
-      <Button small className="add" icon={Plus} onClick={add}>
+      <Button small className="add" icon={Plus} onClick={() => rearrange(addBranch(draft.text, step), end)}>
         Add a branch
       </Button>
     </fieldset>

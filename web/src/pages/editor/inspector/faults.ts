@@ -35,7 +35,7 @@ function missingKey(text: string, at: Path, message: string): Path | undefined {
 
 /** Of the keys on a line, the innermost that the message quotes or starts with. */
 function namedKey(text: string, part: Path, line: number, message: string): Path | undefined {
-  const name = /^(\w+) (?:is|holds) /.exec(message)?.[1] ?? /"(\w+)"/.exec(message)?.[1];
+  const name = /^(\w+) (?:is |holds |")/.exec(message)?.[1] ?? /"(\w+)"/.exec(message)?.[1];
   function within(value: unknown, path: Path): Path | undefined {
     if (!name || !isJsonObject(value)) return undefined;
     const inner = Object.entries(value).map(([key, member]) => within(member, [...path, key]));

@@ -1,0 +1,206 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the language's templates
+import type { Locator, Page } from "@playwright/test";
+import { parse } from "yaml";
+import { type Api, expect, expectAccessible, test, unique } from "./support";
+
+test.beforeEach(({ signIn }) => signIn({ role: "admin" }));
+
+/** Opens a draft at a step, and gives a function that reads what has been saved of it. */
+async function open(page: Page, api: Api, yaml: string, step: string, name = unique("forms")) {
+  await api.call("PUT", `/workflows/${name}`, `name: ${name}\n${yaml}`);
+  await page.goto(`/workflows/${name}/edit?step=${step}`);
+  return async () => parse((await api.call("GET", `/workflows/${name}`)).draft);
+}
+
+const group = (page: Page, name: string) => page.locator(".inspector").getByRole("group", { name, exact: true });
+const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
+
+async function pick(page: Page, opener: Locator, datum: string) {
+  await opener.click();
+  await button(page.getByRole("dialog", { name: "Choose data" }), datum).click();
+}
+
+const form = `trigger:
+  type: form
+  fields:
+    - {name: customer, required: true}
+    - {name: owner}
+    - {name: amount, type: number}
+    - {name: files, type: files, title: Documents}
+`;
+
+test("a task is set up by picking", async ({ page, api }) => {
+  const legal = unique("legal");
+  await api.call("POST", "/groups", { name: legal });
+  const saved = await open(page, api, `${form}steps: [{id: task_1, type: task}]`, "task_1");
+  const title = group(page, "Title");
+  await expect(title).toContainText("This is required.");
+
+  await page.getByRole("textbox", { name: "Step name" }).fill("Legal review");
+  await title.getByRole("textbox").fill("Approve for ");
+  await pick(page, button(title, "Insert data into Title"), "Trigger › Customer");
+  await page.keyboard.type(", by ");
+  await pick(page, button(title, "Insert data into Title"), "Trigger › Owner");
+  await title.getByText("Trigger › Owner").click();
+  await button(page, "Use data for Default").click();
+  await page.getByRole("searchbox", { name: "Search the data" }).fill("started");
+  await expectAccessible(page);
+  await page.keyboard.press("Enter");
+  await shot(page, "reading");
+  await button(page, "Done").click();
+  await expect(title).toContainText("Approve for example customer, by example owner");
+
+  await group(page, "Assignees").getByRole("textbox").fill(legal.slice(0, -1));
+  await button(page, `Use ${legal} (group)`).click();
+  await button(page, "Use Trigger › Documents").click();
+  await button(page, "Add a field").click();
+  await page.keyboard.type("Risk level");
+  await group(page, "Field 1").getByRole("combobox", { name: "Type" }).selectOption("Choice");
+  await group(page, "Options").getByRole("textbox").pressSequentially("low\nhigh\n");
+  await button(page, "More options").click();
+  await button(page, "Add to Remind after").click();
+  await page.getByRole("spinbutton", { name: "Remind after 1" }).fill("2");
+  await expectAccessible(page);
+  await shot(page, "task");
+
+  await expect.poll(saved).toHaveProperty("steps", [
+    {
+      id: "legal_review",
+      type: "task",
+      title: "Legal review",
+      with: {
+        title: "Approve for ${{ trigger.customer }}, by ${{ trigger.owner ?? execution.started_by }}",
+        assignees: [legal],
+        files: "${{ trigger.files }}",
+        fields: [{ name: "risk_level", type: "choice", title: "Risk level", options: ["low", "high"] }],
+        remind: ["2d"],
+      },
+    },
+  ]);
+});
+
+test("a condition is built from what the step can see, with the values of the last run", async ({ page, api }) => {
+  const steps = `${form}steps:
+  - {id: ask, type: task, title: Review, with: {title: Go on, decisions: [fine]}}
+  - {id: again, type: loop_back, to: ask, max: 2, if: "false"}
+  - {id: later, type: set, title: Later, if: "!(pass in [1, 2])"}`;
+  const name = await api.publish(steps);
+  const execution = await api.start(name, { customer: "Acme", amount: 120 });
+  await api.answer(execution, { decision: "fine" });
+  await api.ended(execution);
+  const saved = await open(
+    page,
+    api,
+    steps.replace("[fine]", "[fine, redo]").replace(', if: "false"', ""),
+    "again",
+    name,
+  );
+
+  await expect(group(page, "Go back to").getByRole("option")).toHaveText(["Choose a step", "Review"]);
+  const condition = group(page, "Go back only if");
+  await button(condition, "Add a condition").click();
+  await expect(button(page, "Trigger › Customer")).toContainText("Acme");
+  await expect(button(page.getByRole("dialog"), "Later")).toHaveCount(0);
+  await shot(page, "picker");
+  await button(page, "Review › Decision").click();
+  await condition.getByRole("combobox", { name: "Value" }).selectOption("redo");
+  await expect(condition).toContainText("Last runfalse");
+
+  await pick(page, button(condition, "Add a condition"), "Trigger › Amount");
+  await group(page, "Comparison 2").getByRole("combobox", { name: "Operator" }).selectOption("is more than");
+  await group(page, "Comparison 2").getByRole("textbox", { name: "Value" }).fill("100");
+  await condition.getByRole("combobox", { name: "How many must hold" }).selectOption("any");
+  await expect(condition).toContainText("Last runtrue");
+  await shot(page, "condition");
+
+  await button(condition, "Write an expression").click();
+  await condition.getByRole("textbox").press("ControlOrMeta+End");
+  await page.keyboard.type(" || !hasPrefix(trigger.cu");
+  await page.getByRole("option", { name: /^trigger\.customer/ }).click();
+  await page.keyboard.type(', "A")');
+  await expect(condition).toContainText("Only an expression can say this.");
+  await expect
+    .poll(saved)
+    .toHaveProperty(
+      "steps.1.if",
+      'steps.ask.output.decision == "redo" || (trigger.amount != null && trigger.amount > 100) || !hasPrefix(trigger.customer, "A")',
+    );
+});
+
+test("a step that is yet to do gets its outcome, and what no form expects is kept", async ({ page, api }) => {
+  const yaml = `${form}steps:
+  - {id: check, type: todo, title: Check the stock, todo: Choose what it does}
+  - id: get
+    type: http
+    todo: Give the address
+    with: {url: "https://example.com", headers: [odd], colour: {deep: [1]}}`;
+  const saved = await open(page, api, yaml, "check");
+  await shot(page, "todo");
+  await button(page, "Choose what it does").click();
+  await shot(page, "types");
+  await button(page.getByRole("dialog"), "Wait").click();
+  await page.getByRole("combobox", { name: "Unit of For" }).selectOption("days");
+
+  await page.getByRole("application").getByRole("button", { name: /^get/ }).click();
+  await expect(group(page, "Headers")).toContainText("must be a mapping");
+  await expect(group(page, "colour")).toContainText("Unknown parameter");
+  await shot(page, "odd");
+  await page.getByRole("combobox", { name: "Method" }).selectOption("POST");
+  await button(page, "Mark as done").click();
+  await expect.poll(saved).toHaveProperty("steps", [
+    { id: "check", type: "wait", title: "Check the stock", with: { for: "1d" } },
+    {
+      id: "get",
+      type: "http",
+      with: { url: "https://example.com", headers: ["odd"], colour: { deep: [1] }, method: "POST" },
+    },
+  ]);
+});
+
+test("an outcome that the app has never heard of gets its form from the catalogue", async ({ page, api }) => {
+  const key = (name: string, kind: string, rest = {}) => ({
+    name,
+    title: name,
+    description: "",
+    kind,
+    template: true,
+    common: true,
+    ...rest,
+  });
+  await page.route("**/api/v1/catalogue", async (route) => {
+    const catalogue = await api.call("GET", "/catalogue");
+    const fax = structuredClone(catalogue.steps.find(({ type }: { type: string }) => type === "fail"));
+    fax.keys.find(({ name }: { name: string }) => name === "with").keys = [
+      key("quality", "text", { words: ["draft", "fine"] }),
+      key("copies", "count"),
+      key("urgent", "bool"),
+      key("redial", "record", { keys: [key("pause", "duration")] }),
+      key("stamps", "map"),
+    ];
+    await route.fulfill({
+      json: { ...catalogue, steps: [...catalogue.steps, { ...fax, type: "fax", title: "Send a fax" }] },
+    });
+  });
+  const saved = await open(page, api, `${form}steps: [{id: a, type: fax}]`, "a");
+
+  await expect(page.getByRole("heading", { name: "Send a fax" })).toBeVisible();
+  await page.getByRole("combobox", { name: "quality" }).selectOption("Fine");
+  await pick(page, button(page, "Use data for copies"), "Trigger › Amount");
+  await page.getByRole("combobox", { name: "urgent" }).selectOption("No");
+  await page.getByRole("spinbutton", { name: "pause" }).fill("1.5");
+  await button(page, "Add to stamps").click();
+  await page.keyboard.type("page\n");
+  await page.getByRole("textbox", { name: "page", exact: true }).fill("7");
+  await shot(page, "fax");
+  await expect.poll(saved).toHaveProperty("steps.0.with", {
+    quality: "fine",
+    copies: "${{ trigger.amount }}",
+    urgent: false,
+    redial: { pause: "1.5m" },
+    stamps: { page: 7 },
+  });
+});
+
+async function shot(page: Page, name: string) {
+  await page.screenshot({ path: `/tmp/w/forms/.git/shots/${name}.png` });
+}
