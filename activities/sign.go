@@ -39,7 +39,7 @@ type signInput struct {
 
 var signOutput = shape.Object("",
 	shape.Text("decision", tasks.Signed, tasks.Declined), shape.Text("by").Titled("Signed by"), shape.Time("at").Titled("Signed at"),
-	shape.Text("comment").OrNull(),
+	shape.Text("comment"),
 	shape.List("files", shape.Object("", shape.Text("id"), shape.Text("name"), shape.Number("size"), shape.Text("sha256"))),
 )
 

@@ -50,10 +50,12 @@ func (s *service) samplesOf(ctx context.Context, workflow string) (*samples, err
 	}
 	if before != nil {
 		earlier, err := s.engine.History.Path(ctx, id, before...)
-		if err != nil {
+		switch {
+		case err == nil:
+			found.earlier = *earlier
+		case !errors.Is(err, history.ErrNoSuchFlow): // that pass has yet to be folded
 			return nil, err
 		}
-		found.earlier = *earlier
 	}
 	return found, nil
 }

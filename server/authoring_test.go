@@ -46,6 +46,7 @@ func TestInspectingADraftThatHasNotRun(t *testing.T) {
 	assert.Nil(t, inspection.Sampled)
 	assert.False(t, inspection.Published)
 
+	s.enrol("eve", api.Editor).call(http.MethodPost, "/workflows/w/inspect", oneStep).refused(t, http.StatusNotFound, `"w"`)
 	s.call(http.MethodPost, "/workflows/w/inspect?at=/steps/7", oneStep).refused(t, http.StatusUnprocessableEntity, "no trigger, step or branch")
 	s.call(http.MethodPost, "/workflows/w/inspect", "steps: [").refused(t, http.StatusUnprocessableEntity, "cannot be read")
 	s.call(http.MethodPost, "/workflows/w/inspect", "").refused(t, http.StatusUnprocessableEntity, "cannot be inspected")

@@ -11,8 +11,15 @@ type Inspection struct {
 	Data      map[string][]Datum    `json:"data" doc:"What its expressions can read: under each key that is evaluated at a point of its own, such as a loop's output, and for all others under the empty key."`
 	Previews  map[string]Evaluation `json:"previews" doc:"What each of its templates and expressions yields, by JSON Pointer from the part."`
 	Example   any                   `json:"example" doc:"A made-up output of the step, or value of the trigger."`
+	Choices   []Choice              `json:"choices,omitempty" doc:"The members of that output which have one of a few values."`
 	Sampled   *Sampled              `json:"sampled,omitempty" doc:"Absent until the workflow has run."`
 	Published bool                  `json:"published" doc:"Whether the newest version has a step with this one's id."`
+}
+
+// Choice is a member of an output, and all the values that it can have.
+type Choice struct {
+	Member  string   `json:"member"`
+	Options []string `json:"options"`
 }
 
 // Sampled is the execution that samples come from.

@@ -2,6 +2,8 @@ package graph
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/looptrail/looptrail/internal/field"
@@ -19,6 +21,7 @@ type FormKey struct {
 	Template    bool          `json:"template,omitempty" doc:"A template may stand for it, or for any part of it."`
 	Holds       outcome.Holds `json:"holds,omitempty" enum:"prose,people,file,files,folder,workflow,connection,mail_server,timezone"`
 	Words       []string      `json:"words,omitempty" doc:"All that a text may be, or what may stand in place of a value of another kind."`
+	Examples    []string      `json:"examples,omitempty" doc:"Values that are often wanted."`
 	Min         int           `json:"min,omitempty" doc:"Of a count."`
 	Max         int           `json:"max,omitempty" doc:"Of a count, if it has one."`
 	Keys        []FormKey     `json:"keys,omitempty" doc:"Of a record, and of each of fields and branches."`
@@ -73,10 +76,10 @@ var looks = map[string]FormKey{
 	"respond":     {Title: "Reply", Common: true},
 	"headers":     {Template: true},
 	"body":        {Template: true},
-	"cron":        {Title: "Cron expression", Common: true},
+	"cron":        {Title: "Cron expression", Common: true, Examples: []string{"0 9 * * *", "0 9 * * 1-5", "0 0 1 * *"}},
 	"every":       {Common: true},
 	"timezone":    {Title: "Time zone", Common: true, Holds: outcome.HoldsTimezone},
-	"event":       {Title: "Event type"},
+	"event":       {Title: "Event type", Examples: slices.Sorted(maps.Keys(builtInEvents))},
 	"key":         {Title: "Subject"},
 	"on_change":   {Title: "Only on a change"},
 	"once_per":    {Words: []string{wordEver}},

@@ -3,7 +3,6 @@
 package inspect
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +22,9 @@ type Samples interface {
 
 const (
 	// maxWork is the work of all the previews of one part, beyond which no further one is made.
-	maxWork        = 20_000_000
+	maxWork = 20_000_000
+	// exampleWork is what it counts to put one value before a preview.
+	exampleWork    = 2000
 	maxPreviewText = 500
 )
 
@@ -36,11 +37,16 @@ type inspector struct {
 	initial map[string]any // the sample of the initial variables
 }
 
-// Inspect fills in the Data, Previews and Example of an Inspection.
+// Inspect fills in all of an Inspection that the part and the samples tell.
 func Inspect(part *graph.Part, samples Samples, now time.Time) api.Inspection {
 	in := &inspector{part: part, samples: samples, now: now}
 	in.evaluateVars()
 	inspection := api.Inspection{Data: map[string][]api.Datum{}, Previews: map[string]api.Evaluation{}, Example: part.Output.Example()}
+	for _, member := range part.Output.Members {
+		if member.Options != nil {
+			inspection.Choices = append(inspection.Choices, api.Choice{Member: member.Name, Options: member.Options})
+		}
+	}
 	// Previews come first, so that the values which they read are the first to be loaded.
 	for _, use := range part.Uses {
 		if in.work < maxWork {
@@ -100,22 +106,37 @@ func member(of any, name string) (any, bool) {
 	return value, ok
 }
 
-func (in *inspector) preview(use graph.Use) (preview api.Evaluation) {
-	names, refs := map[string]any{}, use.Program.Refs()
-	for _, seen := range in.part.Sights[use.Sight] {
-		if !slices.ContainsFunc(refs, func(ref expr.Ref) bool {
-			return ref.Name == seen.Name && (ref.Member == "" || seen.Member == "" || ref.Member == seen.Member)
-		}) {
+// read gives what a program finds under something that is seen, unless none of its paths leads there.
+func (in *inspector) read(seen graph.Seen, paths [][]string) (value any, isRead, madeUp bool) {
+	for _, path := range paths {
+		if path[0] != seen.Name || seen.Member != "" && len(path) > 1 && path[1] != seen.Member {
 			continue
 		}
-		value, sampled := in.sample(seen)
-		if sampled {
-			var added bool
-			value, added = seen.Shape.Complete(value)
-			preview.MadeUp = preview.MadeUp || added
-		} else {
-			value, preview.MadeUp = seen.Shape.Example(), true
+		if !isRead {
+			var sampled bool
+			if value, sampled = in.sample(seen); !sampled {
+				return seen.Shape.Example(), true, true
+			}
 		}
+		inside := path[1:]
+		if seen.Member != "" && len(inside) > 0 {
+			inside = inside[1:]
+		}
+		completed, added := seen.Shape.Complete(value, inside)
+		value, isRead, madeUp = completed, true, madeUp || added
+	}
+	return value, isRead, madeUp
+}
+
+func (in *inspector) preview(use graph.Use) (preview api.Evaluation) {
+	names, paths := map[string]any{}, use.Program.Paths()
+	for _, seen := range in.part.Sights[use.Sight] {
+		value, isRead, madeUp := in.read(seen, paths)
+		if !isRead {
+			continue
+		}
+		preview.MadeUp = preview.MadeUp || madeUp
+		in.work += exampleWork
 		if seen.Member == "" {
 			names[seen.Name] = value
 		} else if group, begun := names[seen.Name].(map[string]any); begun {

@@ -76,6 +76,7 @@ func TestTheContractReviewBeforeItHasRun(t *testing.T) {
 		"/with/metadata/customer":  {Text: "example customer", MadeUp: true},
 		"/with/metadata/signed_by": {Text: "example by", MadeUp: true},
 	}, tag.Previews)
+	assert.Equal(t, []api.Choice{{Member: "decision", Options: []string{"approved", "rejected"}}}, inspectAt(t, string(source), "/steps/1", nil).Choices)
 	assert.Equal(t, "resubmit", inspectAt(t, string(source), "/steps/2/branches/0/steps/0", nil).Example.(map[string]any)["decision"])
 }
 
@@ -161,8 +162,10 @@ func TestWhatIsOfferedHoldsInARun(t *testing.T) {
 		source := interptest.Workflows(true).Draw(t, "workflow")
 		var checks []string
 		for expression, datum := range byExpression(inspectAt(t, header+source, "", nil).Data[""]) {
+			// The simulated services give only some members of their outputs.
+			mayBeNull := datum.Optional || datum.Type == "" || strings.Contains(expression, ".output.")
 			if !strings.Contains(expression, "(") {
-				checks = append(checks, fmt.Sprintf("${{ %s != null || %t || int(%q) > 0 }}", expression, datum.Optional || datum.Type == "", expression))
+				checks = append(checks, fmt.Sprintf("${{ %s != null || %t || int(%q) > 0 }}", expression, mayBeNull, expression))
 			}
 		}
 		probe, err := json.Marshal(checks)

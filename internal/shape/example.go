@@ -46,25 +46,23 @@ func (s Shape) example(room *int) any {
 	return nil
 }
 
-// Complete adds an example of each member that an object has to have and lacks, as one does that was made before
-// a field was added. It reports whether it added any.
-func (s Shape) Complete(value any) (completed any, added bool) {
-	room := maxExample
-	return s.complete(value, &room), room < maxExample
-}
-
-func (s Shape) complete(value any, room *int) any {
+// Complete puts an example at the first member along a path that the value has to have and lacks, as one does that
+// was made before a field was added. It reports whether it did.
+func (s Shape) Complete(value any, path []string) (completed any, added bool) {
 	object, isObject := value.(map[string]any)
-	if !isObject || s.Members == nil {
-		return value
+	if !isObject || len(path) == 0 {
+		return value, false
 	}
-	object = maps.Clone(object)
-	for _, member := range s.Members {
-		if held, has := object[member.Name]; has {
-			object[member.Name] = member.complete(held, room)
-		} else if !member.Optional {
-			object[member.Name] = member.example(room)
-		}
+	member := s.Member(path[0])
+	held, has := object[member.Name]
+	if has {
+		held, added = member.Complete(held, path[1:])
+	} else if member.Type != "" && !member.Optional {
+		held, added = member.Example(), true
 	}
-	return object
+	if added {
+		object = maps.Clone(object)
+		object[member.Name] = held
+	}
+	return object, added
 }

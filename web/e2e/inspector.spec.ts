@@ -44,9 +44,7 @@ test("a task is set up by picking", async ({ page, api }) => {
   await title.getByText("Trigger › Owner").click();
   await button(page, "Use data for Default").click();
   await page.getByRole("searchbox", { name: "Search the data" }).fill("started");
-  await expectAccessible(page);
   await page.keyboard.press("Enter");
-  await shot(page, "reading");
   await button(page, "Done").click();
   await expect(title).toContainText("Approve for example customer, by example owner");
 
@@ -61,8 +59,9 @@ test("a task is set up by picking", async ({ page, api }) => {
   await button(page, "Add to Remind after").click();
   await page.getByRole("spinbutton", { name: "Remind after 1" }).fill("2");
   await expectAccessible(page);
-  await shot(page, "task");
 
+  await button(page, "Branch on the decision").click();
+  await expect(button(group(page, "Branch 1"), "Field: Legal review › Decision")).toBeVisible();
   await expect.poll(saved).toHaveProperty("steps", [
     {
       id: "legal_review",
@@ -76,6 +75,9 @@ test("a task is set up by picking", async ({ page, api }) => {
         remind: ["2d"],
       },
     },
+    expect.objectContaining({
+      branches: [{ id: "rejected", when: 'steps.legal_review.output.decision == "rejected"' }, { id: "approved" }],
+    }),
   ]);
 });
 
@@ -101,7 +103,7 @@ test("a condition is built from what the step can see, with the values of the la
   await button(condition, "Add a condition").click();
   await expect(button(page, "Trigger › Customer")).toContainText("Acme");
   await expect(button(page.getByRole("dialog"), "Later")).toHaveCount(0);
-  await shot(page, "picker");
+  await expectAccessible(page);
   await button(page, "Review › Decision").click();
   await condition.getByRole("combobox", { name: "Value" }).selectOption("redo");
   await expect(condition).toContainText("Last runfalse");
@@ -111,7 +113,6 @@ test("a condition is built from what the step can see, with the values of the la
   await group(page, "Comparison 2").getByRole("textbox", { name: "Value" }).fill("100");
   await condition.getByRole("combobox", { name: "How many must hold" }).selectOption("any");
   await expect(condition).toContainText("Last runtrue");
-  await shot(page, "condition");
 
   await button(condition, "Write an expression").click();
   await condition.getByRole("textbox").press("ControlOrMeta+End");
@@ -135,16 +136,13 @@ test("a step that is yet to do gets its outcome, and what no form expects is kep
     todo: Give the address
     with: {url: "https://example.com", headers: [odd], colour: {deep: [1]}}`;
   const saved = await open(page, api, yaml, "check");
-  await shot(page, "todo");
   await button(page, "Choose what it does").click();
-  await shot(page, "types");
   await button(page.getByRole("dialog"), "Wait").click();
   await page.getByRole("combobox", { name: "Unit of For" }).selectOption("days");
 
   await page.getByRole("application").getByRole("button", { name: /^get/ }).click();
   await expect(group(page, "Headers")).toContainText("must be a mapping");
   await expect(group(page, "colour")).toContainText("Unknown parameter");
-  await shot(page, "odd");
   await page.getByRole("combobox", { name: "Method" }).selectOption("POST");
   await button(page, "Mark as done").click();
   await expect.poll(saved).toHaveProperty("steps", [
@@ -191,7 +189,6 @@ test("an outcome that the app has never heard of gets its form from the catalogu
   await button(page, "Add to stamps").click();
   await page.keyboard.type("page\n");
   await page.getByRole("textbox", { name: "page", exact: true }).fill("7");
-  await shot(page, "fax");
   await expect.poll(saved).toHaveProperty("steps.0.with", {
     quality: "fine",
     copies: "${{ trigger.amount }}",
@@ -200,7 +197,3 @@ test("an outcome that the app has never heard of gets its form from the catalogu
     stamps: { page: 7 },
   });
 });
-
-async function shot(page: Page, name: string) {
-  await page.screenshot({ path: `/tmp/w/forms/.git/shots/${name}.png` });
-}

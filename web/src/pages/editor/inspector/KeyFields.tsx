@@ -61,7 +61,10 @@ export function FoldedKeyFields({
   const rest = keys.filter((key) => !isShown(key));
   return (
     <>
-      <KeyFields {...fields} keys={keys.filter(isShown)} />
+      <KeyFields
+        {...fields}
+        keys={keys.filter(isShown).toSorted((a, b) => Number(!a.required) - Number(!b.required))}
+      />
       {(rest.length > 0 || children) && (
         <Fold title={fold} keys={rest} path={path}>
           <KeyFields {...fields} keys={rest} />

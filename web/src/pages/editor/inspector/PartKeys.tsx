@@ -6,6 +6,7 @@ import { textOf } from "../source/outline";
 import type { FormKey } from "./catalogue";
 import { FoldedKeyFields, strangeKeys } from "./KeyFields";
 import { usePart } from "./Part";
+import { Undecided } from "./Undecided";
 
 /** What a person has yet to fill in, and the faults that none of the part's fields will show. */
 export function Notices({ fields }: { fields: FormKey[] }) {
@@ -24,11 +25,19 @@ export function Notices({ fields }: { fields: FormKey[] }) {
           <strong>To do:</strong> <span className="prose">{textOf(value.todo)}</span>
         </Notice>
       )}
-      {[...messages].map((message) => (
-        <Notice key={message} tone="danger">
-          {message}
-        </Notice>
-      ))}
+      {messages.size > 0 && (
+        <div className="part-faults">
+          {[...messages].map((message) =>
+            message.includes("no expression reads") ? (
+              <Undecided key={message} message={message} />
+            ) : (
+              <Notice key={message} tone="danger">
+                {message}
+              </Notice>
+            ),
+          )}
+        </div>
+      )}
     </>
   );
 }

@@ -109,7 +109,7 @@ function TextInput(props: KeyControlProps<string>) {
   const stepTitle = textOf(usePart().value.title);
   const named = useNamed(formKey, isTemplate(value) ? "" : value) ?? [];
   const fitting = useFitting(formKey, path);
-  const titled = formKey.name === "title" && stepTitle ? [{ value: stepTitle, title: stepTitle }] : [];
+  const examples = formKey.name === "title" && stepTitle ? [stepTitle] : (formKey.examples ?? []);
   const isSettled = isTemplate(value) || named.some((option) => option.value === value);
   const offersNames = !isSettled && (value !== "" || formKey.holds !== "timezone");
   const type = (text: string) => onChange(text || undefined);
@@ -122,7 +122,13 @@ function TextInput(props: KeyControlProps<string>) {
       ) : (
         <Plain aria-label={label} autoComplete="off" value={value} onChange={(event) => type(event.target.value)} />
       )}
-      <Suggestions options={[...(value ? [] : [...fitting, ...titled]), ...(offersNames ? named : [])]} onPick={type} />
+      <Suggestions
+        options={[
+          ...(value ? [] : [...fitting, ...examples.map((value) => ({ value, title: value }))]),
+          ...(offersNames ? named : []),
+        ]}
+        onPick={type}
+      />
     </>
   );
 }

@@ -80,6 +80,16 @@ export function FieldsInput({ path, formKey, value: fields, onChange }: KeyContr
   );
 }
 
+/** A field's default is a value of its own type. */
+function asDefaultOf({ type, options }: Field, key: FormKey): FormKey {
+  if (type === "number") return key;
+  return {
+    ...key,
+    kind: type === "checkbox" ? "bool" : "text",
+    words: Array.isArray(options) ? options.map(textOf) : undefined,
+  };
+}
+
 function FieldKeys({ path, formKey: { keys = [] }, value: field, onChange }: KeyControlProps<Field>) {
   const setKey = (name: string, value: unknown) => onChange(withKey(field, name, value));
   function retype(type: unknown) {
@@ -89,7 +99,11 @@ function FieldKeys({ path, formKey: { keys = [] }, value: field, onChange }: Key
   const isAtTop = ({ name }: FormKey) => ["title", "type", "required"].includes(name) && !isTemplate(field[name]);
   const hasOptions = field.type === "choice" || "options" in field;
   const options = keys.filter(({ name }) => name === "options" && hasOptions);
-  const rest = [...keys.filter((key) => !isAtTop(key) && key.name !== "options"), ...strangeKeys(keys, field)];
+  const others = keys.filter((key) => !isAtTop(key) && key.name !== "options");
+  const rest = [
+    ...others.map((key) => (key.name === "default" ? asDefaultOf(field, key) : key)),
+    ...strangeKeys(keys, field),
+  ];
   return (
     <>
       <div className="inline">

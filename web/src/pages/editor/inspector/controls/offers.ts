@@ -60,10 +60,11 @@ export function useNamed({ holds }: FormKey, typed = ""): Option[] | undefined {
 /** The data in sight that a key is most likely to want, as templates. */
 export function useFitting({ holds, kind }: FormKey, path: Path): Option[] {
   const { entries } = useSight(path);
+  if (kind !== "items" && holds !== "file" && holds !== "files") return [];
   function fits(entry: Entry): boolean {
     if (/^(first\(|previous\.)/.test(entry.expression)) return false;
     if (kind === "items") return entry.type === "list";
-    return holds === "file" ? entry.type === "file" : holds === "files" && holdsFiles(entry);
+    return holds === "file" ? entry.type === "file" : holdsFiles(entry);
   }
   return entries.filter(fits).map(({ expression, label }) => named(asTemplate(expression), label));
 }

@@ -51,13 +51,19 @@ export function DataPicker({ path, onPick }: DataPickerProps) {
         {found?.length === 0 && <li className="muted picker-none">Nothing that can be read here matches.</li>}
         {!found &&
           sight.roots?.map((datum, at) => (
-            <Branch key={datum.expression} datum={datum} label={datum.title} opened={at < firstOpen} onPick={onPick} />
+            <Branch
+              key={datum.expression}
+              datum={datum}
+              label={datum.title}
+              opened={at < firstOpen && !datum.expression.startsWith("previous")}
+              onPick={onPick}
+            />
           ))}
       </ul>
       <p className="picker-foot">
         {sampled ? (
           <>
-            Samples are from the run of <Time value={sampled.startedAt} />.
+            Samples are from the last run, <Time value={sampled.startedAt} />.
           </>
         ) : (
           "Run or test the workflow to see real values here."
@@ -107,7 +113,7 @@ function Branch({ datum, label, opened = false, onPick }: RowProps & { opened?: 
               key={member.expression}
               datum={member}
               label={`${label} › ${member.title}`}
-              opened={member.type === "object" && member.title === "Fields"}
+              opened={member.expression.endsWith(".output.values")}
               onPick={onPick}
             />
           ))}
@@ -118,7 +124,7 @@ function Branch({ datum, label, opened = false, onPick }: RowProps & { opened?: 
 }
 
 function Choice({ datum, label, title, onPick }: RowProps & { title: string }) {
-  const sample = datum.sample === "{…}" ? undefined : datum.sample;
+  const sample = datum.sample === "{…}" ? undefined : datum.sample === "" ? '""' : datum.sample;
   const sort = datum.options?.join(" or ") ?? (datum.type === "object" ? undefined : datum.type);
   const hint = sample ?? [sort, datum.optional && "may be empty"].filter(Boolean).join(", ");
   return (

@@ -1,4 +1,4 @@
-import { Trash2, X } from "lucide-react";
+import { ChevronDown, Trash2, X } from "lucide-react";
 import { useMemo, useState } from "react";
 import { Button } from "../../../../ui/Button";
 import { CodeEditor } from "../../code/CodeEditor";
@@ -6,6 +6,7 @@ import type { Path } from "../../contract";
 import { useSight } from "../Part";
 import { completion } from "./chips";
 import { PickButton } from "./DataPicker";
+import { Preview } from "./Preview";
 import type { Datum } from "./sight";
 import { expressionOf, isLiteral, isNumber, readingOf, spelledText } from "./syntax";
 
@@ -31,6 +32,7 @@ export function DatumButton({ label, path, expression, onPick }: Omit<Expression
   return (
     <PickButton className="datum" label={`${label}: ${name ?? expression}`} path={path} onPick={onPick}>
       {name ? <span className="truncate">{name}</span> : <code className="truncate">{expression}</code>}
+      <ChevronDown />
     </PickButton>
   );
 }
@@ -119,6 +121,7 @@ export function ReadingEditor({ path, expression, onChange, onRemove, onDone }: 
         <span className="key-title">As an expression</span>
         <ExpressionInput label="Expression" path={path} expression={expression} onChange={onChange} />
       </div>
+      <Preview path={path} />
       <div className="actions">
         <Button small variant="danger" icon={Trash2} onClick={onRemove}>
           Remove

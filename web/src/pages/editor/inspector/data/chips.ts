@@ -1,5 +1,5 @@
 import { autocompletion, type CompletionContext } from "@codemirror/autocomplete";
-import { type EditorState, type Extension, Prec } from "@codemirror/state";
+import { type EditorState, type Extension, Facet, Prec } from "@codemirror/state";
 import { Decoration, EditorView, keymap, WidgetType } from "@codemirror/view";
 import { labelOf, type Sight } from "./sight";
 import { type Hole, holesOf } from "./syntax";
@@ -62,18 +62,29 @@ export function chips(sight: Sight, open: Open): Extension {
   ];
 }
 
+interface Offer {
+  sight: Sight;
+  inExpression: (before: string) => boolean;
+}
+
+// The sight changes at every pause in the typing. A new source of completions would close the open list.
+const offer = Facet.define<Offer>();
+
+function complete(context: CompletionContext) {
+  const [{ sight, inExpression }] = context.state.facet(offer) as [Offer];
+  const typed = context.matchBefore(/[\w.?]*/);
+  const before = context.state.sliceDoc(0, context.pos);
+  if (!typed || !(typed.text || context.explicit) || !inExpression(before) || /["'][\w.?]*$/.test(before)) return null;
+  const paths = sight.entries.filter(({ expression }) => !expression.includes("("));
+  const options = paths.map(({ expression, sample, type }) => ({ label: expression, detail: sample ?? type }));
+  return { from: typed.from, options, validFor: /^[\w.?]*$/ };
+}
+
+const completing = autocompletion({ override: [complete], icons: false });
+
 /** Completes the names that are in sight, wherever the text before the cursor ends in an expression. */
-export function completion(sight: Sight, inExpression: (before: string) => boolean = () => true): Extension {
-  function complete(context: CompletionContext) {
-    const typed = context.matchBefore(/[\w.?]*/);
-    const before = context.state.sliceDoc(0, context.pos);
-    if (!typed || !(typed.text || context.explicit) || !inExpression(before)) return null;
-    if (/["'][\w.?]*$/.test(before)) return null;
-    const paths = sight.entries.filter(({ expression }) => !expression.includes("("));
-    const options = paths.map(({ expression, sample, type }) => ({ label: expression, detail: sample ?? type }));
-    return { from: typed.from, options, validFor: /^[\w.?]*$/ };
-  }
-  return [autocompletion({ override: [complete], icons: false }), EditorView.lineWrapping, field];
+export function completion(sight: Sight, inExpression: Offer["inExpression"] = () => true): Extension {
+  return [offer.of({ sight, inExpression }), completing, EditorView.lineWrapping, field];
 }
 
 export const oneLine = keymap.of([{ key: "Enter", run: () => true, shift: () => true }]);

@@ -5,7 +5,7 @@ export interface Hole {
   expression: string;
 }
 
-const quoted = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`/gs;
+export const quoted = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`/gs;
 
 /** The holes that are closed. An expression ends at the first }} outside its strings and braces. */
 export function holesOf(template: string): Hole[] {
