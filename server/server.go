@@ -16,7 +16,6 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"github.com/looptrail/looptrail/internal/api"
-	"github.com/looptrail/looptrail/internal/metrics"
 	"github.com/looptrail/looptrail/internal/people"
 	"github.com/looptrail/looptrail/internal/sso"
 	"github.com/looptrail/looptrail/web"
@@ -115,7 +114,7 @@ func New(config Config) (http.Handler, error) {
 	router.NoRoute(noRoute)
 	router.NoMethod(noMethod)
 	gate.declare(http.MethodGet, "/metrics", api.Operator)
-	router.GET("/metrics", gin.WrapH(metrics.Handler(config.Engine.History.Backlog)))
+	router.GET("/metrics", s.serveMetrics)
 
 	routes := humagin.New(router, humaConfig(config, gate))
 	routes.UseMiddleware(s.watchAudited)

@@ -47,6 +47,7 @@ type grammar struct {
 	Cancel      commands.Cancel      `cmd:"" group:"Clients" help:"Cancel an execution."`
 	Retry       commands.Retry       `cmd:"" group:"Clients" help:"Run again what failed in an execution."`
 	Delete      commands.Delete      `cmd:"" group:"Clients" help:"Delete an execution that has ended."`
+	Share       commands.Share       `cmd:"" group:"Clients" help:"Show or change who may do what with a workflow, an execution or a connection."`
 	Tasks       commands.Tasks       `cmd:"" group:"Clients" help:"List and answer tasks."`
 	Audit       commands.Audit       `cmd:"" group:"Clients" help:"List or export the audit log."`
 	Rebuild     commands.Rebuild     `cmd:"" group:"Clients" help:"Make an execution's tree anew from its log."`
