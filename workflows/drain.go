@@ -7,8 +7,13 @@ import (
 	"go.temporal.io/sdk/worker"
 )
 
-// activitySlots is the SDK's default, for each kind of activity.
-const activitySlots = 1000
+const (
+	// activitySlots is the SDK's default, for each kind of activity.
+	activitySlots = 1000
+	// followPatience is how long a flight may go unwatched before its workflow counts as ended. It outlasts a
+	// workflow task that another worker took to its grave, which Temporal hands out again after 10 s.
+	followPatience = time.Minute
+)
 
 // Drain has the worker begin no more calls, and returns once the results of those under way are handed over, or
 // when ctx ends. It gives the number that are left. Meanwhile the worker still takes turns: only a turn can order
@@ -16,7 +21,7 @@ const activitySlots = 1000
 func (w *Worker) Drain(ctx context.Context) (left int) {
 	w.flights.ground()
 	for poll := time.Tick(10 * time.Millisecond); ; {
-		if left = w.flights.awaited(); left == 0 {
+		if left = w.flights.awaited(); left == 0 && w.pulse.activities.Load() == 0 {
 			return 0
 		}
 		select {
@@ -37,12 +42,12 @@ func (fs *flights) ground() {
 	fs.grounded.Store(true)
 }
 
-// awaited counts the flights whose results are wanted. The workflow of one that has long gone unwatched has ended.
+// awaited counts the flights whose results are wanted.
 func (fs *flights) awaited() (count int) {
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	for _, f := range fs.byHandle {
-		if f.watch != nil || time.Since(f.left) < heartbeatTimeout {
+		if f.watch != nil || time.Since(f.left) < followPatience {
 			count++
 		}
 	}
