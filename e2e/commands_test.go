@@ -57,7 +57,7 @@ func TestTheDemoRunsItsExamples(t *testing.T) {
 	assert.NotContains(t, first, "File each document")
 
 	browser := newBrowser(t)
-	key := printedKey(t, s, `/welcome\?next=/executions/`+ids["contract-review"]+`#(\w+)`)
+	key := printedKey(s, `/welcome\?next=/executions/`+ids["contract-review"]+`#(\w+)`)
 	require.Equal(t, http.StatusOK, accept(t, browser, s, api.Acceptance{Key: key}))
 	code, _ := get(t, browser, s.URL+"/api/v1/executions")
 	assert.Equal(t, http.StatusOK, code)
@@ -73,15 +73,8 @@ func newBrowser(t *testing.T) *http.Client {
 	return &http.Client{Jar: jar}
 }
 
-func printedKey(t *testing.T, s *rig.Server, link string) (key string) {
-	t.Helper()
-	rig.Until(t, "the link is printed", func() bool {
-		if found := regexp.MustCompile(regexp.QuoteMeta(s.URL) + link + `\n`).FindStringSubmatch(s.Stdout()); found != nil {
-			key = found[1]
-		}
-		return key != ""
-	})
-	return key
+func printedKey(s *rig.Server, link string) (key string) {
+	return s.Printed(regexp.QuoteMeta(s.URL) + link + `\n`)
 }
 
 // accept uses a link as its page does, and gives the status.
@@ -173,7 +166,7 @@ func TestAServerIsSafeByDefault(t *testing.T) {
 	const listing = "/temporal/api/v1/namespaces/default/workflows"
 	browser := newBrowser(t)
 	assert.Equal(t, http.StatusUnauthorized, status(browser, s.URL+listing))
-	first := api.Acceptance{Key: printedKey(t, s, `/welcome#(\w+)`), Name: "ada", Password: "a password for tests"}
+	first := api.Acceptance{Key: printedKey(s, `/welcome#(\w+)`), Name: "ada", Password: "a password for tests"}
 	assert.Equal(t, http.StatusOK, accept(t, browser, s, first))
 	assert.Equal(t, http.StatusOK, status(browser, s.URL+listing))
 	assert.Equal(t, http.StatusGone, accept(t, newBrowser(t), s, first))

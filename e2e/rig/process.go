@@ -10,9 +10,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -62,6 +64,12 @@ type Process struct {
 // Spawn starts the product, with none of its own variables set. It is killed when the test ends.
 func Spawn(t testing.TB, args ...string) *Process {
 	t.Helper()
+	return SpawnWith(t, nil, args...)
+}
+
+// SpawnWith is Spawn with some variables, each as NAME=VALUE.
+func SpawnWith(t testing.TB, variables []string, args ...string) *Process {
+	t.Helper()
 	self, err := os.Executable()
 	require.NoError(t, err)
 	dir := t.TempDir()
@@ -70,6 +78,7 @@ func Spawn(t testing.TB, args ...string) *Process {
 	p.cmd.Dir = dir
 	p.cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "LOOPTRAIL_") })
 	p.cmd.Env = append(p.cmd.Env, asProduct+"=1", "HOME="+dir, "XDG_DATA_HOME="+dir)
+	p.cmd.Env = append(p.cmd.Env, variables...)
 
 	stdout, outErr := os.Create(p.stdout)
 	stderr, errErr := os.Create(p.stderr)
@@ -138,6 +147,22 @@ func (p *Process) Kill() {
 func (p *Process) Interrupt() int {
 	require.NoError(p.t, p.cmd.Process.Signal(os.Interrupt))
 	return p.Wait()
+}
+
+// Terminate sends SIGTERM, and does not wait.
+func (p *Process) Terminate() { require.NoError(p.t, p.cmd.Process.Signal(syscall.SIGTERM)) }
+
+// Printed waits until the process has printed something that matches, and gives the pattern's group.
+func (p *Process) Printed(pattern string) string {
+	p.t.Helper()
+	var found []string
+	Until(p.t, pattern, func() bool {
+		exited := p.hasExited()
+		found = regexp.MustCompile(pattern).FindStringSubmatch(p.Stdout())
+		require.True(p.t, found != nil || !exited, "the process ended: %s", p.Stderr())
+		return found != nil
+	})
+	return found[1]
 }
 
 // PeakMiB is the most memory that the running process has had resident. Only Linux tells; elsewhere it is 0.

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -89,10 +88,7 @@ func (s *Server) OpenStore() (db *store.DB) {
 // TemporalAddress is that of the server's embedded Temporal.
 func (s *Server) TemporalAddress() string {
 	s.t.Helper()
-	line := regexp.MustCompile(`Temporal .*?(127\.0\.0\.1:\d+)`)
-	var found []string
-	Until(s.t, "Temporal's address", func() bool { found = line.FindStringSubmatch(s.Stdout()); return found != nil })
-	return found[1]
+	return s.Printed(`Temporal .*?(127\.0\.0\.1:\d+)`)
 }
 
 // Command runs a client command against the server, and returns it once it has ended.

@@ -1,0 +1,176 @@
+# Looptrail for a team, on one machine. It needs three secrets in .env: see docs/production.md.
+name: looptrail
+
+x-product: &product
+  build: .
+  restart: unless-stopped
+  stop_grace_period: 40s # more than --drain-timeout
+
+x-engine: &engine
+  LOOPTRAIL_TEMPORAL_ADDRESS: temporal:7233
+  LOOPTRAIL_TEMPORAL_NAMESPACE: looptrail
+  LOOPTRAIL_MONGO_URI: mongodb://looptrail:${MONGO_PASSWORD:?set it in .env, as docs/production.md shows}@mongodb:27017/looptrail?authSource=admin
+  LOOPTRAIL_SECRET_KEY: ${LOOPTRAIL_SECRET_KEY:?set it in .env, as docs/production.md shows}
+  LOOPTRAIL_METRICS_LISTEN: 0.0.0.0:9090
+  LOOPTRAIL_ALLOW_NET: ${LOOPTRAIL_ALLOW_NET:-}
+  LOOPTRAIL_LOG_LEVEL: ${LOOPTRAIL_LOG_LEVEL:-}
+
+x-often: &often
+  interval: 5s
+  timeout: 20s
+  start_period: 2m
+
+services:
+  looptrail:
+    <<: *product
+    command: [serve, --no-worker]
+    environment:
+      <<: *engine
+      LOOPTRAIL_PUBLIC_URL: ${LOOPTRAIL_PUBLIC_URL:-http://localhost:${LOOPTRAIL_PORT:-8080}}
+      LOOPTRAIL_TRUST_PROXY: ${LOOPTRAIL_TRUST_PROXY:-}
+      LOOPTRAIL_OIDC_ISSUER: ${LOOPTRAIL_OIDC_ISSUER:-}
+      LOOPTRAIL_OIDC_CLIENT_ID: ${LOOPTRAIL_OIDC_CLIENT_ID:-}
+      LOOPTRAIL_OIDC_CLIENT_SECRET: ${LOOPTRAIL_OIDC_CLIENT_SECRET:-}
+      LOOPTRAIL_OIDC_NAME: ${LOOPTRAIL_OIDC_NAME:-}
+      LOOPTRAIL_OIDC_SCOPE: ${LOOPTRAIL_OIDC_SCOPE:-}
+      LOOPTRAIL_OIDC_NAME_CLAIM: ${LOOPTRAIL_OIDC_NAME_CLAIM:-}
+      LOOPTRAIL_OIDC_GROUPS_CLAIM: ${LOOPTRAIL_OIDC_GROUPS_CLAIM:-}
+      LOOPTRAIL_OIDC_GROUP: ${LOOPTRAIL_OIDC_GROUP:-}
+      LOOPTRAIL_OIDC_ROLE: ${LOOPTRAIL_OIDC_ROLE:-}
+      LOOPTRAIL_OIDC_DEFAULT_ROLE: ${LOOPTRAIL_OIDC_DEFAULT_ROLE:-}
+    ports: ["${LOOPTRAIL_PORT:-8080}:8080"]
+    volumes: ["looptrail:/var/lib/looptrail"] # the server's own token
+    healthcheck:
+      <<: *often
+      test: [CMD, looptrail, ready, "127.0.0.1:9090"]
+    depends_on:
+      mongodb: {condition: service_healthy}
+      temporal-admin-tools: {condition: service_healthy}
+
+  worker:
+    <<: *product
+    command: [worker]
+    environment: *engine
+    healthcheck:
+      <<: *often
+      test: [CMD, looptrail, ready, "127.0.0.1:9090"]
+    depends_on:
+      looptrail: {condition: service_healthy} # which has added the search attributes
+
+  mongodb:
+    image: mongo:8.0.34
+    restart: unless-stopped
+    environment:
+      MONGO_INITDB_ROOT_USERNAME: looptrail
+      MONGO_INITDB_ROOT_PASSWORD: ${MONGO_PASSWORD:?set it in .env, as docs/production.md shows}
+    volumes: ["mongodb:/data/db"]
+    healthcheck:
+      <<: *often
+      # By its name, since the server that only creates the user listens on loopback.
+      test: [CMD, mongosh, --quiet, --host, mongodb, --eval, "db.adminCommand('ping')"]
+
+  postgresql:
+    image: postgres:16.15
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: temporal
+      POSTGRES_PASSWORD: &postgres-password ${POSTGRES_PASSWORD:?set it in .env, as docs/production.md shows}
+    volumes: ["postgresql:/var/lib/postgresql/data"]
+    healthcheck:
+      <<: *often
+      # By TCP, on which the server that only creates the database does not listen.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, temporal]
+
+  # It creates or upgrades Temporal's tables, and exits.
+  temporal-schema:
+    image: &admin-tools temporalio/admin-tools:1.31.0
+    restart: on-failure:5
+    environment:
+      SQL_PLUGIN: postgres12
+      SQL_HOST: postgresql
+      SQL_PORT: 5432
+      SQL_USER: temporal
+      SQL_PASSWORD: *postgres-password
+    entrypoint: [sh, -euc]
+    command:
+      - |
+        prepare() {
+          temporal-sql-tool --db "$$1" create
+          temporal-sql-tool --db "$$1" setup-schema -v 0.0
+          temporal-sql-tool --db "$$1" update-schema -d "/etc/temporal/schema/postgresql/v12/$$2/versioned"
+        }
+        prepare temporal temporal
+        prepare temporal_visibility visibility
+    depends_on:
+      postgresql: {condition: service_healthy}
+
+  temporal:
+    image: temporalio/server:1.31.0
+    restart: unless-stopped
+    environment:
+      DB: postgres12
+      DB_PORT: 5432
+      POSTGRES_SEEDS: postgresql
+      POSTGRES_USER: temporal
+      POSTGRES_PWD: *postgres-password
+      BIND_ON_IP: 0.0.0.0
+      LOG_LEVEL: warn
+      DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/tuning.yaml
+    configs:
+      - {source: temporal-tuning, target: /etc/temporal/tuning.yaml}
+    ports: ["127.0.0.1:7233:7233"]
+    healthcheck:
+      <<: *often
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
+    depends_on:
+      temporal-schema: {condition: service_completed_successfully}
+
+  # It creates the namespace, and stays for `docker compose exec temporal-admin-tools temporal ...`.
+  temporal-admin-tools:
+    image: *admin-tools
+    restart: unless-stopped
+    init: true
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+      TEMPORAL_NAMESPACE: looptrail
+    entrypoint: [sh, -uc]
+    command:
+      - |
+        until temporal operator namespace describe --namespace "$$TEMPORAL_NAMESPACE" >/dev/null 2>&1; do
+          temporal operator namespace create --namespace "$$TEMPORAL_NAMESPACE" --retention 72h || sleep 2
+        done
+        exec sleep infinity
+    healthcheck:
+      <<: *often
+      test: [CMD, temporal, workflow, count]
+    depends_on:
+      temporal: {condition: service_healthy}
+
+  # It asks nobody to sign in, so it is read-only and on loopback.
+  temporal-web:
+    image: temporalio/ui:2.49.1
+    restart: unless-stopped
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+      TEMPORAL_DEFAULT_NAMESPACE: looptrail
+      TEMPORAL_DISABLE_WRITE_ACTIONS: "true"
+    ports: ["127.0.0.1:8233:8080"]
+    healthcheck:
+      <<: *often
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/healthz"]
+    depends_on:
+      temporal: {condition: service_healthy}
+
+configs:
+  temporal-tuning:
+    content: |
+      # Each step waits for a read of this queue, and the default is 20 reads a second.
+      history.transferProcessorMaxPollRPS: [{value: 1000}]
+      # With more partitions, a task and its poller must look for each other.
+      matching.numTaskqueueReadPartitions: [{value: 1}]
+      matching.numTaskqueueWritePartitions: [{value: 1}]
+
+volumes:
+  looptrail:
+  mongodb:
+  postgresql:
