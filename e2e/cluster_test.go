@@ -1,0 +1,102 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/e2e/rig"
+	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/client"
+	"github.com/looptrail/looptrail/internal/store/storetest"
+	"github.com/looptrail/looptrail/internal/temporaltest"
+	"github.com/looptrail/looptrail/internal/testproc"
+)
+
+func TestATemporalBehindTLSWithAnAPIKey(t *testing.T) {
+	t.Parallel()
+	front, mongod := rig.NewFront(t, temporaltest.Start(t, "--namespace", "team").Address(), "first-key"), storetest.StartMongod(t)
+	keyFile := write(t, "key", "first-key\n")
+	plain := []string{"--mongo-uri", mongod.URI(), "--temporal-address", front.Address, "--temporal-namespace", "team"}
+	trusting := slices.Concat(plain, []string{"--temporal-tls-ca", front.CAFile, "--temporal-tls-server-name", front.ServerName})
+	certified := slices.Concat(trusting, []string{"--temporal-tls-cert", front.CertFile, "--temporal-tls-key", front.KeyFile})
+
+	for refusal, flags := range map[string][]string{
+		"whether it needs --temporal-tls": plain,
+		"signed by unknown authority":     slices.Concat(plain, []string{"--temporal-tls-server-name", front.ServerName}),
+		"not localhost":                   slices.Concat(plain, []string{"--temporal-tls-ca", front.CAFile}),
+		"--temporal-tls flags are right":  trusting,
+		"unknown key; check the API key":  certified,
+		"holds no certificate":            slices.Concat(plain, []string{"--temporal-tls-ca", keyFile}),
+		"needs --temporal-tls-cert":       slices.Concat(plain, []string{"--temporal-tls-key", front.KeyFile}),
+	} {
+		refused := rig.Spawn(t, append([]string{"worker"}, flags...)...)
+		assert.Equal(t, 1, refused.Wait())
+		assert.Contains(t, refused.Stderr(), refusal)
+	}
+
+	s := rig.Serve(t, slices.Concat(certified, []string{"--temporal-api-key-file", keyFile, "--no-worker", "--temporal-web"})...)
+	worker := rig.SpawnWith(t, []string{"LOOPTRAIL_TEMPORAL_API_KEY=first-key"}, slices.Concat([]string{"worker", "--metrics-listen", "127.0.0.1:0"}, certified)...)
+	probe := worker.Printed(`Metrics +(\S+)/metrics`)
+	id := s.Run("output: done\n" + trivialWorkflow)
+	assert.JSONEq(t, `"done"`, s.Output(id))
+	assert.NotContains(t, s.Stdout()+worker.Stdout(), "first-key")
+
+	browser := newBrowser(t)
+	require.Equal(t, http.StatusOK, accept(t, browser, s, api.Acceptance{Key: s.Printed(`/welcome#(\w+)`), Name: "ada", Password: "a password for tests"}))
+	rig.Until(t, "Temporal Web to list the run", func() bool {
+		status, page := get(t, browser, s.URL+"/temporal/api/v1/namespaces/team/workflows")
+		require.Equal(t, http.StatusOK, status, page)
+		return strings.Contains(page, id)
+	})
+
+	require.NoError(t, client.New(probe, "").Ready(t.Context()))
+	front.Accept("second-key")
+	awaitUnready(t, s.URL, "Temporal")
+	awaitUnready(t, probe, "Temporal")
+	require.NoError(t, os.WriteFile(keyFile, []byte("second-key"), 0o600))
+	require.NoError(t, s.API.Ready(t.Context()), "the file is read again")
+
+	mongod.Kill()
+	check := rig.Spawn(t, "ready", probe)
+	awaitUnready(t, s.URL, "store")
+	assert.Equal(t, 1, check.Wait())
+	assert.Contains(t, check.Stderr(), "store")
+}
+
+func TestTheOperatorsPagePrintsCommandsThatWork(t *testing.T) {
+	t.Parallel()
+	testproc.Need(t, "temporal")
+	page, err := os.ReadFile("../docs/operations.md")
+	require.NoError(t, err)
+	s := rig.Serve(t)
+	name := s.Publish(`steps: [{id: ask, type: task, with: {title: Check, decisions: [approved]}}]`)
+	ids := map[bool]string{false: s.Begin(name, ""), true: s.Begin(name, "")} // by whether it is for terminating
+	for _, id := range ids {
+		s.AwaitStatus(id, flow.Waiting)
+	}
+	lines := regexp.MustCompile(`(?m)^temporal .*`).FindAllString(string(page), -1)
+	require.NotEmpty(t, lines)
+	for _, line := range lines {
+		id := ids[strings.Contains(line, "terminate")]
+		line = strings.NewReplacer("db480ubu36e7d1m2sknj", id, "contract-review", name).Replace(line)
+		rig.Until(t, line, func() bool {
+			command := exec.Command("sh", "-c", line)
+			command.Env = append(os.Environ(), "TEMPORAL_ADDRESS="+s.TemporalAddress())
+			output, err := command.CombinedOutput()
+			require.NoError(t, err, "%s\n%s", line, output)
+			return !strings.Contains(line, "workflow list") || strings.Contains(string(output), id) // listing lags
+		})
+	}
+	for _, id := range ids {
+		assert.Equal(t, flow.Cancelled, s.Await(id).Status)
+	}
+}
