@@ -18,6 +18,7 @@ tasks:
       - task: race
       - task: web:check
       - task: web:e2e
+      - task: release:check
 
   typecheck:
     desc: Compile the Go source, without tests
@@ -41,12 +42,12 @@ tasks:
           for package in $(go list ./server ./...); do # the slowest starts first
             [ "$(go list -deps -test "$package" | grep -c '^go.temporal.io/server/temporal$')" != 0 ] || printf '%s ' "$package"
           done
-    cmds: ["go test -race -short -vet=off {{.PACKAGES}}"] # -short cuts the tests that only compute
+    cmds: ["CGO_ENABLED=1 go test -race -short -vet=off {{.PACKAGES}}"] # -short cuts the tests that only compute
 
   race:build:
     desc: Compile what the race detector needs
     vars: *unlinked
-    cmds: ["go build -race {{.PACKAGES}}"]
+    cmds: ["CGO_ENABLED=1 go build -race {{.PACKAGES}}"]
 
   web:prepare:
     internal: true
@@ -76,6 +77,19 @@ tasks:
     deps: [web:prepare, build]
     dir: web
     cmds: [npm run e2e]
+
+  release:
+    desc: Build archives and their checksums into dist/. VERSION names them, and PLATFORMS chooses among them
+    vars:
+      DESCRIBED: {sh: git describe --tags --always --dirty 2>/dev/null || echo dev}
+    cmds:
+      - release/build {{.VERSION | default .DESCRIBED | shellQuote}} {{.PLATFORMS | default "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64"}}
+
+  release:check:
+    desc: Build this Linux machine's archive, unpack it elsewhere, and run the demo from it
+    cmds:
+      - {task: release, vars: {PLATFORMS: "{{OS}}/{{ARCH}}"}}
+      - release/check
 
   bench:
     desc: Measure speed beside a hand-written Temporal workflow (about 8 minutes)
