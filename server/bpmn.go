@@ -51,7 +51,9 @@ func importBPMN(_ context.Context, in *importInput) (none api.BPMNImport, _ erro
 		return none, bpmnProblem(refused.Refusals)
 	}
 	return api.BPMNImport{Documents: mapped(documents, func(d bpmn.Document) api.BPMNDocument {
-		needs := mapped(d.Needs, func(n bpmn.Need) api.BPMNNeed { return api.BPMNNeed{Step: n.Step, Line: n.Line, Message: n.Message} })
+		needs := mapped(d.Needs, func(n bpmn.Need) api.BPMNNeed {
+			return api.BPMNNeed{Step: n.Step, Line: n.Line, Element: n.Element, Name: n.Name, Message: n.Message}
+		})
 		return api.BPMNDocument{Name: d.Name, Title: d.Title, Definition: d.YAML, Needs: needs}
 	})}, err
 }

@@ -17,6 +17,8 @@ type BPMNDocument struct {
 type BPMNNeed struct {
 	Step    string `json:"step,omitempty" doc:"Absent if it concerns the whole workflow."`
 	Line    int    `json:"line" doc:"In the definition."`
+	Element string `json:"element,omitempty" doc:"The id of the BPMN element that the step was made from."`
+	Name    string `json:"name,omitempty" doc:"That element's name."`
 	Message string `json:"message"`
 }
 

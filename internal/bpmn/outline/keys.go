@@ -107,40 +107,39 @@ func (k Keys) With(key string, value *yaml.Node) Keys {
 	return Keys{&copied}
 }
 
-// Render writes a definition's tree as YAML that reads back the same. The library garbles a few styles of text and places
-// of comments; a tree with one of those is written with all its text quoted, and if need be without comments.
+// Render writes a definition's tree as YAML that reads back the same. The library garbles a few styles of text and
+// places of comments, so a tree with one of those is written again with all its text quoted, and no comments.
 func Render(tree *yaml.Node) (string, error) {
-	for _, candidate := range []func() *yaml.Node{
-		func() *yaml.Node { return tree },
-		func() *yaml.Node { return quoted(tree, true) },
-		func() *yaml.Node { return quoted(tree, false) },
-	} {
-		text, err := yaml.Dump(candidate(), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithUnicode(true))
+	for _, plain := range []bool{false, true} {
+		text, err := yaml.Dump(forDump(tree, plain), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithUnicode(true))
 		if err != nil {
 			continue
 		}
+		back, err := graph.Document{Text: text}.Tree()
+		if err == nil && Same(tree, back) {
+			return string(text), nil
+		}
 		if err := graph.CheckLimits(text); err != nil {
 			return "", err
-		}
-		if back, err := (graph.Document{Text: text}).Tree(); err == nil && Same(tree, back) {
-			return string(text), nil
 		}
 	}
 	return "", errors.New("it cannot be written as YAML")
 }
 
-func quoted(n *yaml.Node, commented bool) *yaml.Node {
-	copied := &yaml.Node{Kind: n.Kind, Tag: n.Tag, Value: n.Value}
-	if commented {
-		copied.HeadComment = n.HeadComment
+// forDump copies a tree, since the library changes the one that it is given.
+func forDump(n *yaml.Node, plain bool) *yaml.Node {
+	copied := *n
+	if plain {
+		copied = yaml.Node{Kind: n.Kind, Tag: n.Tag, Value: n.Value}
+		if n.Tag == "!!str" {
+			copied.Style = yaml.DoubleQuotedStyle
+		}
 	}
-	if n.Tag == "!!str" {
-		copied.Style = yaml.DoubleQuotedStyle
+	copied.Content = make([]*yaml.Node, len(n.Content))
+	for i, child := range n.Content {
+		copied.Content[i] = forDump(child, plain)
 	}
-	for _, child := range n.Content {
-		copied.Content = append(copied.Content, quoted(child, commented))
-	}
-	return copied
+	return &copied
 }
 
 // Same reports whether two trees hold the same values, with their keys in the same order.

@@ -1,0 +1,209 @@
+package bpmn
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/beevik/etree"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/looptrail/looptrail/internal/bpmn/dialect"
+	"github.com/looptrail/looptrail/internal/bpmn/drawing"
+	"github.com/looptrail/looptrail/internal/bpmn/outline"
+	"github.com/looptrail/looptrail/internal/graph"
+)
+
+// settingsOf returns the keys that an export left on a process, an element or a flow, or nil. It leaves out those
+// that are drawn as flows and boundary events.
+func settingsOf(el *etree.Element) *yaml.Node {
+	keys := editedSettings(el)
+	if el.Tag != "startEvent" {
+		keys.Remove("trigger", "steps", "branches", "if", "next", "on_error", "to")
+	}
+	if drawsTimeout(el) {
+		keys.Remove("timeout")
+	}
+	return keys.Node
+}
+
+func drawsTimeout(el *etree.Element) bool {
+	return el.Tag != "exclusiveGateway" && el.Tag != "endEvent"
+}
+
+func settingsElement(el *etree.Element) *etree.Element {
+	for _, extensions := range children(el, "extensionElements") {
+		for _, c := range extensions.ChildElements() {
+			if c.Tag == "settings" && c.NamespaceURI() == drawing.Namespace {
+				return c
+			}
+		}
+	}
+	return nil
+}
+
+// editedSettings reads an element's settings. Where the element now shows something else, the element is right.
+func editedSettings(el *etree.Element) outline.Keys {
+	holder := settingsElement(el)
+	if holder == nil {
+		return outline.Keys{}
+	}
+	tree, err := graph.Document{Text: []byte(holder.Text())}.FlatTree()
+	keys := outline.Keys{Node: tree}
+	if err != nil || !keys.IsMapping() {
+		keys = outline.NewKeys()
+		keys.SetText("todo", "Its Looptrail settings in the file are damaged, and were left out; enter them again")
+		return keys
+	}
+	if len(tree.Content) > 0 { // YAML gives a comment above a mapping to its first key
+		tree.HeadComment, tree.Content[0].HeadComment = strings.TrimSpace(tree.HeadComment+"\n"+tree.Content[0].HeadComment), ""
+	}
+	switch el.Tag {
+	case "sequenceFlow":
+	case "process":
+		if name := nameOf(el); name != drawing.ProcessName(keys) {
+			keys.SetText("title", name)
+		}
+		if description := content(child(el, "documentation")); description != drawing.Clean(keys.Text("description")) {
+			keys.SetText("description", description)
+		}
+	case "startEvent":
+		return editedTrigger(keys, faceOf(el))
+	default:
+		return editedStep(keys, faceOf(el))
+	}
+	return keys
+}
+
+func faceOf(el *etree.Element) drawing.Face {
+	f, definition := drawing.Face{Tag: el.Tag, Name: nameOf(el), Called: attr(el, "calledElement")}, el
+	for _, c := range el.ChildElements() {
+		if kind, isDefinition := strings.CutSuffix(c.Tag, "EventDefinition"); isDefinition {
+			f.Event, definition = f.Event+kind, c
+		}
+	}
+	for _, tag := range []string{"timeDuration", "timeDate", "timeCycle"} {
+		if timer := child(definition, tag); timer != nil {
+			f.Timer, f.Time = tag, content(timer)
+		}
+	}
+	f.Message = attr(declaration(el, attr(definition, "messageRef")), "name")
+	f.Error = attr(declaration(el, attr(definition, "errorRef")), "errorCode")
+	f.Owners = content(child(child(child(el, "potentialOwner"), "resourceAssignmentExpression"), "formalExpression"))
+	if loop := child(el, "multiInstanceLoopCharacteristics"); loop != nil && el.Tag == "subProcess" {
+		f.Repeats, f.Sequential, f.Count = true, isTrue(attr(loop, "isSequential")), content(child(loop, "loopCardinality"))
+	}
+	return f
+}
+
+// maxDeclarations bounds the search for a message or an error, which every element with settings may start.
+const maxDeclarations = 10 * graph.MaxSteps
+
+func declaration(from *etree.Element, ref string) *etree.Element {
+	for ref != "" && from.Parent() != nil {
+		if from = from.Parent(); from.Tag != "definitions" {
+			continue
+		}
+		for _, token := range from.Child[:min(len(from.Child), maxDeclarations)] {
+			if el, ok := token.(*etree.Element); ok && attr(el, "id") == localPart(ref) {
+				return el
+			}
+		}
+	}
+	return nil
+}
+
+// editedTrigger gives no keys for a start that has become another kind.
+func editedTrigger(keys outline.Keys, now drawing.Face) outline.Keys {
+	switch was := drawing.TriggerFace(keys); {
+	case now.Event != was.Event:
+		return outline.Keys{}
+	case now.Message != was.Message && keys.Text("type") == graph.TriggerEvent:
+		keys.SetText("event", now.Message)
+	case now.Time != was.Time:
+		schedule, err := dialect.Cycle(now.Time)
+		if err != nil || now.Timer != "timeCycle" {
+			return outline.Keys{}
+		}
+		keys.SetText("cron", schedule.Cron)
+		keys.SetText("every", schedule.Every)
+	}
+	return keys
+}
+
+// elementKind tells elements apart no further than steps are.
+func elementKind(f drawing.Face) string {
+	switch {
+	case slices.Contains([]string{"serviceTask", "sendTask", "scriptTask", "businessRuleTask"}, f.Tag):
+		return "serviceTask"
+	case f.Tag == "intermediateCatchEvent" && f.Event == "message":
+		return "receiveTask"
+	case f.Repeats:
+		return "loop"
+	}
+	return f.Tag + f.Event
+}
+
+// editedStep gives only the id of an element that has become another kind.
+func editedStep(keys outline.Keys, now drawing.Face) outline.Keys {
+	was := drawing.StepFace(keys)
+	if elementKind(now) != elementKind(was) {
+		id := outline.NewKeys()
+		id.SetText("id", keys.Text("id"))
+		return id
+	}
+	if now.Name != was.Name {
+		if title := keys.Text("title"); title != "" && now.Name != "" && keys.Get("with").Text("title") == title && now.Tag == "userTask" {
+			keys.Get("with").SetText("title", now.Name)
+		}
+		keys.SetText("title", now.Name)
+	}
+	switch kind := keys.Text("type"); {
+	case kind == "wait" && now.Time != was.Time:
+		editWait(keys, now)
+	case kind == "emit" && now.Message != was.Message:
+		keys.Made("with").SetText("type", now.Message)
+	case kind == "wait_for_event" && now.Message != was.Message:
+		keys.Made("with").SetText("event", now.Message)
+	case kind == "fail" && now.Error != was.Error:
+		keys.Made("with").SetText("code", now.Error)
+	case kind == "call" && now.Called != was.Called:
+		keys.Made("with").SetText("workflow", strings.TrimPrefix(now.Called, "_"))
+	case kind == "task" && now.Owners != was.Owners:
+		owners := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+		for _, owner := range strings.FieldsFunc(now.Owners, func(r rune) bool { return r == ',' }) {
+			owners.Content = append(owners.Content, graph.TextNode(strings.TrimSpace(owner)))
+		}
+		keys.Made("with").Set("assignees", owners)
+	case was.Repeats:
+		editLoop(keys, was, now)
+	}
+	return keys
+}
+
+func editWait(keys outline.Keys, now drawing.Face) {
+	key, translate := "for", dialect.Duration
+	if now.Timer == "timeDate" {
+		key, translate = "until", dialect.Date
+	}
+	value, err := translate(now.Time)
+	if strings.HasPrefix(now.Time, "${{") {
+		value, err = now.Time, nil
+	}
+	keys.Made("with").Remove("for", "until", "timezone")
+	if keys.Made("with").SetText(key, value); err != nil {
+		keys.SetText("todo", "Say how long to wait. The timer was changed to "+cmp.Or(drawing.Label(now.Time), "nothing")+", but "+err.Error())
+	}
+}
+
+func editLoop(keys outline.Keys, was, now drawing.Face) {
+	if now.Sequential && !was.Sequential {
+		keys.Set("concurrency", &yaml.Node{Kind: yaml.ScalarNode, Value: "1"})
+	} else if was.Sequential && !now.Sequential {
+		keys.Remove("concurrency")
+	}
+	if now.Count != was.Count {
+		keys.Remove("items")
+		keys.SetText("todo", "Say which items to loop over. Their number was changed to "+cmp.Or(drawing.Label(now.Count), "nothing"))
+	}
+}

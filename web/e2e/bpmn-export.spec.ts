@@ -1,0 +1,62 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { expect, test } from "@playwright/test";
+import type Viewer from "bpmn-js/lib/Viewer";
+import { BpmnModdle } from "bpmn-moddle";
+
+declare const BpmnJS: typeof Viewer;
+
+const root = resolve(import.meta.dirname, "../..");
+const binary = process.env.LOOPTRAIL_BINARY ?? join(root, "looptrail");
+const schema = join(root, "web/node_modules/bpmn-moddle/resources/bpmn/xsd/BPMN20.xsd");
+const viewer = join(root, "web/node_modules/bpmn-js/dist/bpmn-viewer.production.min.js");
+
+const definitions = ["examples", "internal/bpmn/testdata/export"].flatMap((folder) =>
+  readdirSync(join(root, folder))
+    .filter((name) => name.endsWith(".yaml"))
+    .map((name) => join(root, folder, name)),
+);
+
+/** Runs in the page. It returns what bpmn-js warned of, and each label that, in its real font, covers something else. */
+async function show(xml: string) {
+  document.body.innerHTML = '<div style="position: fixed; inset: 0; background: white"></div>';
+  const diagram = new BpmnJS({ container: "div" });
+  const { warnings } = await diagram.importXML(xml);
+  const boxes = [...document.querySelectorAll<SVGGElement>(".djs-shape")].map((shape) => ({
+    id: shape.dataset.elementId ?? "",
+    box: (shape.querySelector(".djs-visual") as SVGGElement).getBoundingClientRect(),
+  }));
+  const holds = (a: DOMRect, b: DOMRect) => a.left < b.left && a.right > b.right && a.top < b.top && a.bottom > b.bottom;
+  const meets = (a: DOMRect, b: DOMRect) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const covered = boxes
+    .filter(({ id }) => id.endsWith("_label"))
+    .flatMap((label) =>
+      boxes
+        .filter((other) => other !== label && meets(label.box, other.box) && !holds(other.box, label.box))
+        .map((other) => `${label.id} covers ${other.id}`),
+    );
+  return {
+    faults: [...warnings.map(String), ...covered],
+    drawn: document.querySelectorAll('.djs-element:not([data-element-id$="_label"])').length,
+    width: Math.ceil(Math.max(...boxes.map(({ box }) => box.right))) + 60,
+    height: Math.ceil(Math.max(...boxes.map(({ box }) => box.bottom))) + 100,
+  };
+}
+
+test("every export is valid BPMN, which bpmn-moddle reads and bpmn-js draws", async ({ page }, info) => {
+  await page.addScriptTag({ path: viewer });
+  for (const file of definitions) {
+    await test.step(basename(file), async () => {
+      const xml = execFileSync(binary, ["bpmn", "export", file], { encoding: "utf8" });
+      execFileSync("xmllint", ["--noout", "--nonet", "--schema", schema, "-"], { input: xml, stdio: "pipe" });
+      expect((await new BpmnModdle().fromXML(xml)).warnings).toEqual([]);
+
+      const { faults, drawn, width, height } = await page.evaluate(show, xml);
+      await page.setViewportSize({ width, height });
+      await page.screenshot({ path: info.outputPath(`${basename(file, ".yaml")}.png`) });
+      expect.soft(faults).toEqual([]);
+      expect(drawn).toBe(xml.match(/<bpmndi:BPMN(Shape|Edge) /g)?.length);
+    });
+  }
+});
