@@ -43,7 +43,8 @@ func (p *pen) split(on *sheet, s *outline.Step, in *arrow) *shape {
 			}
 			out.lead(done)
 			for _, dependant := range dependants[i] {
-				ready[dependant] = append(ready[dependant], on.leave(done, ""))
+				a := on.leave(done, "")
+				a.Aside, ready[dependant] = len(s.Branches[dependant].Needs) > 1, append(ready[dependant], a)
 			}
 		}
 		if won != nil {

@@ -54,6 +54,7 @@ type Edge struct {
 	From, To *Node
 	Label    string
 	Back     bool // from a Gateway to an earlier one
+	Aside    bool // it does not carry its row on, if another can
 
 	Points   []Point
 	LabelBox Box

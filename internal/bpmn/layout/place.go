@@ -56,14 +56,18 @@ func (n *Node) placeFlowLabels(free map[int]int) {
 		if e.row == n.row && e.LabelBox.Height > lineHeight { // it would reach the node's own label
 			start = max(start, n.LabelBox.X+n.LabelBox.Width)
 		}
-		if !e.Back {
+		if !e.Back && e.From == n {
 			widest = max(widest, e.LabelBox.Width)
 		}
 	}
 	for _, e := range n.out {
-		if e.Back {
-			e.LabelBox.X = n.Box.centre().X - 2*labelGap - e.LabelBox.Width
-		} else {
+		switch {
+		case e.Back:
+			e.LabelBox.X = n.Box.centre().X - labelGap - e.LabelBox.Width
+		case e.From != n:
+			e.LabelBox.X = e.From.Box.centre().X + labelGap
+			free[e.row] = max(free[e.row], e.LabelBox.X+e.LabelBox.Width+3*labelGap)
+		default:
 			e.LabelBox.X = start + labelGap
 			free[e.row] = max(free[e.row], start+widest+4*labelGap)
 		}

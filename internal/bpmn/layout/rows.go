@@ -1,6 +1,9 @@
 package layout
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // rows gives each chain the first row that is free along all its ranks. The main line is row 0, and a flow that
 // goes back along it is above.
@@ -31,7 +34,9 @@ func assignRows(g *Graph, nodes []*Node) {
 // onward is the edge along which a node's own row goes on, or nil.
 func (r *rows) onward(n *Node) (best *Edge) {
 	for _, e := range n.out {
-		if !e.Back && e.From == n && (best == nil || r.remaining[e.To] > r.remaining[best.To]) {
+		switch {
+		case e.Back, e.From != n:
+		case best == nil, best.Aside && !e.Aside, best.Aside == e.Aside && r.remaining[e.To] > r.remaining[best.To]:
 			best = e
 		}
 	}
@@ -55,6 +60,9 @@ func (r *rows) chain(e *Edge, n *Node) {
 			edges, n, last = append(edges, e), e.To, e.To.rank
 		}
 	}
+	if len(nodes) == 1 && len(n.out) == 0 && len(n.in) == 1 && nodes[0] == n {
+		n.rank, last = first, first // a lone end fits beside its source
+	}
 	row := take(r.below, first, last)
 	for _, e := range edges {
 		e.row, e.placed = row, true
@@ -63,6 +71,10 @@ func (r *rows) chain(e *Edge, n *Node) {
 		n.row = row
 	}
 	for _, n := range slices.Backward(nodes) {
+		// The longer the way on from a branch, the sooner it joins the others.
+		if n.Shape == Gateway {
+			slices.SortStableFunc(n.out, func(a, b *Edge) int { return cmp.Compare(r.remaining[b.To], r.remaining[a.To]) })
+		}
 		for _, e := range n.out {
 			if !e.placed && !e.Back {
 				r.chain(e, e.To)

@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-// Labels are measured as 12 px Arial, a little generously.
+// Labels are measured generously, since each modeller has its own font.
 const (
 	lineHeight  = 14
 	narrowLabel = 100
@@ -41,7 +41,7 @@ func labelBox(text string, width int) Box {
 		}
 		widest = max(widest, used)
 	}
-	return Box{Width: widest + widest%2, Height: lines * lineHeight}
+	return Box{Width: widest + widest%2 + labelGap, Height: lines * lineHeight}
 }
 
 func textWidth(text string) (width int) {
@@ -51,7 +51,7 @@ func textWidth(text string) (width int) {
 			width += 4
 		case strings.ContainsRune("mwMW@%", r), r > unicode.MaxLatin1 && !unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic):
 			width += 12
-		case unicode.IsUpper(r):
+		case unicode.IsUpper(r), unicode.IsSymbol(r):
 			width += 9
 		default:
 			width += 7
