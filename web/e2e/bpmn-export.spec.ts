@@ -1,16 +1,19 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { expect, test } from "@playwright/test";
-import type Viewer from "bpmn-js/lib/Viewer";
+import type Modeling from "bpmn-js/lib/features/modeling/Modeling";
+import type Modeler from "bpmn-js/lib/Modeler";
+import type { Connection, Parent, Shape } from "bpmn-js/lib/model/Types";
 import { BpmnModdle } from "bpmn-moddle";
 
-declare const BpmnJS: typeof Viewer;
+declare const BpmnJS: typeof Modeler;
 
 const root = resolve(import.meta.dirname, "../..");
 const binary = process.env.LOOPTRAIL_BINARY ?? join(root, "looptrail");
 const schema = join(root, "web/node_modules/bpmn-moddle/resources/bpmn/xsd/BPMN20.xsd");
-const viewer = join(root, "web/node_modules/bpmn-js/dist/bpmn-viewer.production.min.js");
+const bundle = (kind: string) => join(root, `web/node_modules/bpmn-js/dist/bpmn-${kind}.production.min.js`);
+const bpmn = (...args: string[]) => execFileSync(binary, ["bpmn", ...args], { encoding: "utf8", stdio: "pipe" });
 
 const definitions = ["examples", "internal/bpmn/testdata/export"].flatMap((folder) =>
   readdirSync(join(root, folder))
@@ -45,10 +48,10 @@ async function show(xml: string) {
 }
 
 test("every export is valid BPMN, which bpmn-moddle reads and bpmn-js draws", async ({ page }, info) => {
-  await page.addScriptTag({ path: viewer });
+  await page.addScriptTag({ path: bundle("viewer") });
   for (const file of definitions) {
     await test.step(basename(file), async () => {
-      const xml = execFileSync(binary, ["bpmn", "export", file], { encoding: "utf8" });
+      const xml = bpmn("export", file);
       execFileSync("xmllint", ["--noout", "--nonet", "--schema", schema, "-"], { input: xml, stdio: "pipe" });
       expect((await new BpmnModdle().fromXML(xml)).warnings).toEqual([]);
 
@@ -59,4 +62,36 @@ test("every export is valid BPMN, which bpmn-moddle reads and bpmn-js draws", as
       expect(drawn).toBe(xml.match(/<bpmndi:BPMN(Shape|Edge) /g)?.length);
     });
   }
+});
+
+test("edits made in bpmn-js come back, and all else is as it was", async ({ page }, info) => {
+  const exported = bpmn("export", join(root, "examples/contract-review.yaml"));
+  await page.addScriptTag({ path: bundle("modeler") });
+  const edited = await page.evaluate(async (xml) => {
+    const modeller = new BpmnJS({ container: "body" });
+    await modeller.importXML(xml);
+    const modeling = modeller.get<Modeling>("modeling");
+    const step = (id: string) => modeller.get<{ get(id: string): Shape }>("elementRegistry").get(`contract-review.${id}`);
+    modeling.updateLabel(step("sign"), "Countersign");
+    modeling.removeShape(step("tag"));
+    const flow = step("sign").outgoing[0] as Connection;
+    const added = modeling.createShape({ type: "bpmn:ServiceTask" } as Shape, { x: 0, y: 0 }, step("sign").parent as Parent);
+    modeling.updateLabel(added, "Tell sales");
+    modeling.connect(added, flow.target as Shape);
+    modeling.reconnectEnd(flow, added, { x: 0, y: 0 });
+    return (await modeller.saveXML({ format: true })).xml ?? "";
+  }, exported);
+
+  const imported = (xml: string) => {
+    writeFileSync(info.outputPath("saved.bpmn"), xml);
+    return bpmn("import", info.outputPath("saved.bpmn"));
+  };
+  const added = / {2}- id: tell_sales\n {4}type: todo\n {4}title: Tell sales\n {4}todo: .*\n(?= {2}- id: each_file)/;
+  const result = imported(edited);
+  expect(result).toMatch(added);
+  expect(result.replace(added, "")).toBe(
+    imported(exported)
+      .replace("title: Signature", "title: Countersign")
+      .replace(/- id: tag\n.*?(?=- id: move)/s, ""),
+  );
 });
