@@ -1,3 +1,22 @@
+package server_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/bpmn"
+)
+
+var bpmnRoles = map[string]string{
+	"POST /api/v1/bpmn/import":          "editor",
+	"GET /api/v1/workflows/{name}/bpmn": "operator",
+}
 
 func (s *stack) importBPMN(file string) api.BPMNDocument {
 	s.t.Helper()

@@ -89,7 +89,8 @@ func faceOf(el *etree.Element) drawing.Face {
 	}
 	f.Message = attr(declaration(el, attr(definition, "messageRef")), "name")
 	f.Error = attr(declaration(el, attr(definition, "errorRef")), "errorCode")
-	f.Owners = content(child(child(child(el, "potentialOwner"), "resourceAssignmentExpression"), "formalExpression"))
+	assignment := child(child(el, "potentialOwner"), "resourceAssignmentExpression")
+	f.Owners = content(cmp.Or(child(assignment, "formalExpression"), child(assignment, "expression")))
 	if loop := child(el, "multiInstanceLoopCharacteristics"); loop != nil && el.Tag == "subProcess" {
 		f.Repeats, f.Sequential, f.Count = true, isTrue(attr(loop, "isSequential")), content(child(loop, "loopCardinality"))
 	}
@@ -169,7 +170,7 @@ func editedStep(keys outline.Keys, now drawing.Face) outline.Keys {
 		keys.Made("with").SetText("code", now.Error)
 	case kind == "call" && now.Called != was.Called:
 		keys.Made("with").SetText("workflow", strings.TrimPrefix(now.Called, "_"))
-	case kind == "task" && now.Owners != was.Owners:
+	case kind == "task" && now.Owners != was.Owners && now.Owners != "": // a modeller may drop what it does not show
 		owners := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
 		for _, owner := range strings.FieldsFunc(now.Owners, func(r rune) bool { return r == ',' }) {
 			owners.Content = append(owners.Content, graph.TextNode(strings.TrimSpace(owner)))

@@ -30,8 +30,10 @@ async function show(xml: string) {
     id: shape.dataset.elementId ?? "",
     box: (shape.querySelector(".djs-visual") as SVGGElement).getBoundingClientRect(),
   }));
-  const holds = (a: DOMRect, b: DOMRect) => a.left < b.left && a.right > b.right && a.top < b.top && a.bottom > b.bottom;
-  const meets = (a: DOMRect, b: DOMRect) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const holds = (a: DOMRect, b: DOMRect) =>
+    a.left < b.left && a.right > b.right && a.top < b.top && a.bottom > b.bottom;
+  const meets = (a: DOMRect, b: DOMRect) =>
+    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   const covered = boxes
     .filter(({ id }) => id.endsWith("_label"))
     .flatMap((label) =>
@@ -71,11 +73,16 @@ test("edits made in bpmn-js come back, and all else is as it was", async ({ page
     const modeller = new BpmnJS({ container: "body" });
     await modeller.importXML(xml);
     const modeling = modeller.get<Modeling>("modeling");
-    const step = (id: string) => modeller.get<{ get(id: string): Shape }>("elementRegistry").get(`contract-review.${id}`);
+    const step = (id: string) =>
+      modeller.get<{ get(id: string): Shape }>("elementRegistry").get(`contract-review.${id}`);
     modeling.updateLabel(step("sign"), "Countersign");
     modeling.removeShape(step("tag"));
     const flow = step("sign").outgoing[0] as Connection;
-    const added = modeling.createShape({ type: "bpmn:ServiceTask" } as Shape, { x: 0, y: 0 }, step("sign").parent as Parent);
+    const added = modeling.createShape(
+      { type: "bpmn:ServiceTask" } as Shape,
+      { x: 0, y: 0 },
+      step("sign").parent as Parent,
+    );
     modeling.updateLabel(added, "Tell sales");
     modeling.connect(added, flow.target as Shape);
     modeling.reconnectEnd(flow, added, { x: 0, y: 0 });
