@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -30,6 +31,9 @@ const (
 // reconcile finishes, until ctx ends, what a crash or an operator left half done, and reminds of and escalates
 // tasks. Any number may run at once.
 func (e *Engine) reconcile(ctx context.Context) {
+	var clearing sync.WaitGroup
+	defer clearing.Wait()
+	clearing.Go(func() { e.Removals.run(ctx) }) // apart, since it may take long
 	since := time.Unix(0, 0)
 	keepDoing(ctx, "the reconciler failed, and keeps trying", reconcileInterval, nil, func(ctx context.Context) error {
 		began := time.Now()
