@@ -59,7 +59,7 @@ func taskOutput(with map[string]any) shape.Shape {
 		decisions, _ = toList(with["decisions"], "texts", func(item any) (string, error) { return toText(item, nil) }) // none, if one is a template
 	}
 	answer := []shape.Shape{
-		shape.Text("decision", decisions...), shape.Text("comment").OrNull(), shape.Text("by").Titled("Answered by"),
+		shape.Text("decision", decisions...), shape.Text("comment"), shape.Text("by").Titled("Answered by"),
 		field.Shape(with["fields"]).Named("values").Titled("Fields"),
 	}
 	if with["approvals"] != nil {
