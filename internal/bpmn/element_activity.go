@@ -9,6 +9,7 @@ import (
 	"github.com/beevik/etree"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/bpmn/drawing"
 	"github.com/looptrail/looptrail/internal/graph"
 )
 
@@ -74,6 +75,9 @@ func (t *translator) work(e *element, late bool) []*step {
 func (t *translator) subProcess(e *element, late bool) *step {
 	s := t.stepOf(e, flow.TypeSplit, "sub_process")
 	steps := t.body(e.inner, late)
+	if len(steps) == 1 && t.adopted[steps[0].id] && strings.HasSuffix(e.id, string(drawing.Frame)) {
+		return steps[0]
+	}
 	if len(steps) != 1 || steps[0].kind != flow.TypeSplit || steps[0].title != "" || t.adopted[steps[0].id] {
 		s.branches = []*branch{{id: "main", steps: steps}}
 		return s
@@ -109,46 +113,6 @@ func (t *translator) placeholder(e *element, model *etree.Element) *step {
 		s.notes = append(s.notes, "Lane: "+lane)
 	}
 	s.notes = append(s.notes, content(child(model, "script")))
-	return s
-}
-
-func (t *translator) call(e *element, late bool) *step {
-	s, zeebe := t.stepOf(e, "call", "call"), extension(e.el, "calledElement")
-	ref := cmp.Or(attr(e.el, "calledElement"), attr(zeebe, "processId"))
-	callee := t.translators[resolve(t.byID, ref)]
-	switch name := slugOfID(localPart(ref), "-"); {
-	case callee != nil:
-		s.param("workflow", scalar(callee.name))
-	case ref == "":
-		s.need("Name the workflow to call: the diagram does not.")
-	case isExpression(ref) || name == "":
-		s.need(fmt.Sprintf("Name the workflow to call: the diagram calls `%s`, which is not among its processes.", excerpt(ref)))
-	default:
-		s.param("workflow", scalar(name))
-	}
-	input, whole := mapping(), zeebe != nil && attr(zeebe, "propagateAllParentVariables") != "false"
-	for _, in := range extensions(e.el, "in") {
-		source, target := attr(in, "source"), attr(in, "target")
-		if source != "" && target != "" {
-			putKey(input, target, computed(t.variable(source, late)))
-		} else if value, err := t.value(attr(in, "sourceExpression"), "", late); err == nil && target != "" {
-			putKey(input, target, computed(value))
-		} else if attr(in, "businessKey") == "" {
-			whole = true
-		}
-	}
-	if len(input.Content) > 0 {
-		s.param("input", input)
-	}
-	if whole && callee == nil {
-		s.need("List in input the variables that the called workflow needs.")
-	}
-	if extension(e.el, "out") != nil {
-		s.need(fmt.Sprintf("The diagram takes variables back from the call. Have that workflow give them as its output, and set them from steps.%s.output.", s.id))
-	}
-	if callee != nil {
-		t.calls = append(t.calls, localCall{s, e, callee, late})
-	}
 	return s
 }
 

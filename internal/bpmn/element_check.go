@@ -40,7 +40,7 @@ func (im *importer) check(p *process) {
 	for _, e := range p.elements {
 		if seen[e.id] && e.id != "" {
 			im.refuse(e.el, "another element has the same id, so flows cannot tell them apart; give each its own")
-		} else if reason := cmp.Or(unsupportedTags[e.el.Tag], p.eventFault(e), activityFault(e), gatewayFault(e)); reason != "" {
+		} else if reason := cmp.Or(unsupportedTags[e.el.Tag], eventFault(e), activityFault(e), gatewayFault(e)); reason != "" {
 			im.refuse(e.el, "%s", reason)
 		}
 		if seen[e.id] = true; e.inner != nil {
@@ -49,7 +49,7 @@ func (im *importer) check(p *process) {
 	}
 }
 
-func (p *process) eventFault(e *element) string {
+func eventFault(e *element) string {
 	if e.is("boundaryEvent") && slices.Contains([]string{"false", "0"}, attr(e.el, "cancelActivity")) && e.event() != "compensate" {
 		return "a non-interrupting boundary event starts a second path while its activity runs, which the language cannot do; make it interrupting, or use a task's remind"
 	}
@@ -70,7 +70,7 @@ func (p *process) eventFault(e *element) string {
 		return "a flow leads into it, which BPMN does not allow; lead that flow to what comes after it"
 	case e.is("endEvent") && len(e.out) > 0:
 		return "a flow leads out of it, which BPMN does not allow; make it an intermediate event, or remove the flow"
-	case e.is("intermediateThrowEvent") && e.event() == "link" && p.linkTarget(e) == nil:
+	case e.throwsLink() && e.link == nil:
 		return "no link event of the same name catches it in its process; add one"
 	}
 	return ""

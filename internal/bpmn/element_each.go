@@ -24,7 +24,7 @@ var (
 func (b *builder) forEach(e *element, each *etree.Element) *step {
 	isBlock := e.inner != nil && len(e.inner.elements) > 0
 	var loop *step
-	if isBlock || textAt(settingsOf(e.el), "type") == flow.TypeLoopOver {
+	if isBlock || b.exportedAs(e) == flow.TypeLoopOver {
 		loop = b.stepOf(e, flow.TypeLoopOver, "for_each")
 	} else {
 		loop = b.ownStep("each_"+b.idFor(e, "item"), flow.TypeLoopOver, e.name)
@@ -38,7 +38,7 @@ func (b *builder) forEach(e *element, each *etree.Element) *step {
 	}
 	if isBlock {
 		loop.steps = b.body(e.inner, b.isLate(e))
-	} else if textAt(settingsOf(e.el), "type") != flow.TypeLoopOver {
+	} else if b.exportedAs(e) != flow.TypeLoopOver {
 		loop.steps = b.work(e, b.isLate(e))
 	}
 	b.locals, b.provided = outer, provided

@@ -175,7 +175,7 @@ func (t *translator) trigger(p *process) *yaml.Node {
 	}
 	e := starts[0]
 	var todos []string
-	switch own := settingsOf(e.el); {
+	switch own := t.settings(e.el); {
 	case own != nil:
 		n, todos = own, []string{textAt(own, "todo")}
 	case len(e.events) > 1:
@@ -199,7 +199,7 @@ func (t *translator) trigger(p *process) *yaml.Node {
 	for _, other := range starts[1:] {
 		todos = append(todos, fmt.Sprintf("The diagram also starts at %s. A workflow has one trigger, so have another workflow call this one for that.", describe(other.el)))
 	}
-	putText(n, "todo", strings.TrimSpace(strings.Join(todos, " ")))
+	putText(n, "todo", sentences(todos...))
 	return n
 }
 

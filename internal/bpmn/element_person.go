@@ -124,13 +124,3 @@ func (t *translator) resources(task *etree.Element) (written []string) {
 func roles(task *etree.Element) []*etree.Element {
 	return slices.Concat(children(task, "humanPerformer"), children(task, "potentialOwner"), children(task, "performer"))
 }
-
-// laneOf returns the name of the innermost lane around an element that has one.
-func (t *translator) laneOf(e *element) string {
-	for el := e.el; el != nil; el = el.Parent() {
-		if lane := t.lanes[el]; lane != "" {
-			return lane
-		}
-	}
-	return ""
-}

@@ -10,6 +10,32 @@ import (
 	"golang.org/x/net/html"
 )
 
+// The bytes that are kept of a text, since many steps may repeat it.
+const (
+	maxName          = 1000
+	maxAnnotation    = 2000
+	maxDocumentation = 20_000
+)
+
+func clipped(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
+
+// excerpt puts text on one line that is short enough for a message.
+func excerpt(text string) string {
+	const most = 300
+	return strings.Join(strings.Fields(clipped(text, most)), " ")
+}
+
+// sentences joins those that are not empty into a todo, which a fault can quote whole.
+func sentences(texts ...string) string {
+	const most = 1900
+	return clipped(strings.Join(slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" }), " "), most)
+}
+
 // markup matches the HTML that tools put in documentation, mostly without declaring it.
 var markup = regexp.MustCompile(`(?i)^<(!doctype|html|body|div|p|span|ul|ol|h\d)\b`)
 
@@ -17,7 +43,7 @@ var markup = regexp.MustCompile(`(?i)^<(!doctype|html|body|div|p|span|ul|ol|h\d)
 func documentation(el *etree.Element) string {
 	var texts []string
 	for _, d := range children(el, "documentation") {
-		text := content(d)
+		text := clipped(content(d), maxDocumentation)
 		if attr(d, "textFormat") == "text/html" || markup.MatchString(text) {
 			text = withoutMarkup(text)
 		}

@@ -8,13 +8,16 @@ import (
 	"github.com/beevik/etree"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/looptrail/looptrail/internal/bpmn/outline"
 	"github.com/looptrail/looptrail/internal/graph"
 )
 
 const (
 	// maxTranslated bounds the elements and flows of a file, on which some of the work is quadratic.
-	maxTranslated = 5000
-	maxRefusals   = 100
+	maxTranslated  = 5000
+	maxVariables   = 500 // that one process reads
+	maxAnnotations = 10  // on one element
+	maxRefusals    = 100
 )
 
 // importer translates one file.
@@ -25,8 +28,11 @@ type importer struct {
 
 	// What the file says of an element from outside it.
 	lanes        map[*etree.Element]string
+	unlisted     map[*etree.Element][]*etree.Element // by process, the lanes that name no element
+	shapes       map[*etree.Element]bounds
 	pools        map[*etree.Element]string
-	annotations  map[*etree.Element][]string
+	annotations  map[*etree.Element][]*etree.Element
+	settingsRead map[*etree.Element]*yaml.Node
 	messageFlows map[*etree.Element]*etree.Element
 }
 
@@ -34,9 +40,12 @@ func newImporter(d *definitions) *importer {
 	im := &importer{
 		definitions: d, translators: map[*etree.Element]*translator{},
 		lanes: map[*etree.Element]string{}, pools: map[*etree.Element]string{},
-		annotations: map[*etree.Element][]string{}, messageFlows: map[*etree.Element]*etree.Element{},
+		settingsRead: map[*etree.Element]*yaml.Node{},
+		unlisted:     map[*etree.Element][]*etree.Element{}, shapes: map[*etree.Element]bounds{},
+		annotations: map[*etree.Element][]*etree.Element{}, messageFlows: map[*etree.Element]*etree.Element{},
 	}
 	im.gather(d.el, "")
+	im.gatherShapes()
 	return im
 }
 
@@ -46,9 +55,7 @@ func (im *importer) gather(el *etree.Element, lane string) {
 	switch el.Tag {
 	case "lane":
 		lane = cmp.Or(nameOf(el), lane)
-		for _, ref := range children(el, "flowNodeRef") {
-			im.lanes[resolve(im.byID, content(ref))] = lane
-		}
+		im.gatherLane(el, lane)
 	case "participant":
 		im.pools[resolve(im.byID, attr(el, "processRef"))] = nameOf(el)
 	case "messageFlow":
@@ -57,7 +64,9 @@ func (im *importer) gather(el *etree.Element, lane string) {
 		if source != nil && source.Tag == "textAnnotation" {
 			source, target = target, source
 		}
-		im.annotations[source] = append(im.annotations[source], content(child(target, "text")))
+		if target != nil && target.Tag == "textAnnotation" && len(im.annotations[source]) < maxAnnotations {
+			im.annotations[source] = append(im.annotations[source], target)
+		}
 	}
 	for _, c := range el.ChildElements() {
 		if c.Tag != "extensionElements" && inModel(c) {
@@ -85,9 +94,15 @@ func (im *importer) documents() (documents []Document) {
 		}
 	}
 	for more := true; more; {
-		more = slices.ContainsFunc(all, (*translator).passVariables)
+		more = false
+		for _, t := range all {
+			more = t.passVariables() || more
+		}
 	}
 	for _, t := range all {
+		if t.warnOfHiddenCodes(); len(t.read) > maxVariables {
+			im.refuse(t.root.el, "it reads more than the limit of %d variables; divide it", maxVariables)
+		}
 		if len(im.refusals) > 0 {
 			return nil
 		}
@@ -127,7 +142,7 @@ func (im *importer) begin() (all []*translator) {
 		if el := t.root.el; t.restored == nil {
 			// An id that a person chose comes first, since that is what other files call the process by.
 			t.title = cmp.Or(nameOf(el), im.pools[el])
-			t.name = taken.take(cmp.Or(textAt(settingsOf(el), "name"), slugOfID(attr(el, "id"), "-"), slug(t.title, "-"), slug(nameOf(im.el), "-"), "process"), "-")
+			t.name = taken.take(cmp.Or(textAt(im.settings(el), "name"), slugOfID(attr(el, "id"), "-"), slug(t.title, "-"), slug(nameOf(im.el), "-"), "process"), "-")
 		}
 	}
 	if len(all) == 0 {
@@ -137,21 +152,17 @@ func (im *importer) begin() (all []*translator) {
 }
 
 func (t *translator) document() (Document, error) {
-	text, err := yaml.Dump(t.draft(), yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1), yaml.WithUnicode(true))
+	text, err := outline.Render(t.draft())
+	if err != nil {
+		return Document{}, fmt.Errorf("its draft cannot be saved: %w", err)
+	}
+	root, err := graph.Document{Text: []byte(text)}.Tree() // for its lines
 	if err != nil {
 		return Document{}, fmt.Errorf("it cannot be written as YAML: %w", err)
 	}
-	if err := graph.CheckLimits(text); err != nil {
-		return Document{}, fmt.Errorf("its draft would be past a limit: %w", err)
-	}
-	var written yaml.Node // read again for its lines
-	if err := yaml.Unmarshal(text, &written); err != nil {
-		return Document{}, fmt.Errorf("it cannot be written as YAML: %w", err)
-	}
-	root := written.Content[0]
 	needs := append(t.needsOf(root, ""), t.needsOf(valueAt(root, "trigger"), "")...)
 	slices.SortStableFunc(needs, func(a, b Need) int { return a.Line - b.Line })
-	return Document{Name: t.name, Title: t.title, YAML: string(text), Needs: needs}, nil
+	return Document{Name: t.name, Title: t.title, YAML: text, Needs: needs}, nil
 }
 
 // needsOf lists the todos of a workflow, a trigger, a step or a branch, with those inside it.
@@ -180,21 +191,5 @@ func plainStep(e *element) (*yaml.Node, bool) {
 	}
 	d := &definitions{el: root, byID: map[string]*etree.Element{}}
 	d.index(root)
-	t := newImporter(d).newTranslator(&process{})
-	var steps []*step
-	switch {
-	case len(e.boundaries) > 0, e.inner != nil, e.event() == "link", (&process{}).eventFault(e) != "", activityFault(e) != "":
-	case child(e.el, "multiInstanceLoopCharacteristics") != nil, child(e.el, "standardLoopCharacteristics") != nil:
-	case e.is("callActivity") && resolve(d.byID, attr(e.el, "calledElement")) != nil:
-	case e.isActivity():
-		steps = t.work(e, true)
-	case e.is("intermediateCatchEvent"):
-		steps = []*step{t.await(e, true)}
-	case e.is("intermediateThrowEvent"):
-		steps = t.throws(e)
-	}
-	if len(steps) != 1 || len(t.read) > 0 {
-		return nil, false
-	}
-	return steps[0].node(), true
+	return newImporter(d).plainStep(e)
 }

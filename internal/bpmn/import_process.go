@@ -2,13 +2,12 @@ package bpmn
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/beevik/etree"
 	"go.yaml.in/yaml/v4"
 
-	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/graph"
 )
 
@@ -28,17 +27,9 @@ type translator struct {
 	adopted map[string]bool
 	origins map[string]*element // by step
 	raced   map[*element]bool   // the events of event-based gateways
-	calls   []localCall
+	calls   []*localCall
 	// catching counts the error boundary events around what is being translated.
 	catching int
-}
-
-// localCall is a step that calls a process of the same file.
-type localCall struct {
-	step   *step
-	from   *element
-	callee *translator
-	late   bool
 }
 
 func (im *importer) newTranslator(p *process) *translator {
@@ -48,7 +39,7 @@ func (im *importer) newTranslator(p *process) *translator {
 		adopted: map[string]bool{}, origins: map[string]*element{}, raced: map[*element]bool{},
 	}
 	for e := range p.everyElement() {
-		if id := textAt(settingsOf(e.el), "id"); id != "" {
+		if id := textAt(t.settings(e.el), "id"); id != "" {
 			t.ids[id], t.adopted[id] = 1, false
 		}
 	}
@@ -59,9 +50,8 @@ func (t *translator) translate() {
 	t.start = t.trigger(t.root)
 	t.steps = t.body(t.root, false)
 	warnOfSharedEvents(t.steps)
-	gateways := []string{flow.TypeConditionalSplit, flow.TypeSplit, flow.TypeLoopOver, flow.TypeLoopBack}
 	for s := range everyStep(t.steps) {
-		if !slices.Contains(gateways, s.kind) {
+		if !slices.Contains(gatewayTypes, s.kind) {
 			return
 		}
 	}
@@ -87,11 +77,14 @@ func (t *translator) ownStep(id, kind, title string) *step {
 
 // stepOf returns an element's step, with its name and its notes, and with its settings if it was exported as that kind.
 func (t *translator) stepOf(e *element, kind, absent string) *step {
-	own := settingsOf(e.el)
+	own := t.settings(e.el)
 	id := textAt(own, "id")
 	var s *step
 	if made, brought := t.adopted[id]; brought && !made && textAt(own, "type") == kind {
 		s, t.adopted[id] = &step{id: id, kind: kind, keys: mapping()}, true
+	} else if brought && !made && textAt(own, "type") == "" { // it has become another kind of element
+		s = &step{id: id, kind: kind, keys: mapping()}
+		delete(t.adopted, id)
 	} else {
 		s = t.ownStep(t.idFor(e, absent), kind, "")
 	}
@@ -102,14 +95,20 @@ func (t *translator) stepOf(e *element, kind, absent string) *step {
 	if e.name != id {
 		s.title = e.name
 	}
-	s.notes = append([]string{documentation(e.el)}, t.annotations[e.el]...)
+	s.notes = []string{documentation(e.el)}
+	for line := range strings.Lines(cmp.Or(own, mapping()).HeadComment) {
+		s.notes = append(s.notes, strings.TrimPrefix(line, "#"))
+	}
+	for _, annotation := range t.annotations[e.el] {
+		s.notes = append(s.notes, clipped(content(child(annotation, "text")), maxAnnotation))
+	}
 	if e.name == "" && e.isActivity() && slug(e.id, "_") != s.id {
 		s.notes = append(s.notes, "In the diagram: "+e.id)
 	}
 	if hidden := hiddenWork(e.el); hidden != "" && kind == graph.TypeTodo {
 		s.notes = append(s.notes, "The diagram also has "+hidden+" here.")
 	} else if hidden != "" {
-		s.need("Add steps for what is not imported here, if it matters: " + hidden + ".")
+		s.need(notImported(hidden))
 	}
 	t.origins[s.id] = e
 	return s
@@ -125,35 +124,35 @@ func (t *translator) router(e *element, kind, absent string) *step {
 	return s
 }
 
-// ownOutcome returns the step of an element that was exported from an outcome, or nil.
-func (t *translator) ownOutcome(e *element) *step {
-	switch kind := textAt(settingsOf(e.el), "type"); kind {
-	case "", flow.TypeConditionalSplit, flow.TypeSplit, flow.TypeLoopOver, flow.TypeLoopBack:
-		return nil
-	default:
-		return t.stepOf(e, kind, "step")
+// leftOut returns the todo for what an engine does in the places that have no step.
+func (t *translator) leftOut() string {
+	stepped := map[*element]bool{}
+	for _, e := range t.origins {
+		stepped[e] = true
 	}
+	var places []string
+	note := func(el *etree.Element) {
+		if hidden := hiddenWork(el); hidden != "" {
+			places = append(places, hidden+" at "+describe(el))
+		}
+	}
+	note(t.root.el)
+	for e := range t.root.everyElement() {
+		if !stepped[e] {
+			note(e.el)
+		}
+		for _, f := range e.out {
+			note(f.el)
+		}
+	}
+	if len(places) == 0 {
+		return ""
+	}
+	return notImported(excerpt(strings.Join(places, ", ")))
 }
 
-// passVariables gives each called process of the file the variables that it reads. It reports whether it added any.
-func (t *translator) passVariables() (added bool) {
-	for _, c := range t.calls {
-		input := cmp.Or(valueAt(valueAt(c.step.keys, "with"), "input"), mapping())
-		for _, name := range c.callee.read {
-			if valueAt(input, name) == nil {
-				putKey(input, name, computed(t.variable(name, c.late)))
-				c.step.param("input", input)
-				added = true
-			}
-		}
-		catches := slices.ContainsFunc(c.from.boundaries, func(e *element) bool { return e.event() == "error" && t.errorCode(e.events[0], true) != "" })
-		for s := range everyStep(c.callee.steps) {
-			if catches && s.kind != flow.TypeConditionalSplit && holdsKind(s.inside(), "fail") {
-				c.step.need(fmt.Sprintf("Check the codes that are tested next: an error inside %s of the called workflow arrives with that gateway's code.", s.id))
-			}
-		}
-	}
-	return added
+func notImported(what string) string {
+	return "Add steps for what is not imported, if it matters: " + what + "."
 }
 
 // draft returns the process as the mapping of a definition.
@@ -161,14 +160,14 @@ func (t *translator) draft() *yaml.Node {
 	if t.restored != nil {
 		return t.restored
 	}
-	n, own := mapping(), settingsOf(t.root.el)
+	n, own := mapping(), t.settings(t.root.el)
 	putText(n, "name", t.name)
 	if t.title != t.name {
 		putText(n, "title", t.title)
 	}
 	putText(n, "description", cmp.Or(documentation(t.root.el), textAt(own, "description")))
 	vars, todo := t.initial(textAt(t.start, "type"), valueAt(own, "vars"))
-	putText(n, "todo", strings.TrimSpace(textAt(own, "todo")+" "+todo))
+	putText(n, "todo", sentences(textAt(own, "todo"), todo, t.leftOut()))
 	putAll(n, own, "name", "title", "description", "todo", "trigger", "vars", "steps", "output")
 	putKey(n, "trigger", t.start)
 	if len(vars.Content) > 0 {

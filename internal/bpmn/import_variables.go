@@ -37,6 +37,9 @@ func (v *variables) variable(name string, late bool) string {
 	if local := v.locals[name]; local != "" {
 		return local
 	}
+	if len(v.read) > maxVariables { // and so is refused
+		return "nil"
+	}
 	if !slices.Contains(v.read, name) {
 		v.read = append(v.read, name)
 	}
@@ -50,11 +53,13 @@ func (v *variables) variable(name string, late bool) string {
 func (v *variables) initial(trigger string, own *yaml.Node) (vars *yaml.Node, todo string) {
 	vars = mapping()
 	unexplained := v.unexplained
+	if trigger == graph.TriggerSchedule { // which brings no values
+		unexplained = slices.DeleteFunc(slices.Clone(v.read), func(name string) bool { return v.provided[name] })
+	}
 	for _, name := range v.read {
 		switch trigger {
 		case graph.TriggerSchedule:
 			putKey(vars, name, bare("null"))
-			unexplained = slices.DeleteFunc(slices.Clone(v.read), func(name string) bool { return v.provided[name] })
 		case graph.TriggerEvent:
 			putKey(vars, name, computed("trigger.data?."+strings.TrimPrefix(dialect.Member("", name), ".")))
 		default:

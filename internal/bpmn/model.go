@@ -35,6 +35,7 @@ type element struct {
 	boundaries []*element
 	host       *element // of a boundary event
 	inner      *process // of a sub-process
+	link       *element // that catches the link which it throws
 }
 
 type sequenceFlow struct {
@@ -126,8 +127,12 @@ func (d *definitions) readProcess(el *etree.Element) *process {
 		f.isDefault = f.id != "" && (ref == f.id || localPart(ref) == f.id)
 		p.flows, f.from.out, f.to.in = append(p.flows, f), append(f.from.out, f), append(f.to.in, f)
 	}
+	links := p.catchingLinks()
 	for _, e := range p.elements {
 		e.orderFlows()
+		if e.throwsLink() {
+			e.link = cmp.Or(links["#"+localPart(content(child(e.events[0], "target")))], links[e.linkName()])
+		}
 		if !e.is("boundaryEvent") {
 			continue
 		}
@@ -139,6 +144,21 @@ func (d *definitions) readProcess(el *etree.Element) *process {
 	}
 	return p
 }
+
+// catchingLinks returns the link events that catch: by their names, and by their definitions' ids after a #.
+func (p *process) catchingLinks() map[string]*element {
+	links := map[string]*element{}
+	for _, e := range slices.Backward(p.elements) {
+		if e.is("intermediateCatchEvent") && e.event() == "link" {
+			links[e.linkName()], links["#"+cmp.Or(attr(e.events[0], "id"), e.id, "?")] = e, e
+		}
+	}
+	return links
+}
+
+func (e *element) throwsLink() bool { return e.is("intermediateThrowEvent") && e.event() == "link" }
+
+func (e *element) linkName() string { return cmp.Or(nameOf(e.events[0]), e.name) }
 
 func (d *definitions) readElement(el *etree.Element) *element {
 	e := &element{el: el, id: attr(el, "id"), name: nameOf(el)}

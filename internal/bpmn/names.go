@@ -68,13 +68,3 @@ func (n names) take(wanted, separator string) string {
 	n[name] = 1
 	return name
 }
-
-// excerpt puts text on one line that is short enough for a message.
-func excerpt(text string) string {
-	const most = 200
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return string(runes)
-}

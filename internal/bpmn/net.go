@@ -63,6 +63,9 @@ func chain(from *element, steps []*step, then *node) *node {
 
 func (n *node) isEnd() bool { return n.kind == endNode || n.kind == terminateNode }
 
+// sameAs reports whether it makes no difference which of two nodes a token comes to.
+func (n *node) sameAs(other *node) bool { return n == other || n.isEnd() && n.kind == other.kind }
+
 // become makes a node stand for another.
 func (n *node) become(other *node) { *n = node{kind: passNode, from: n.from, out: leadTo(other)} }
 

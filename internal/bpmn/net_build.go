@@ -1,7 +1,6 @@
 package bpmn
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -30,10 +29,10 @@ func (t *translator) body(p *process, late bool) []*step {
 	var afterActivities []*element
 	for _, e := range p.elements {
 		if e.isActivity() {
-			afterActivities = append(afterActivities, p.successors(e)...)
+			afterActivities = append(afterActivities, e.successors()...)
 		}
 	}
-	b.late = p.reach(afterActivities...)
+	b.late = reachable(afterActivities...)
 
 	entry := &edge{to: b.start()}
 	for _, e := range p.elements {
@@ -63,13 +62,13 @@ func (b *builder) start() *node {
 	for _, e := range starts {
 		ways = append(ways, &edge{to: b.enter(e), label: e.name, doubt: fmt.Sprintf("Write the when for an execution that begins at %s.", describe(e.el))})
 	}
-	started := b.process.reach(starts...)
+	started := reachable(starts...)
 	for _, e := range strays {
 		way := &edge{to: b.enter(e), label: e.name}
 		if len(starts) > 0 {
 			way.doubt = fmt.Sprintf("Write when %s runs, or remove the branch if it is a leftover: no flow leads to it.", describe(e.el))
 		}
-		if b.process.meets(e, started) {
+		if e.meets(started) {
 			ways = append(ways, way)
 		} else {
 			beside = append(beside, way)
@@ -99,7 +98,7 @@ func (b *builder) enter(e *element) *node {
 		n := &node{kind: passNode, from: e}
 		b.entries[e], b.made = n, append(b.made, n)
 		n.out = leadTo(b.build(e))
-		if textAt(settingsOf(e.el), "type") == flow.TypeLoopBack && len(e.out) == 1 {
+		if b.exportedAs(e) == flow.TypeLoopBack && len(e.out) == 1 {
 			n.out[0].through = e
 		}
 	}
@@ -109,7 +108,7 @@ func (b *builder) enter(e *element) *node {
 // follow returns the edge of a flow.
 func (b *builder) follow(f *sequenceFlow) *edge {
 	e := &edge{flow: f, label: f.name}
-	if textAt(settingsOf(f.from.el), "type") == flow.TypeLoopBack {
+	if b.exportedAs(f.from) == flow.TypeLoopBack {
 		e.through = f.from
 	}
 	if len(f.to.in) < 2 || !f.to.is("parallelGateway", "inclusiveGateway") {
@@ -121,6 +120,9 @@ func (b *builder) follow(f *sequenceFlow) *edge {
 		join = &node{kind: joinNode, from: f.to, inclusive: f.to.is("inclusiveGateway")}
 		b.joins[f.to] = join
 		join.out = leadTo(b.enter(f.to))
+		if len(f.to.out) == 1 {
+			join.out[0].flow = f.to.out[0]
+		}
 	}
 	join.ports++
 	e.to = &node{kind: portNode, from: f.to, out: leadTo(join)}
@@ -135,8 +137,8 @@ func (b *builder) build(e *element) *node {
 		return b.race(e)
 	case e.is("endEvent"):
 		return b.ending(e)
-	case e.is("intermediateThrowEvent") && e.event() == "link":
-		return b.enter(b.process.linkTarget(e))
+	case e.throwsLink():
+		return b.enter(e.link)
 	case e.is("intermediateThrowEvent"):
 		return chain(e, b.throws(e), b.leave(e))
 	case e.is("intermediateCatchEvent") && e.event() != "link":
@@ -191,54 +193,37 @@ func (p *process) beginnings() (starts, strays []*element) {
 	return starts, strays
 }
 
-func (p *process) successors(e *element) []*element {
+func (e *element) successors() []*element {
 	next := slices.Clone(e.boundaries)
 	for _, f := range e.out {
 		next = append(next, f.to)
 	}
-	if e.is("intermediateThrowEvent") && e.event() == "link" {
-		next = append(next, p.linkTarget(e))
+	if e.throwsLink() {
+		next = append(next, e.link)
 	}
 	return next
 }
 
-// reach returns some elements, and all that they lead to.
-func (p *process) reach(from ...*element) map[*element]bool {
+// reachable returns some elements, and all that they lead to.
+func reachable(from ...*element) map[*element]bool {
 	reached := map[*element]bool{}
 	for pending := slices.Clone(from); len(pending) > 0; pending = pending[1:] {
 		if e := pending[0]; !reached[e] {
 			reached[e] = true
-			pending = append(pending, p.successors(e)...)
+			pending = append(pending, e.successors()...)
 		}
 	}
 	return reached
 }
 
 // meets reports whether an element leads to one of the others, other than to end or to be joined with it.
-func (p *process) meets(e *element, others map[*element]bool) bool {
-	for own := range p.reach(e) {
-		for _, next := range p.successors(own) {
+func (e *element) meets(others map[*element]bool) bool {
+	for own := range reachable(e) {
+		for _, next := range own.successors() {
 			if !others[own] && others[next] && !next.is("endEvent", "parallelGateway", "inclusiveGateway") {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-// linkTarget returns the link event that catches what another throws, or nil.
-func (p *process) linkTarget(throw *element) *element {
-	name := func(e *element) string { return cmp.Or(nameOf(e.events[0]), e.name) }
-	ref := localPart(content(child(throw.events[0], "target")))
-	var named *element
-	for _, e := range p.elements {
-		switch {
-		case !e.is("intermediateCatchEvent") || e.event() != "link":
-		case ref != "" && (ref == attr(e.events[0], "id") || ref == e.id):
-			return e
-		case named == nil && name(e) == name(throw):
-			named = e
-		}
-	}
-	return named
 }

@@ -41,10 +41,18 @@ func (b *builder) guard(e *element, work []*step, events []*element, title strin
 			waits = append(waits, event)
 		}
 	}
+	var afterwards []*step
+	if len(work) == 2 && work[1].kind == "set" { // which keeps a form's answers
+		work, afterwards = work[:1], work[1:]
+	}
 	s := b.oneStep(work)
 	id, guarded := s.id, s
 	var tests []string
 	if len(waits) == 1 && b.limitBy(s, waits[0]) {
+		if len(failures) == 0 && b.onlyTimesOut(waits[0]) {
+			s.survives = false
+			return chain(e, append([]*step{s}, afterwards...), b.leave(e))
+		}
 		tests = []string{fmt.Sprintf("steps.%s.error?.code == %q", s.id, flow.CodeTimeout)}
 	} else if len(waits) > 0 {
 		s, tests = b.firstOf(s, waits, title, b.isLate(e))
@@ -52,7 +60,7 @@ func (b *builder) guard(e *element, work []*step, events []*element, title strin
 	s.survives = s.survives || len(failures) > 0
 
 	after := &node{kind: choiceNode, from: e, step: b.ownStep(id+"_outcome", flow.TypeConditionalSplit, cmp.Or(title, "How did it end?"))}
-	usual := &edge{to: b.leave(e), label: "done", fallback: true, usual: true}
+	usual := &edge{to: chain(e, afterwards, b.leave(e)), label: "done", fallback: true, usual: true}
 	for i, event := range waits {
 		after.out = append(after.out, &edge{to: b.leave(event), label: cmp.Or(event.name, event.event()), when: tests[i]})
 	}

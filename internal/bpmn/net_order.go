@@ -28,10 +28,11 @@ type arranger struct {
 
 // arrange returns the steps of a net that has no fork or join.
 func (t *translator) arrange(entry *edge) []*step {
-	if survey(entry); entry.to.isEnd() {
+	own := &edge{to: entry.to}
+	dropNeedlessChoices(survey(own))
+	if restoreIfs(survey(own)); own.to.isEnd() {
 		return nil
 	}
-	own := &edge{to: entry.to}
 	heads := t.cutLoops(own)
 	order := slices.DeleteFunc(survey(own).order, (*node).isEnd)
 	a := arranger{t, map[*node]*place{own.to: {}}}
@@ -52,6 +53,19 @@ func (t *translator) arrange(entry *edge) []*step {
 		a.measure(n)
 	}
 	return a.list(own.to, nil, 0)
+}
+
+// dropNeedlessChoices removes the choice after a step that goes on the same way, however it has ended.
+func dropNeedlessChoices(c census) {
+	for _, n := range c.order {
+		if n.kind != choiceNode {
+			continue
+		}
+		usual := n.out[len(n.out)-1]
+		if usual.usual && !slices.ContainsFunc(n.out, func(e *edge) bool { return !e.to.sameAs(usual.to) || e.flow != nil || e.doubt != "" }) {
+			n.become(usual.to)
+		}
+	}
 }
 
 func commonPlace(p, q *place) *place {
@@ -111,7 +125,11 @@ func (a arranger) list(first, then *node, indent int) []*step {
 func (a arranger) addBranches(n, then *node, nested map[*node]bool, indent int) {
 	ids := names{}
 	for _, e := range n.out {
-		b := &branch{id: ids.take(a.branchName(e, "end"), "_")}
+		name := a.branchName(e, "end")
+		if e.fallback && !nested[e.to] && e.label == "" && e.to.step != nil && name == e.to.step.id {
+			name = "otherwise"
+		}
+		b := &branch{id: ids.take(name, "_")}
 		if slug(e.label, "_") == "" {
 			b.note = e.label
 		}

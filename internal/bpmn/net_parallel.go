@@ -53,11 +53,13 @@ func (t *translator) foldParallels(entry *edge) bool {
 	}
 	var worst *obstacle
 	for round, bend := 0, false; round < 4*graph.MaxDepth; round++ {
-		var folded bool
-		if folded, worst = t.foldRound(entry, bend); worst == nil || bend && !folded {
+		folded, met := t.foldRound(entry, bend)
+		if bend && !folded {
 			break
 		}
-		bend = !folded
+		if worst, bend = met, !folded; worst == nil {
+			break
+		}
 	}
 	if worst != nil {
 		t.refuse(worst.at.el, "%s", worst.reason)

@@ -33,9 +33,12 @@ func (b *builder) leave(e *element) *node {
 		n.out = append(n.out, out)
 	}
 	if e.is("inclusiveGateway") {
-		alwaysUnlessLabelled(n.out)
+		markUnconditional(n.out, b.exportedAs(e) == flow.TypeSplit)
 	}
-	if e.is("exclusiveGateway") || atMostOne(n.out) {
+	if last := n.out[len(n.out)-1]; b.exportedAs(e) == flow.TypeConditionalSplit && last.isDefault() && b.settings(last.flow.el) == nil {
+		last.usual = true // it was no branch
+	}
+	if e.is("exclusiveGateway") || b.exportedAs(e) != flow.TypeSplit && atMostOne(n.out) {
 		b.offerAsDecisions(n)
 		b.makeChoice(n)
 	} else {
@@ -44,14 +47,14 @@ func (b *builder) leave(e *element) *node {
 	return n
 }
 
-// alwaysUnlessLabelled takes an inclusive gateway's flow with neither condition nor label to be always taken, as the
-// standard does, unless the gateway says nothing of any flow.
-func alwaysUnlessLabelled(edges []*edge) {
-	if !slices.ContainsFunc(edges, func(e *edge) bool { return e.flow.condition != nil }) {
+// markUnconditional takes an inclusive gateway's flow with neither condition nor label to be always taken, as the
+// standard does, unless the gateway says nothing of any flow. An export's labels are no conditions.
+func markUnconditional(edges []*edge, exported bool) {
+	if !exported && !slices.ContainsFunc(edges, func(e *edge) bool { return e.flow.condition != nil }) {
 		return
 	}
 	for _, e := range edges {
-		if e.flow.condition == nil && e.label == "" {
+		if e.flow.condition == nil && (e.label == "" || exported) {
 			e.doubt = ""
 		}
 	}
@@ -71,7 +74,7 @@ func (t *translator) makeChoice(n *node) {
 	}
 	last.fallback = true
 	if i := len(n.out) - 2; last.doubt != "" && n.out[i].doubt != "" {
-		n.out[i].doubt += fmt.Sprintf(". If no branch is taken, the flow goes to %s", describeFlow(last.flow))
+		n.out[i].doubt += fmt.Sprintf(". Otherwise the flow goes to %s", describeFlow(last.flow))
 	}
 }
 

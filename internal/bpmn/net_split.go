@@ -13,6 +13,7 @@ type folder struct {
 	*translator
 	*region
 	split *step
+	first bool // the first branch to succeed wins
 	// gates hold the condition that a token comes to a thread's start, unless one always does.
 	gates map[*thread]string
 	// marks are the steps whose results show that a thread has come to its stop.
@@ -37,12 +38,16 @@ func (t *translator) fold(r *region) {
 		putText(f.split.keys, "join", "any")
 		then = &node{kind: terminateNode, from: r.threads[0].ends[0].to.from}
 	}
+	f.first = textAt(f.split.keys, "join") == "any"
+	if f.first && slices.ContainsFunc(r.threads, func(th *thread) bool { return len(th.needs) > 0 }) {
+		f.split.need("Check which branches may win: with join: any, the first of them to succeed ends the split.")
+	}
 	f.addBranches()
 	if len(f.split.branches) == 0 {
 		r.fork.become(then)
 		return
 	}
-	if valueAt(f.split.keys, "join") != nil || t.catching > 0 || holdsKind(f.split.inside(), "fail") {
+	if len(f.stoppers) > 0 || !t.adopted[f.split.id] && (f.first || t.catching > 0 || holdsKind(f.split.inside(), "fail")) {
 		putKey(f.split.keys, "fail_fast", bare("true"))
 	}
 	if len(f.stoppers) > 0 {
@@ -68,7 +73,9 @@ func (f *folder) gate(via *node, before []*thread) string {
 	}
 	var arrivals []string
 	for _, th := range unsure {
-		f.marks[th] = f.ownStep(f.branchName(th.start, "path")+"_done", "set", "This path goes on")
+		if f.marks[th] == nil {
+			f.marks[th] = f.ownStep("after_"+slug(f.branchName(th.start, "path"), "_"), "set", "This path goes on")
+		}
 		arrivals = append(arrivals, fmt.Sprintf("steps.%s != nil", f.marks[th].id))
 	}
 	if via.inclusive {
@@ -119,13 +126,16 @@ func (f *folder) addBranches() {
 			needs = append(needs, standsFor[before]...)
 		}
 		slices.Sort(needs)
-		b := &branch{needs: slices.Compact(needs), todo: th.start.todo("when")}
-		b.when = allOf(slices.DeleteFunc([]string{f.gates[th], th.start.when}, func(c string) bool { return c == "" }))
-		if b.steps = f.arrange(f.detach(th)); len(b.steps) == 0 && b.todo == "" && valueAt(f.split.keys, "join") == nil {
+		start := f.detach(th)
+		survey(start)
+		start = restoreWhen(start)
+		b := &branch{needs: slices.Compact(needs), todo: start.todo("when")}
+		b.when = allOf(slices.DeleteFunc([]string{f.gates[th], start.when}, func(c string) bool { return c == "" }))
+		if b.steps = f.arrange(start); len(b.steps) == 0 && b.todo == "" && !f.first {
 			standsFor[th] = b.needs
 			continue
 		}
-		b.id = ids.take(f.branchName(th.start, "skip"), "_")
+		b.id = ids.take(f.branchName(start, "skip"), "_")
 		f.split.branches, standsFor[th] = append(f.split.branches, b), []string{b.id}
 	}
 }
@@ -162,7 +172,7 @@ func (f *folder) ownEnding(n *node) *node {
 	if n.again != nil && f.taken[n] < len(f.in[n]) {
 		n = n.again()
 	}
-	if n.lastKind() != terminateNode || valueAt(f.split.keys, "join") != nil {
+	if n.lastKind() != terminateNode || f.first {
 		return n
 	}
 	stopper := f.ownStep(f.idFor(n.from, "terminate"), "fail", cmp.Or(n.from.name, "Terminate"))
@@ -197,7 +207,7 @@ func (f *folder) afterTermination(then *node) *node {
 // branchName names a branch by its label, or else by where it leads.
 func (t *translator) branchName(e *edge, absent string) string {
 	if e.flow != nil {
-		if own := textAt(settingsOf(e.flow.el), "id"); own != "" {
+		if own := textAt(t.settings(e.flow.el), "id"); own != "" {
 			return own
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/graph"
 )
 
 // step is a step of a draft.
@@ -83,7 +84,7 @@ func (s *step) node() *yaml.Node {
 	putText(n, "id", s.id)
 	putText(n, "type", s.kind)
 	putText(n, "title", s.title)
-	putText(n, "todo", strings.Join(s.todos, " "))
+	putText(n, "todo", sentences(s.todos...))
 	putText(n, "if", s.condition)
 	n.Content = append(n.Content, s.keys.Content...)
 	if s.survives {
@@ -145,7 +146,7 @@ func sequence(items ...*yaml.Node) *yaml.Node {
 }
 
 func scalar(text string) *yaml.Node {
-	n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
+	n := graph.TextNode(text)
 	if slices.Contains([]string{"yes", "no", "on", "off"}, strings.ToLower(text)) { // booleans to tools that read YAML 1.1
 		n.Style = yaml.DoubleQuotedStyle
 	}

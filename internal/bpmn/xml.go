@@ -16,9 +16,11 @@ import (
 
 // The limits of a file.
 const (
-	MaxBytes    = 10 << 20
-	maxNesting  = 100
-	maxElements = 200_000
+	MaxBytes      = 10 << 20
+	maxNesting    = 100
+	maxElements   = 200_000
+	maxChildren   = 20_000
+	maxAttributes = 500
 )
 
 // modelNamespace is that of BPMN 2.0's elements.
@@ -29,7 +31,14 @@ func readXML(data []byte) (*etree.Element, error) {
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("the file is larger than the limit of %d MiB; divide it, or remove the pictures in it", MaxBytes>>20)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	var unmarked transform.Transformer = transform.Nop
+	switch { // as appendix F of the XML standard has it
+	case bytes.HasPrefix(data, []byte("<\x00")):
+		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	case bytes.HasPrefix(data, []byte("\x00<")):
+		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked), data)
 	if err != nil {
 		return nil, fmt.Errorf("the file is not text: %w", err)
 	}
@@ -64,7 +73,9 @@ func readXML(data []byte) (*etree.Element, error) {
 func checkXML(text []byte, decode func(string, io.Reader) (io.Reader, error)) error {
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = decode
-	for depth, count := 0, 0; ; {
+	// A prefix is looked up in the attributes of an element and of those around it, so those are counted together.
+	type open struct{ attributes, children int }
+	for path, count := []open{{}}, 0; ; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -74,15 +85,19 @@ func checkXML(text []byte, decode func(string, io.Reader) (io.Reader, error)) er
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			depth, count = depth+1, count+1+len(token.Attr)/4
-			if depth > maxNesting {
+			parent := &path[len(path)-1]
+			parent.children++
+			switch count++; {
+			case len(path) > maxNesting:
 				return fmt.Errorf("the file's elements are nested past the limit of %d deep; flatten its sub-processes", maxNesting)
+			case count > maxElements || parent.children > maxChildren:
+				return errors.New("the file is past the limit of 200,000 elements, or of 20,000 side by side; divide it")
+			case parent.attributes+len(token.Attr) > maxAttributes:
+				return fmt.Errorf("<%.64s> and the elements around it have more than the limit of %d attributes; remove some", token.Name.Local, maxAttributes)
 			}
-			if count > maxElements {
-				return errors.New("the file has more than the limit of 200,000 elements; divide it")
-			}
+			path = append(path, open{attributes: parent.attributes + len(token.Attr)})
 		case xml.EndElement:
-			depth--
+			path = path[:len(path)-1]
 		case xml.Directive:
 			if bytes.Contains(token, []byte("ENTITY")) {
 				return errors.New("the file declares entities, which are never resolved; remove its DOCTYPE, and write their values out")
@@ -149,4 +164,6 @@ func content(el *etree.Element) string {
 }
 
 // nameOf returns an element's name on one line.
-func nameOf(el *etree.Element) string { return strings.Join(strings.Fields(attr(el, "name")), " ") }
+func nameOf(el *etree.Element) string {
+	return strings.Join(strings.Fields(clipped(attr(el, "name"), maxName)), " ")
+}
