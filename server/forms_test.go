@@ -50,7 +50,8 @@ func TestAFormIsForThoseWhoAreSignedIn(t *testing.T) {
 		s.stranger().call(method, path, "").refused(t, http.StatusUnauthorized, "not public")
 	}
 
-	ann, bob := s.enrol("ann", api.Participant), s.enrol("bob", api.Participant)
+	s.admin().share("/workflows/w", `{"everyone": "run"}`)
+	ann, bob := s.enrol("ann", api.Operator), s.enrol("bob", api.Operator)
 	assert.Equal(t, []api.ListedForm{{Name: "w", Description: "For staff"}}, bodyOf[api.List[api.ListedForm]](t, ann.call("GET", "/forms", "")).Items)
 	assert.Equal(t, "ann", bodyOf[api.Form](t, ann.call("GET", "/forms/w", "")).Visitor.Name)
 	s.conforms("/forms/w", "Form")

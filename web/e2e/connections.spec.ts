@@ -45,14 +45,15 @@ test("an administrator adds, changes and deletes a connection, and never sees it
   await expect(page.getByRole("row", { name })).toHaveCount(0);
 });
 
-test("an editor sees the connections, and cannot change them", async ({ page, api, signIn }) => {
+test("an editor sees the connections that they may use, and cannot change them", async ({ page, api, signIn }) => {
   const name = unique("mail");
   await api.call("PUT", `/connections/${name}`, {
     kind: "smtp",
     url: "smtp://mail.example.com",
     from: "a@example.com",
   });
-  await signIn({ role: "editor" });
+  const editor = await signIn({ role: "editor" });
+  await api.call("PATCH", `/connections/${name}/sharing`, { grants: { [editor]: "use" } });
   await page.goto("/connections");
   await expect(page.getByRole("row", { name })).toContainText("Mail server (SMTP)");
   await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);

@@ -33,7 +33,8 @@ test("a waiting step says for whom, since when, and how many have approved", asy
   await expect(details).toContainText(/Since \d+ \w+ \d{4}, \d\d:\d\d/);
 });
 
-test("the run opens in Temporal Web", async ({ page, api, context }) => {
+test("the run opens in Temporal Web", async ({ page, api, context, signIn }) => {
+  await signIn({ role: "admin" });
   await context.route(
     ({ hostname }) => hostname !== "127.0.0.1",
     (route) => route.abort(),

@@ -54,7 +54,7 @@ test("signing in by keyboard leads back to the page that was asked for, and neve
   server,
 }) => {
   const name = unique("ada");
-  await api.call("POST", "/people", { name, password, role: "operator" });
+  await api.call("POST", "/people", { name, password, role: "admin" });
   await page.goto("/account");
   await expect(nameBox(page)).toBeFocused();
   await page.keyboard.type(` ${name.toUpperCase()}`);

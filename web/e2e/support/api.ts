@@ -25,11 +25,15 @@ export class Api {
     return text ? JSON.parse(text) : undefined;
   }
 
-  /** Publishes YAML under a new name, which it gives. The YAML needs no name, nor a trigger if that is manual. */
+  /**
+   * Publishes YAML under a new name, which it gives, and lets everyone edit it, so that only roles count.
+   * The YAML needs no name, nor a trigger if that is manual.
+   */
   async publish(yaml: string, name = unique("flow")): Promise<string> {
     const trigger = /^trigger:/m.test(yaml) ? "" : "trigger: {type: manual}\n";
     await this.call("PUT", `/workflows/${name}`, `name: ${name}\n${trigger}${yaml.replace(/^name:.*\n/m, "")}`);
     await this.call("POST", `/workflows/${name}/publish`);
+    await this.call("PATCH", `/workflows/${name}/sharing`, { everyone: "edit" });
     return name;
   }
 

@@ -1,0 +1,84 @@
+import type { Page } from "@playwright/test";
+import { expect, expectAccessible, password, test, unique } from "./support";
+
+const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+
+test("an owner shares a workflow and hands it over, and a viewer gets no buttons", async ({ page, api, signIn }) => {
+  const [name, heir, viewers] = [unique("leave"), unique("bo"), unique("audit")];
+  await api.call("POST", "/people", { name: heir, displayName: "Bo Brandt", role: "editor", password });
+  await api.call("POST", "/groups", { name: viewers });
+  await signIn({ role: "editor" });
+  const headers = { "X-Requested-With": "looptrail" };
+  const data = `name: ${name}\ntitle: Leave request\ntrigger: {type: form}\nsteps: [{id: a, type: set, with: {n: 1}}]`;
+  await expect(await page.request.put(`/api/v1/workflows/${name}`, { data, headers })).toBeOK();
+  await page.goto(`/workflows/${name}`);
+  await button(page, "Publish the draft").click();
+  await expect(button(page, "Start")).toBeVisible();
+
+  await button(page, "Share").click();
+  const field = page.getByLabel("Add people or groups");
+  await expect(field).toBeFocused();
+  await page.keyboard.type("nobody at all\n");
+  await expect(page.getByRole("alert")).toContainText('no person or group named "nobody at all"');
+  await page.keyboard.type(`${viewers}\n`);
+  await expect(page.getByLabel(`Access for ${viewers}`)).toHaveValue("view");
+  await page.getByLabel("Access for everyone").selectOption("Can fill in the form");
+  await page.getByLabel("Access to give").selectOption("Can run");
+  await field.fill(heir);
+  await expect(button(page, "Add Bo Brandt")).toBeVisible();
+  await expectAccessible(page);
+  await button(page, "Add Bo Brandt").click();
+  await expect(page.getByLabel("Access for Bo Brandt")).toHaveValue("run");
+  await page.getByLabel("Access for Bo Brandt").selectOption("Make owner…");
+  await button(page, "Hand it over").click();
+  await expect(field).toBeHidden();
+  await expect(page.getByRole("listitem").filter({ hasText: "Bo Brandt" })).toContainText("Owner");
+  expect(await api.call("GET", `/workflows/${name}/sharing`)).toMatchObject({ owner: { name: heir }, everyone: "submit" });
+
+  await signIn({ role: "editor" });
+  await page.goto(`/workflows/${name}`);
+  await expect(page.getByRole("heading", { name: "There is no such workflow" })).toBeVisible();
+  await signIn({ role: "editor", groups: [viewers] });
+  await page.reload();
+  await button(page, "Access").click();
+  await expect(page.getByRole("list", { name: "Who has access" })).toContainText("Can view");
+  await button(page, "Done").click();
+  await expect(page.locator(".page-header").getByText(/^\s*(Start|Edit|Unpublish|Retry failed|Share)$/)).toHaveCount(0);
+});
+
+test("a participant reads an execution that was shared with them, and its file", async ({ page, api, signIn }) => {
+  const [guest, group] = [unique("ann"), unique("guests")];
+  await api.call("POST", "/groups", { name: group });
+  const id = await api.run(`run_title: Report for ${guest}
+steps:
+  - {id: write, title: Write the report, type: file_write, with: {name: report.txt, text: figures}}
+  - {id: stop, type: fail, with: {message: The ledger is locked}}`);
+  await signIn();
+  await page.goto(`/executions/${id}`);
+  await button(page, "Share").click();
+  await page.getByLabel("Add people or groups").fill(group);
+  await button(page, `Add ${group}`).click();
+  await expect(button(page, `Remove ${group}`)).toBeVisible();
+
+  await signIn({ name: guest, role: "participant", groups: [group] });
+  await page.goto("/");
+  await page.getByRole("link", { name: "Shared with me" }).click();
+  await page.getByRole("link", { name: `Report for ${guest}` }).click();
+  await expect(page.getByText("Read-only")).toBeVisible();
+  await expect(page.getByRole("region", { name: "Diagram" })).toContainText("Write the report");
+  await expect(page.getByRole("button", { name: /^(Share|Retry|Cancel|Delete)/ })).toHaveCount(0);
+  await page.getByRole("region", { name: "Timeline" }).getByRole("button", { name: "Write the report" }).click();
+  const file = await page.getByRole("link", { name: "report.txt" }).getAttribute("href");
+  expect(await (await page.request.get(file ?? "")).text()).toBe("figures");
+  await expectAccessible(page);
+});
+
+test("an administrator says who may use a connection", async ({ page, api, signIn }) => {
+  const name = unique("crm");
+  await api.call("PUT", `/connections/${name}`, { kind: "none", url: "https://crm.example.com" });
+  await signIn({ role: "admin" });
+  await page.goto("/connections");
+  await button(page, `Share ${name}`).click();
+  await page.getByLabel("Access for everyone").selectOption("Can use");
+  await expect.poll(async () => (await api.call("GET", `/connections/${name}/sharing`)).everyone).toBe("use");
+});
