@@ -20,7 +20,12 @@ export function AuditFilters({ filters, onChange }: { filters: Filters; onChange
   const input = (name: keyof Filters, label: string, props: ComponentProps<"input">) => (
     <Field label={label}>
       {(control) => (
-        <SettlingInput {...props} {...control} onSettle={(text) => onChange({ [name]: text })} text={filters[name] ?? ""} />
+        <SettlingInput
+          {...props}
+          {...control}
+          onSettle={(text) => onChange({ [name]: text })}
+          text={filters[name] ?? ""}
+        />
       )}
     </Field>
   );
@@ -30,7 +35,11 @@ export function AuditFilters({ filters, onChange }: { filters: Filters; onChange
       {input("actor", "Who", { type: "search", placeholder: "User name", maxLength: 254 })}
       <Field label="Action">
         {(control) => (
-          <select {...control} value={filters.action ?? ""} onChange={({ target }) => onChange({ action: target.value })}>
+          <select
+            {...control}
+            value={filters.action ?? ""}
+            onChange={({ target }) => onChange({ action: target.value })}
+          >
             <option value="">Any action</option>
             {[...actions].map((name) => (
               <option key={name} value={name}>
