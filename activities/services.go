@@ -42,6 +42,13 @@ func (r *Registry) connectionFor(ctx context.Context, call outcome.Call, name st
 	}
 }
 
+// Unrestricted gives the registry for the product's own calls, which no workflow makes.
+func (r *Registry) Unrestricted() *Registry {
+	own := *r
+	own.rightsOf = nil
+	return &own
+}
+
 // checkMayUse says the same whether or not the connection exists.
 func (r *Registry) checkMayUse(ctx context.Context, call outcome.Call, name string) error {
 	if r.rightsOf == nil {

@@ -97,7 +97,7 @@ func (f forms) open(ctx context.Context, name string) (*graph.Workflow, int, err
 		return nil, 0, refuse(http.StatusUnauthorized, "this form is not public; sign in, or send a valid token in the header Authorization: Bearer <token>")
 	}
 	if may, err := f.rights(ctx).May(ctx, api.LevelSubmit, name); !may {
-		return nil, 0, cmp.Or(err, unseen("form", name))
+		return nil, 0, cmp.Or(err, notPublished(graph.TriggerForm, name))
 	}
 	return definition, version, nil
 }

@@ -75,9 +75,13 @@ func hookProblem(err error) error {
 func (s *service) published(ctx context.Context, name, trigger string) (*graph.Workflow, int, error) {
 	definition, version, err := s.engine.Library.Current(ctx, name)
 	if errors.Is(err, store.ErrNotFound) || errors.Is(err, library.ErrNotPublished) || err == nil && definition.Trigger.Type != trigger {
-		return nil, 0, refuse(http.StatusNotFound, "there is no published %s %q; check the address", trigger, name)
+		return nil, 0, notPublished(trigger, name)
 	}
 	return definition, version, err
+}
+
+func notPublished(trigger, name string) error {
+	return refuse(http.StatusNotFound, "there is no published %s %q; check the address", trigger, name)
 }
 
 func (s *service) callHook(ctx context.Context, in *uploadToWorkflow) (reply webhook.Reply, _ error) {

@@ -216,7 +216,7 @@ func testAFormForSome(t *testing.T, l linked) {
 	ada.grant("/workflows/"+name, clerk, api.LevelView)
 	assert.NotContains(t, listed(), name)
 	for _, call := range [][2]string{{"GET", ""}, {"POST", ""}, {"POST", "/uploads?name=a"}} {
-		clerk.call(call[0], "/forms/"+name+call[1], "{}").refused(t, http.StatusNotFound, "not shared with you")
+		clerk.call(call[0], "/forms/"+name+call[1], "{}").refused(t, http.StatusNotFound, "no published form")
 	}
 	ada.grant("/workflows/"+name, clerk, api.LevelSubmit)
 	assert.Contains(t, listed(), name)

@@ -46,7 +46,7 @@ func (w *Worker) sendLetter(ctx context.Context, letter taskmail.Letter) (outcom
 	if c == nil {
 		return outcome.Result{}, err
 	}
-	return w.registry.Run(ctx, outcome.Call{
+	return w.registry.Unrestricted().Run(ctx, outcome.Call{
 		Type: "email", Phase: outcome.Run, Key: letter.Key, Ticket: letter.Ticket, Now: time.Now().UTC(),
 		Input: map[string]any{"connection": c.ID, "to": letter.To, "subject": letter.Subject, "text": letter.Text},
 	})

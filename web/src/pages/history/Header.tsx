@@ -14,6 +14,7 @@ import { Duration, Time } from "../../ui/Time";
 import { ShareExecutionButton } from "../sharing/ShareButtons";
 import { Attempts } from "./Attempts";
 import { Cause } from "./Cause";
+import { DeleteButton } from "./DeleteButton";
 import { hasEnded, type Overview } from "./model";
 import { overviewQuery } from "./queries";
 import { mayRetry, RetryButton } from "./RetryDialog";
@@ -62,6 +63,7 @@ export function Header({ overview, workflowTitle }: { overview: Overview; workfl
               </Link>
             )}
             {runs && mayRetry(execution) && <RetryButton execution={execution} />}
+            {ended && may.includes("edit") && <DeleteButton execution={execution} />}
             {runs && !ended && (
               <Button variant="danger" icon={Ban} busy={cancelling} onClick={() => setAsking(true)}>
                 {cancelling ? "Cancelling…" : "Cancel"}
