@@ -90,7 +90,9 @@ func (call *auditedCall) begin(ctx context.Context) error {
 	if strings.Contains(call.c.FullPath(), "/executions/:id") {
 		switch execution, err := call.engine.History.Execution(ctx, call.c.Param("id")); {
 		case err == nil:
-			call.noteText("workflow", execution.Workflow)
+			if call.noteText("workflow", execution.Workflow); execution.Status.Ended() { // so a cancel came too late
+				call.noteText("hadEnded", string(execution.Status))
+			}
 		case !errors.Is(err, store.ErrNotFound):
 			return err
 		}

@@ -105,13 +105,13 @@ func TestTheAuditLogTellsWhatWasDoneToAWorkflow(t *testing.T) {
 			admin + ` workflow.published w {"version":1}`,
 			`ann task.reassigned ` + first + ` {"assignees":["ann"],"execution":"` + id + `","step":"ask","workflow":"w"}`,
 			`ann execution.cancelled ` + id + ` {"workflow":"w"}`,
-			`ann execution.retried ` + id + ` {"attempt":2,"version":1,"workflow":"w"}`,
+			`ann execution.retried ` + id + ` {"attempt":2,"hadEnded":"cancelled","version":1,"workflow":"w"}`,
 			`ann task.answered ` + second + ` {"decision":"approved","execution":"` + id + `","step":"ask","workflow":"w"}`,
 			`ann workflow.retried w {"retried":[]}`,
 			`ann workflow.shared w {"grants":{"ann":"view"}}`,
 			`ann workflow.released w {"count":0,"ids":["x"]}`,
 			`ann workflow.discarded w {"count":0}`,
-			`ann execution.deleted ` + id + ` {"workflow":"w"}`,
+			`ann execution.deleted ` + id + ` {"hadEnded":"succeeded","workflow":"w"}`,
 			`ann workflow.unpublished w {"version":1}`,
 		}
 		assert.Equal(t, whole, s.trail(api.AuditFilter{Subject: " W"}))
