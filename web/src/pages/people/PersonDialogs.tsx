@@ -30,8 +30,8 @@ function LinkDialog({ person, link, onClose }: LinkDialogProps) {
     <SecretDialog title={`Send this link to ${person.displayName}`} kind="link" secret={link.url} onClose={onClose}>
       Whoever opens it chooses the password for <strong>{person.name}</strong>, so send it privately. It works once, and
       expires <Time value={link.expiresAt} />.
-{(person.hasPassword || person.singleSignOn) && " Using it ends their sessions and API tokens."}
-{person.singleSignOn && " It also takes the account off single sign-on."}
+      {(person.hasPassword || person.singleSignOn) && " Using it ends their sessions and API tokens."}
+      {person.singleSignOn && " It also takes the account off single sign-on."}
     </SecretDialog>
   );
 }
@@ -110,7 +110,8 @@ export function PersonDialog({ person, linkError, onClose }: PersonDialogProps) 
     <Dialog title={`Edit ${person.name}`} onClose={onClose}>
       {person.singleSignOn && (
         <Notice>
-          Each sign-in brings their name, address and groups from the identity provider, and their role if roles are mapped. Groups that you add stay.
+          Each sign-in brings their name, address and groups from the identity provider, and their role if roles are
+          mapped. Groups that you add stay.
         </Notice>
       )}
       <Form submitLabel="Save" onSubmit={save} onCancel={onClose}>

@@ -37,7 +37,7 @@ export function PersonList({ q, group }: { q?: string; group?: string }) {
               <NameCell of={person} onOpen={() => setOpened(person)}>
                 {person.name === me.name && <span className="badge">You</span>}
                 {person.singleSignOn && <span className="badge">Single sign-on</span>}
-{!person.hasPassword && !person.singleSignOn && !person.disabled && <InvitedBadge />}
+                {!person.hasPassword && !person.singleSignOn && !person.disabled && <InvitedBadge />}
               </NameCell>
               <td>{roles[person.role].label}</td>
               <td className="wide-only">
