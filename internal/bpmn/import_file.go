@@ -44,6 +44,7 @@ func newImporter(d *definitions) *importer {
 		unlisted:     map[*etree.Element][]*etree.Element{}, shapes: map[*etree.Element]bounds{},
 		annotations: map[*etree.Element][]*etree.Element{}, messageFlows: map[*etree.Element]*etree.Element{},
 	}
+	d.importer = im
 	im.gather(d.el, "")
 	im.gatherShapes()
 	return im
@@ -181,15 +182,4 @@ func (t *translator) needsOf(n *yaml.Node, stepID string) (needs []Need) {
 		needs = append(needs, t.needsOf(s, textAt(s, "id"))...)
 	}
 	return needs
-}
-
-// plainStep returns the step of one element of another tool, if it needs no more than one, and no variable.
-func plainStep(e *element) (*yaml.Node, bool) {
-	root := e.el
-	for root.Parent() != nil && root.Tag != "definitions" {
-		root = root.Parent()
-	}
-	d := &definitions{el: root, byID: map[string]*etree.Element{}}
-	d.index(root)
-	return newImporter(d).plainStep(e)
 }

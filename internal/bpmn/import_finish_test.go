@@ -68,6 +68,10 @@ func TestAnyDiagramIsRefusedOrCanBeFinished(t *testing.T) {
 	assert.Greater(t, imported, 100)
 }
 
+func TestALoopOfOnlyGateways(t *testing.T) {
+	assertFinishable(t, sketched("start a xor and andJoin xor", "and andJoin"))
+}
+
 func assertFinishable(t require.TestingT, file []byte) {
 	for _, d := range importSoundly(t, file) {
 		_, faults := graph.Parse([]byte(asYAML(t, filledIn(t, d.YAML))), activities.Catalogue())

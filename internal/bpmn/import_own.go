@@ -87,7 +87,8 @@ func (t *translator) onlyTimesOut(event *element) bool {
 }
 
 // plainStep returns the step of an element that another tool has added, if it needs no more than one, and no variable.
-func (im *importer) plainStep(e *element) (*yaml.Node, bool) {
+func plainStep(e *element) (*yaml.Node, bool) {
+	im := e.file.importer
 	t := im.newTranslator(&process{})
 	var steps []*step
 	switch {

@@ -14,6 +14,7 @@ type definitions struct {
 	el        *etree.Element
 	byID      map[string]*etree.Element
 	processes []*process
+	importer  *importer // once it is being imported
 }
 
 // process is a process or a sub-process: elements, and the sequence flows among them.
@@ -28,6 +29,7 @@ type process struct {
 // element is an activity, an event or a gateway. Its kind is el.Tag.
 type element struct {
 	el       *etree.Element
+	file     *definitions
 	id, name string
 	in, out  []*sequenceFlow
 	// events are an event's definitions, such as its timerEventDefinition.
@@ -161,7 +163,7 @@ func (e *element) throwsLink() bool { return e.is("intermediateThrowEvent") && e
 func (e *element) linkName() string { return cmp.Or(nameOf(e.events[0]), e.name) }
 
 func (d *definitions) readElement(el *etree.Element) *element {
-	e := &element{el: el, id: attr(el, "id"), name: nameOf(el)}
+	e := &element{el: el, file: d, id: attr(el, "id"), name: nameOf(el)}
 	if e.is(subProcessTags...) {
 		e.inner = d.readProcess(el)
 	}

@@ -44,8 +44,10 @@ func (t *translator) fold(r *region) {
 	}
 	f.addBranches()
 	if len(f.split.branches) == 0 {
-		r.fork.become(then)
-		return
+		if r.fork.become(then); idleCycle([]*node{r.fork}) == nil {
+			return
+		}
+		f.split.branches = []*branch{{id: "main"}} // so that the loop has a step to go back to
 	}
 	if len(f.stoppers) > 0 || !t.adopted[f.split.id] && (f.first || t.catching > 0 || holdsKind(f.split.inside(), "fail")) {
 		putKey(f.split.keys, "fail_fast", bare("true"))
