@@ -112,7 +112,7 @@ func TestTemporalWebSeesNoCredential(t *testing.T) {
 	s := serve(t, storetest.SQLite(t), nil, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Seen", r.URL.Path+r.Header.Get("Cookie")+r.Header.Get("Authorization"))
 	}))
-	browser := s.enrol("ada", api.Operator).with(api.RequestedWith, "")
+	browser := s.enrol("ada", api.Admin).with(api.RequestedWith, "")
 	for _, v := range []visitor{browser, s.bearing(token)} {
 		assert.Equal(t, "/temporal/query", v.visit("POST", "/temporal/query", "").header.Get("Seen"))
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"time"
@@ -28,6 +29,7 @@ type engineFlags struct {
 	SecretKeyFile string        `env:"LOOPTRAIL_SECRET_KEY_FILE" placeholder:"FILE" help:"The key that seals secrets. Default: LOOPTRAIL_SECRET_KEY, or else the data folder's."`
 	WorkflowCache int           `env:"LOOPTRAIL_WORKFLOW_CACHE" default:"${workflowCache}" help:"How many workflows stay in memory. 0 turns the cache off."`
 	ContinueAfter int           `env:"LOOPTRAIL_CONTINUE_AFTER" default:"${continueAfter}" help:"How many Temporal events a workflow gathers before it continues as new."`
+	Retention     string        `env:"LOOPTRAIL_RETENTION" placeholder:"DURATION" help:"Delete each execution once it has been ended for so long, such as 90d. Default: keep all for ever."`
 	MetricsListen string        `env:"LOOPTRAIL_METRICS_LISTEN" placeholder:"HOST:PORT" help:"An address that serves /metrics and /readyz, with no token."`
 	DrainDelay    time.Duration `env:"LOOPTRAIL_DRAIN_DELAY" default:"0s" help:"At a stop, how long to go on as usual with /readyz at 503, so that a load balancer notices."`
 	DrainTimeout  time.Duration `env:"LOOPTRAIL_DRAIN_TIMEOUT" default:"25s" help:"How long the requests and calls under way then have to finish."`
@@ -55,6 +57,10 @@ func (f engineFlags) config() (stack.Config, error) {
 	case f.Temporal.Namespace == "":
 		return stack.Config{}, errors.New("--temporal-namespace cannot be empty")
 	}
+	retention, err := workflows.ParseRetention(f.Retention)
+	if err != nil {
+		return stack.Config{}, fmt.Errorf("--retention: %w", err)
+	}
 	access, err := f.Temporal.access()
 	if err != nil {
 		return stack.Config{}, err
@@ -62,7 +68,7 @@ func (f engineFlags) config() (stack.Config, error) {
 	allow, err := stack.ParseNetworks("--allow-net", f.Network.AllowNet)
 	return stack.Config{
 		MongoURI: f.MongoURI, TemporalAddress: f.Temporal.Address, TemporalAccess: access, Namespace: f.Temporal.Namespace,
-		DrainDelay: f.DrainDelay, DrainTimeout: f.DrainTimeout,
+		DrainDelay: f.DrainDelay, DrainTimeout: f.DrainTimeout, Retention: retention,
 		SecretKeyFile: f.SecretKeyFile, SecretKey: os.Getenv(secret.KeyVariable),
 		Allow: allow, WorkflowCache: f.WorkflowCache, ContinueAfter: f.ContinueAfter, MetricsListen: f.MetricsListen,
 	}, err

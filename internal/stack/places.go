@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/looptrail/looptrail/internal/datadir"
+	"github.com/looptrail/looptrail/internal/duration"
 	"github.com/looptrail/looptrail/server"
 )
 
@@ -26,6 +27,9 @@ func (s *Stack) Places() (rows [][]string) {
 	}
 	add("Secret key", s.key)
 	add("Store", s.store)
+	if s.config.Retention > 0 {
+		add("Retention", duration.Format(s.config.Retention)+" after an execution ends")
+	}
 	kind := "external"
 	if s.config.TemporalAddress == "" {
 		kind = "embedded"

@@ -54,6 +54,7 @@ type Config struct {
 	Allow         []netip.Prefix
 	WorkflowCache int
 	ContinueAfter int
+	Retention     time.Duration // 0 keeps executions for ever
 
 	// Embed starts a Temporal server that keeps its state in dir.
 	Embed func(ctx context.Context, dir string) (Embedded, error)
@@ -164,6 +165,8 @@ func (s *Stack) startEngine(ctx context.Context, db *store.DB, temporal client.C
 			return nil, fmt.Errorf("record the public URL: %w", err)
 		}
 	}
+	stopRetaining := engine.Removals.Retain(s.config.Retention)
+	s.onStop(func() error { stopRetaining(); return nil })
 	if s.config.NoWorker {
 		return engine, nil
 	}
