@@ -11,7 +11,7 @@ const (
 	// activitySlots is the SDK's default, for each kind of activity.
 	activitySlots = 1000
 	// followPatience is how long a flight may go unwatched before its workflow counts as ended. It outlasts a
-	// workflow task that another worker took to its grave, which Temporal hands out again after 10 s.
+	// workflow task that another worker took as it stopped, which Temporal hands out again after 10 s.
 	followPatience = time.Minute
 )
 
