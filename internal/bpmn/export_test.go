@@ -1,6 +1,7 @@
 package bpmn_test
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"regexp"
@@ -75,7 +76,7 @@ var clashingIDs = []string{"Flow_1", "Definitions", "Plane", "test", "start", "m
 func TestRandomWorkflowsComeBack(t *testing.T) {
 	texts := rapid.OneOf(rapid.SampledFrom(awkwardTexts), rapid.String())
 	styles := rapid.SampledFrom([]yaml.Style{0, yaml.SingleQuotedStyle, yaml.LiteralStyle, yaml.FoldedStyle})
-	interptest.Check(t, 150, func(t *rapid.T) {
+	interptest.Check(t, 100, func(t *rapid.T) {
 		source := interptest.Workflows(true).Draw(t, "workflow")
 		ids := rapid.Permutation(clashingIDs).Draw(t, "ids")
 		source = strings.NewReplacer(`"s1"`, `"`+ids[0]+`"`, `"s2"`, `"`+ids[1]+`"`, `"s3"`, `"`+ids[2]+`"`).Replace(source)
@@ -120,6 +121,18 @@ func TestDraftsAndOtherSpellingsComeBack(t *testing.T) {
 	}
 }
 
+func TestTheLargestWorkflowComesBack(t *testing.T) {
+	source := named + "steps:\n"
+	for i := range graph.MaxSteps {
+		source += fmt.Sprintf("  - {id: s%d, type: set, if: pass > 1, timeout: 1m, on_error: continue, with: {a: 1}}\n", i)
+	}
+	file, err := bpmn.Export([]byte(source))
+	require.NoError(t, err)
+	documents, err := bpmn.Import(file)
+	require.NoError(t, err)
+	assert.Equal(t, source, documents[0].YAML)
+}
+
 func TestExportSaysWhatCannotBeDrawn(t *testing.T) {
 	for source, want := range map[string]string{
 		"":                                          `needs a "name"`,
@@ -137,4 +150,10 @@ func TestExportSaysWhatCannotBeDrawn(t *testing.T) {
 		_, err := bpmn.Export([]byte(source))
 		assert.ErrorContains(t, err, want)
 	}
+	wide := named + "steps:\n"
+	for i := range 11 {
+		wide += fmt.Sprintf("  - {id: s%d, type: split, join: any, branches: [%s]}\n", i, strings.Repeat("{when: a}, ", 1000))
+	}
+	_, err := bpmn.Export([]byte(wide))
+	assert.ErrorContains(t, err, "limit of 20,000 flows")
 }

@@ -3,6 +3,7 @@ package bpmn
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -110,11 +111,21 @@ func (r *restorer) guarded(s *keptStep) *sequenceFlow {
 	return flowFrom(gate, func(f *sequenceFlow) bool { return !f.isDefault && f.id != failure })
 }
 
-// followStep makes a step's if and timeout agree with the diagram.
+var passesLabel = regexp.MustCompile(`^at most (0|[1-9]\d*)\b`)
+
+// followStep makes a step's if, max and timeout agree with the diagram.
 func (r *restorer) followStep(s *keptStep) {
+	if gate := r.part(s.Text("id"), drawing.Gate); gate != nil && gate.name != drawing.Label(cmp.Or(drawing.Expression(s.Text("if")), "true")) {
+		s.HeadComment = strings.TrimSpace(s.HeadComment + "\n" + asComment(gate.name))
+	}
 	// The export guards with true a step after which the flows would otherwise break off.
 	if f := r.guarded(s); f == nil || content(f.condition) != "true" || s.Get("if").Node != nil {
 		followCondition(s.Keys, "if", f)
+	}
+	if f := r.guarded(s); f != nil && s.Text("type") == flow.TypeLoopBack {
+		if most := passesLabel.FindStringSubmatch(f.name); most != nil && most[1] != s.Text("max") {
+			s.Set("max", bare(most[1]))
+		}
 	}
 	var after string
 	if timer := boundaryOf(r.exit(s), "timer"); timer != nil {
@@ -133,7 +144,7 @@ func (r *restorer) followBranch(branch outline.Keys, f *sequenceFlow) {
 	}
 	followCondition(branch, "when", f)
 	if id := branch.Get("id"); id.Node != nil && f.name != "" && f.name != drawing.Label(id.Value) {
-		id.LineComment, branch.Style = "# "+drawing.Label(f.name), 0
+		id.LineComment, branch.Style = asComment(f.name), 0
 	}
 }
 
@@ -183,7 +194,7 @@ func summarise(p *process, ids map[*element]string) map[string]string {
 func summariseKind(e *element) string {
 	repeats := child(e.el, "multiInstanceLoopCharacteristics")
 	kind := fmt.Sprint(repeats != nil, child(repeats, "completionCondition") != nil, child(e.el, "standardLoopCharacteristics") != nil,
-		isTrue(attr(e.el, "triggeredByEvent")))
+		isTrue(attr(e.el, "triggeredByEvent")), hiddenWork(e.el))
 	if e.is(gatewayTags...) || e.is("startEvent", "endEvent") || e.inner != nil {
 		kind += e.el.Tag + e.event()
 	}

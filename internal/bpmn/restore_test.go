@@ -108,6 +108,7 @@ func TestAnEditChangesOnlyWhatItTouches(t *testing.T) {
 		"call another":       {func(m modeller) { m.at("w.sub").CreateAttr("calledElement", "third") }, "other", "third"},
 		"change an if":       {func(m modeller) { m.flowTo("w.get").FindElement("conditionExpression").SetText("pass > 2") }, "pass > 1", "pass > 2"},
 		"change a when":      {func(m modeller) { m.flowTo("w.rest").FindElement("conditionExpression").SetText("pass == 7") }, "pass == 1", "pass == 7"},
+		"allow more passes":  {func(m modeller) { m.flowFrom("w.again").CreateAttr("name", "at most 12 times") }, "max: 3", "max: 12"},
 		"loop in order": {
 			func(m modeller) {
 				m.FindElement("//multiInstanceLoopCharacteristics").CreateAttr("isSequential", "true")
@@ -142,6 +143,15 @@ func TestAnEditChangesOnlyWhatItTouches(t *testing.T) {
 			assert.True(t, outline.Same(treeOf(t, strings.ReplaceAll(beforeEdits, c.old, c.new)), treeOf(t, got)), got)
 		})
 	}
+}
+
+func TestLabelsWithoutAKeyBecomeComments(t *testing.T) {
+	got := importEdited(t, func(m modeller) {
+		m.at("w.get-if").CreateAttr("name", "Second try?")
+		m.flowTo("w.rest").CreateAttr("name", "A big one")
+	}).YAML
+	assert.Contains(t, got, "# Second try?\n  - {id: get, type: http, if: pass > 1")
+	assert.Contains(t, got, "- id: big # A big one\n")
 }
 
 func TestALargerEditKeepsTheSettings(t *testing.T) {

@@ -128,3 +128,13 @@ func (s *sheet) finish(id string, last *arrow) {
 		s.End = &s.add(id, Face{Tag: "endEvent"}, last).Node
 	}
 }
+
+func (s *sheet) countFlows() int {
+	count := len(s.arrows)
+	for _, drawn := range s.shapes {
+		if drawn.inner != nil {
+			count += drawn.inner.countFlows()
+		}
+	}
+	return count
+}

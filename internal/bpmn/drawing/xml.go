@@ -2,6 +2,7 @@ package drawing
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -40,13 +41,19 @@ func Sketch(w *outline.Workflow) *etree.Element {
 	return f.root
 }
 
+// maxFlows bounds the layout, which is quadratic.
+const maxFlows = 20_000
+
 // File writes workflows as processes. If there are several, each is a pool.
 func File(workflows []*outline.Workflow) ([]byte, error) {
 	f := newFile()
 	f.withSettings = true
-	sheets := make([]*sheet, len(workflows))
+	sheets, flows := make([]*sheet, len(workflows)), 0
 	for i, w := range workflows {
 		sheets[i] = drawProcess(w)
+		if flows += sheets[i].countFlows(); flows > maxFlows {
+			return nil, errors.New("the diagram would have more than the limit of 20,000 flows; divide the workflow")
+		}
 		f.process(w, sheets[i])
 	}
 	if f.err != nil {
