@@ -7,9 +7,11 @@ import (
 	"github.com/beevik/etree"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/looptrail/looptrail/internal/bpmn"
 	"github.com/looptrail/looptrail/internal/bpmn/outline"
+	"github.com/looptrail/looptrail/internal/interp/interptest"
 )
 
 const beforeEdits = `name: w
@@ -189,4 +191,31 @@ func TestALargerEditKeepsTheSettings(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Any flow may be led to any step beside it. The import may refuse that, but never gives the workflow as it was.
+func TestAReroutedFlowIsNeverIgnored(t *testing.T) {
+	interptest.Check(t, 60, func(t *rapid.T) {
+		source := named + interptest.Workflows(true).Draw(t, "workflow")
+		file, err := bpmn.Export([]byte(source))
+		require.NoError(t, err)
+		m := modeller{etree.NewDocument()}
+		require.NoError(t, m.ReadFromBytes(file))
+		flow := rapid.SampledFrom(m.FindElements("//sequenceFlow")).Draw(t, "flow")
+		var targets []string
+		for _, el := range flow.Parent().FindElements("./*/extensionElements/settings[@order]/../..") {
+			if id := el.SelectAttrValue("id", ""); id != flow.SelectAttrValue("targetRef", "") {
+				targets = append(targets, id)
+			}
+		}
+		if len(targets) == 0 || strings.Contains(flow.SelectAttrValue("targetRef", ""), "-merge") { // a merge may lead to the step already
+			return
+		}
+		flow.CreateAttr("targetRef", rapid.SampledFrom(targets).Draw(t, "target"))
+		file, err = m.WriteToBytes()
+		require.NoError(t, err)
+		if documents, err := bpmn.Import(file); err == nil {
+			require.False(t, outline.Same(treeOf(t, source), treeOf(t, documents[0].YAML)))
+		}
+	})
 }

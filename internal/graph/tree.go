@@ -138,7 +138,7 @@ func TextNode(text string) *yaml.Node {
 // printable puts a space for each character that needs an escape.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r == '\n' || unicode.IsGraphic(r) {
+		if r == '\n' || unicode.In(r, unicode.Join_Control) || unicode.IsGraphic(r) {
 			return r
 		}
 		return ' '
