@@ -42,7 +42,7 @@ steps:
             title: Correct the documents
             with:
               title: Correct the contract with ${{ trigger.customer }}
-              description: 'Legal says: ${{ steps.approve.output.comment ?? "no comment" }}'
+              description: 'Legal says: ${{ steps.approve.output.comment }}'
               assignees: ${{ vars.owner }}
               decisions: [resubmit]
               files: ${{ vars.documents }}

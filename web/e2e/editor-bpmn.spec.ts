@@ -54,6 +54,7 @@ test("a diagram with a back edge is imported, filled in, run, exported and impor
   await expect(page.getByRole("region", { name: "Timeline" })).toContainText(/Pass 2 of 2.*Book it/);
 
   await page.goBack();
+  await expect(button("YAML")).toBeVisible();
   await button("Export").click();
   const downloading = page.waitForEvent("download");
   await inDialog("Download").click();

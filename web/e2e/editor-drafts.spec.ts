@@ -51,7 +51,7 @@ test("the editor loads when opened; edits are checked, undone, saved, published 
   await expect(faults).toHaveText("No faults");
   expect(await loaded()).toEqual(marks);
 
-  await page.getByRole("textbox", { name: "Title" }).fill("Welcome");
+  await page.getByRole("textbox", { name: "Title", exact: true }).fill("Welcome");
   await button("YAML").click();
   await append("type: set", "t");
   await expect(faults).toContainText(/1 fault to mend.*greet: .*sett.*Line 8/);

@@ -19,7 +19,8 @@ test("a new server leads to a first workflow, and lists its result", async ({ pa
   await page.getByRole("dialog").getByLabel("Title").fill("Say hello");
   await page.keyboard.press("Enter");
   await expect(page).toHaveURL(/workflows\/say-hello\/edit/);
-  await page.getByRole("link", { name: "Workflows" }).click();
+  await expect(page.getByText("Add a step to begin")).toBeVisible();
+  await page.getByRole("navigation").getByRole("link", { name: "Workflows" }).click();
 
   await api.publish("title: Say hello\nsteps: [{id: greet, type: set}]", "say-hello");
   const id = (await api.ended(await api.start("say-hello"))).id;

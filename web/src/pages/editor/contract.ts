@@ -7,13 +7,15 @@ export type Path = readonly (string | number)[];
 export interface Selection {
   kind: "workflow" | "trigger" | "step" | "branch";
   path: Path;
+  /** The step has just been added, so its form takes the focus. */
+  fresh?: boolean;
 }
 
 /** What every part of the editor is given. The draft's text is the only state: all else is derived from it. */
 export interface DraftProps {
   name: string;
   text: string;
-  /** The server's, for a text that may be a few keystrokes old. */
+  /** The server's, which may be a few keystrokes old. Their lines are those of `text`. */
   faults: Schemas["Fault"][];
   /** Changes in quick succession with the same `run` are undone together. */
   onChange: (text: string, run?: string) => void;

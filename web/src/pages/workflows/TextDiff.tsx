@@ -76,7 +76,7 @@ function DiffLine({ sign, text, before, after }: Line) {
   const [Tag, tone] =
     sign === "+" ? (["ins", "success"] as const) : sign === "-" ? (["del", "danger"] as const) : (["span"] as const);
   return (
-    <div className="diff-line" data-tone={tone}>
+    <div className="text-diff-line" data-tone={tone}>
       <i aria-hidden>{before}</i>
       <i aria-hidden>{after}</i>
       <i>{sign.replace("-", "−")}</i>

@@ -45,7 +45,8 @@ export function useDraft(workflow: Schemas["WorkflowDetail"], selectFirst: (text
   const [selection, setSelection] = useState(() => selectFirst(state.text));
   const selected = useRef(selection);
   const select = useCallback((next: Selection) => {
-    selected.current = next;
+    // Undo restores the selection, and leaves the focus alone.
+    selected.current = { kind: next.kind, path: next.path };
     setSelection(next);
   }, []);
 

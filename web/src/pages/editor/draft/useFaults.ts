@@ -1,6 +1,7 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, type Schemas } from "../../../api/client";
+import { api } from "../../../api/client";
+import type { Findings } from "./anchor";
 import { refusesText } from "./autosave";
 
 const retryMs = 3000;
@@ -14,13 +15,12 @@ export function checkQuery(name: string, text: string) {
 }
 
 /** The server's faults for the last text about which it has answered. */
-export function useFaults(name: string, text: string, first: Schemas["Fault"][]) {
+export function useFaults(name: string, text: string, first: Findings) {
   const { data, error } = useQuery({
     ...checkQuery(name, text),
     refetchInterval: ({ state }) => state.error !== null && !refusesText(state.error) && retryMs,
   });
-  const [faults, setFaults] = useState(first);
-  // The same faults keep their identity, which spares the diagram a redraw.
-  if (data && JSON.stringify(data.faults) !== JSON.stringify(faults)) setFaults(data.faults);
-  return { faults, unchecked: error !== null };
+  const [findings, setFindings] = useState(first);
+  if (data && data.faults !== findings.faults) setFindings({ text, faults: data.faults });
+  return { findings, unchecked: error !== null };
 }

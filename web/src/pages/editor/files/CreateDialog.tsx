@@ -6,6 +6,7 @@ import { Dialog } from "../../../ui/Dialog";
 import { Field } from "../../../ui/Field";
 import { Form } from "../../../ui/Form";
 import { plural } from "../../../ui/format";
+import { ifMatch } from "../../workflows/queries";
 import { set } from "../source";
 import { type Candidate, nameFrom, renamed } from "./candidates";
 import { Needs } from "./FileChooser";
@@ -18,20 +19,18 @@ interface Row {
   /** Until the name is typed, it follows the title. */
   named?: boolean;
   error?: string;
-  made?: boolean;
+  /** The revision of its draft, once that exists. */
+  made?: string;
 }
 
 const taken = "There is already a workflow with this name. Choose another.";
 
-async function faultOfName(row: Row, rows: Row[]): Promise<string | undefined> {
+function faultOfName(row: Row, rows: Row[]): string | undefined {
   const { name } = row;
   if (!/^[a-z0-9][a-z0-9_-]{0,63}$/.test(name)) {
     return "Use up to 64 lower-case letters, digits, _ and -, starting with a letter or a digit.";
   }
-  if (rows.some((other) => other.key < row.key && other.name === name)) return "Another one here has this name.";
-  // Saving would refuse it too, but by then the others would have been made.
-  const exists = rows.length > 1 && (await api.get("/workflows/{name}", { path: { name } }).catch(() => false));
-  return exists ? taken : undefined;
+  return rows.some((other) => other !== row && other.name === name) ? "Another one here has this name." : undefined;
 }
 
 /** Names new workflows, and makes their drafts. It never saves over one that exists. */
@@ -45,29 +44,36 @@ export function CreateDialog({ candidates, onClose }: { candidates: Candidate[];
   const navigate = useNavigate();
   const several = rows.length > 1;
 
-  async function create() {
-    const left = rows.filter(({ made }) => !made);
-    const errors = await Promise.all(left.map((row) => faultOfName(row, rows)));
-    for (const [at, { key }] of left.entries()) change(key, { error: errors[at] });
-    if (errors.some(Boolean)) return;
+  const [done, setDone] = useState(false);
 
-    const names = new Map(rows.map(({ candidate, name }) => [candidate.name, name]));
-    for (const { key, candidate, name, title } of left) {
-      const text = set(renamed(candidate.definition, name, names), ["title"], title.trim() || undefined);
-      try {
-        await api.put("/workflows/{name}", { path: { name }, text, headers: { "If-None-Match": "*" } });
-      } catch (error) {
-        // Which of these it is depends on what the person may do with the one that exists.
-        if ([403, 409, 412].some((status) => hasStatus(error, status))) return change(key, { error: taken });
-        throw error;
-      }
-      client.invalidateQueries({ queryKey: ["workflows"] });
-      if (several) change(key, { made: true });
-      else await navigate({ to: "/workflows/$name/edit", params: { name } });
+  /** Gives false if the name is taken. A draft that was made before is saved again, since what it calls may be renamed. */
+  async function save({ key, candidate, name, title, made }: Row): Promise<boolean> {
+    const names = new Map(rows.map((row) => [row.candidate.name, row.name]));
+    const text = set(renamed(candidate.definition, name, names), ["title"], title.trim() || undefined);
+    try {
+      const headers = made ? ifMatch(made) : { "If-None-Match": "*" };
+      change(key, { made: (await api.put("/workflows/{name}", { path: { name }, text, headers })).revision });
+      return true;
+    } catch (error) {
+      // Which of these it is depends on what the person may do with the one that exists.
+      if (made || ![403, 409, 412].some((status) => hasStatus(error, status))) throw error;
+      change(key, { error: taken });
+      return false;
     }
   }
 
-  if (rows.every(({ made }) => made)) return <Made rows={rows} onClose={onClose} />;
+  async function create() {
+    for (const row of rows) change(row.key, { error: faultOfName(row, rows) });
+    if (rows.some((row) => faultOfName(row, rows))) return;
+    const saved: boolean[] = [];
+    for (const row of rows) saved.push(await save(row));
+    client.invalidateQueries({ queryKey: ["workflows"] });
+    if (saved.includes(false)) return;
+    if (several) setDone(true);
+    else await navigate({ to: "/workflows/$name/edit", params: { name: rows[0]?.name ?? "" } });
+  }
+
+  if (done) return <Made rows={rows} onClose={onClose} />;
   return (
     <Dialog
       title={several ? `The file holds ${rows.length} workflows` : "Name the workflow"}
@@ -79,7 +85,7 @@ export function CreateDialog({ candidates, onClose }: { candidates: Candidate[];
           <fieldset
             key={key}
             className="candidate"
-            disabled={made}
+            disabled={made !== undefined}
             aria-label={candidate.title || candidate.name || undefined}
           >
             <Field label="Title">

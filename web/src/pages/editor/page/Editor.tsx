@@ -1,9 +1,10 @@
 import "./editor.css";
 import { useNavigate, useSearch } from "@tanstack/react-router";
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import type { Schemas } from "../../../api/client";
 import { Canvas } from "../canvas/Canvas";
 import type { DraftProps, Selection } from "../contract";
+import { anchored } from "../draft/anchor";
 import { useDraft } from "../draft/useDraft";
 import { useFaults } from "../draft/useFaults";
 import { useShortcuts } from "../draft/useShortcuts";
@@ -29,13 +30,6 @@ function whereToBegin(text: string): Selection {
   return stepsOf(text).length === 0 ? { kind: "trigger", path: ["trigger"] } : { kind: "workflow", path: [] };
 }
 
-/** What stands at a fault's line, unless that is not the step that it names. */
-function selectionOfFault(text: string, { step, line }: Schemas["Fault"]): Selection {
-  const atLine = selectionAt(text, line);
-  const owner = atLine.kind === "branch" ? atLine.path.slice(0, -2) : atLine.path;
-  return valueAt(text, [...owner, "id"]) === step ? atLine : (selectionOfStep(text, step) ?? atLine);
-}
-
 export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
   const { name } = workflow;
   const search = useSearch({ from: "/shell/workflows/$name/edit" });
@@ -44,11 +38,14 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
   const { text, selection } = draft;
   // What need not follow each keystroke reads this, so that typing in a long YAML parses nothing.
   const settled = useSettled(text);
-  const { faults, unchecked } = useFaults(name, settled, workflow.faults);
+  const { findings, unchecked } = useFaults(name, settled, { text: workflow.draft, faults: workflow.faults });
   const publishing = usePublishing(workflow, draft);
   useShortcuts(draft);
 
   const tab: Tab = search.tab === "yaml" ? "yaml" : "diagram";
+  // The YAML tab moves its own marks along with the text.
+  const anchor = tab === "yaml" ? findings.text : text;
+  const faults = useMemo(() => anchored(findings, anchor), [findings, anchor]);
   // A new object each time, so that the same line can be asked for twice.
   const [sought, setSought] = useState<{ line: number }>();
   function show(tab: Tab, line?: number) {
@@ -57,7 +54,7 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
   }
   function goTo(fault: Schemas["Fault"]) {
     if (tab === "yaml" || read(text).error) show("yaml", fault.line);
-    else draft.select(selectionOfFault(text, fault));
+    else draft.select(selectionAt(text, fault.line));
   }
 
   // The address names the step that was last chosen. It does not follow each keystroke of a new id.
@@ -85,15 +82,15 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
         <SaveNotices draft={draft} />
         <PublishNotice workflow={workflow} publishing={publishing} />
       </div>
-      <div className="editor-body" data-tab={tab}>
+      <div className="editor-body">
         <div className="editor-sheet">
           {tab === "yaml" ? (
-            <YamlView text={text} faults={faults} sought={sought} onChange={draft.change} />
+            <YamlView text={text} findings={findings} sought={sought} onChange={draft.change} />
           ) : (
             <Canvas {...parts} />
           )}
         </div>
-        <FaultList text={settled} faults={faults} unchecked={unchecked} onChoose={goTo} />
+        <FaultList text={anchor} faults={faults} unchecked={unchecked} onChoose={goTo} />
         {tab === "diagram" && (
           <div className="editor-side">
             <Inspector {...parts} />

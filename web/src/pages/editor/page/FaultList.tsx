@@ -1,6 +1,17 @@
-import { ChevronDown, CircleAlert, CircleCheck, CircleDashed, CloudOff, ListTodo } from "lucide-react";
+import {
+  ChevronDown,
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CloudOff,
+  ListTodo,
+  type LucideIcon,
+  Plus,
+} from "lucide-react";
 import type { Schemas } from "../../../api/client";
 import { plural } from "../../../ui/format";
+import type { Tone } from "../../../ui/Status";
+import { read, stepsOf } from "../source";
 import { titleOfStep } from "../titles";
 
 type Fault = Schemas["Fault"];
@@ -18,16 +29,12 @@ interface FaultListProps {
 
 /** All that stands between the draft and publishing it. Each row leads to its place. */
 export function FaultList({ text, faults, unchecked, onChoose }: FaultListProps) {
-  if (faults.length === 0) {
-    return (
-      <section className="editor-faults" aria-label="Faults">
-        <p className="faults-summary" data-tone={unchecked ? "neutral" : "success"} role="status">
-          {unchecked ? <CloudOff /> : <CircleCheck />}
-          {unchecked ? "The latest changes could not be checked" : "No faults"}
-        </p>
-      </section>
-    );
-  }
+  if (faults.length === 0 && unchecked)
+    return <Summary icon={CloudOff} tone="neutral" text="The latest changes could not be checked" />;
+  if (faults.length === 0) return <Summary icon={CircleCheck} tone="success" text="No faults" />;
+  // The one fault that a draft without steps must have is no mistake of its author's.
+  if (faults.length === 1 && !read(text).error && stepsOf(text).length === 0)
+    return <Summary icon={Plus} tone="info" text="Add a step to begin" />;
   const todos = faults.filter(isTodo).length;
   const others = faults.length - todos;
   const counts = [
@@ -62,6 +69,17 @@ export function FaultList({ text, faults, unchecked, onChoose }: FaultListProps)
           ))}
         </ul>
       </details>
+    </section>
+  );
+}
+
+function Summary({ icon: Icon, tone, text }: { icon: LucideIcon; tone: Tone; text: string }) {
+  return (
+    <section className="editor-faults" aria-label="Faults">
+      <p className="faults-summary" data-tone={tone} role="status">
+        <Icon />
+        {text}
+      </p>
     </section>
   );
 }

@@ -6,8 +6,8 @@ import type { Text } from "@codemirror/state";
 import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useRef } from "react";
-import type { Schemas } from "../../../api/client";
 import { CodeEditor } from "../code/CodeEditor";
+import type { Findings } from "../draft/anchor";
 
 const colours = HighlightStyle.define([
   { tag: tags.propertyName, color: "var(--accent-text)" },
@@ -38,22 +38,22 @@ function writtenOn(doc: Text, line: number) {
 
 interface YamlViewProps {
   text: string;
-  faults: Schemas["Fault"][];
+  findings: Findings;
   /** Each new one takes the cursor to its line. */
   sought?: { line: number };
   onChange: (text: string, run: string) => void;
 }
 
-export function YamlView({ text, faults, sought, onChange }: YamlViewProps) {
+export function YamlView({ text, findings, sought, onChange }: YamlViewProps) {
   const editor = useRef<EditorView>(undefined);
   useEffect(() => {
     const view = editor.current;
     if (!view) return;
-    const marks = faults.map(
+    const marks = findings.faults.map(
       ({ line, message }): Diagnostic => ({ ...writtenOn(view.state.doc, line), severity: "error", message }),
     );
     view.dispatch(setDiagnostics(view.state, marks));
-  }, [faults]);
+  }, [findings]);
   useEffect(() => {
     const view = editor.current;
     if (!view || !sought) return;

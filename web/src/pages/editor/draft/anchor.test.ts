@@ -1,0 +1,17 @@
+import { expect, test } from "vitest";
+import { anchored } from "./anchor";
+
+const step = (id: string) => `  - id: ${id}\n    type: sett\n`;
+
+test("a fault follows its key and its step, and goes with the step", () => {
+  const text = `steps:\n${step("a")}${step("b")}output: x\n`;
+  const faults = [
+    { step: "a", line: 3, message: "of a" },
+    { step: "b", line: 5, message: "of b" },
+    { line: 6, message: "of the output" },
+  ];
+  expect(anchored({ text, faults }, `title: T\nsteps:\n${step("c")}${step("d")}${step("a")}output: x\n`)).toEqual([
+    { step: "a", line: 8, message: "of a" },
+    { line: 9, message: "of the output" },
+  ]);
+});
