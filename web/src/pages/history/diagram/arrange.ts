@@ -25,8 +25,19 @@ export interface Arrangement extends Size {
   routes: Point[][];
 }
 
+/** An edit leaves most of a diagram's scopes as they were, and arranging is what takes the time. */
+const known = new Map<string, Arrangement>();
+
 /** Sets boxes in rows so that every link leads downwards, and changes its course only between two rows. */
 export function arrange(sizes: Size[], links: Link[], rowGap: number): Arrangement {
+  const key = JSON.stringify([sizes.map(({ width, height }) => [width, height]), links, rowGap]);
+  const arrangement = known.get(key) ?? arrangeAnew(sizes, links, rowGap);
+  if (known.size >= 300) known.clear();
+  known.set(key, arrangement);
+  return arrangement;
+}
+
+function arrangeAnew(sizes: Size[], links: Link[], rowGap: number): Arrangement {
   if (sizes.length === 0) return { width: 0, height: 0, boxes: [], routes: [] };
   const graph = new Graph({ multigraph: true }).setGraph({ ranksep: rowGap, nodesep: 16, edgesep: 20 });
   for (const [place, { width, height }] of sizes.entries()) graph.setNode(`n${place}`, { width, height });
