@@ -17,6 +17,9 @@ func causeOf(cause *flow.Cause) string {
 	if len(cause.Chain) > 0 {
 		earlier = cause.Chain[len(cause.Chain)-1] + ", " + earlier
 	}
+	if cause.Kind == flow.CauseCall && cause.Execution == "" {
+		return "Called by a workflow that is not shared with you"
+	}
 	if cause.Kind == flow.CauseCall {
 		return fmt.Sprintf("Called by the step %s of %s", cause.Step, earlier)
 	}

@@ -7,7 +7,7 @@ steps: [{id: note, type: set, with: {n: 1}}]`;
 test("the log says why nothing started, also for a mistyped event", async ({ page, api, signIn }) => {
   const type = unique("pay.changed");
   const workflow = await api.publish(listener(`event: ${type}, when: trigger.data.salary > 60000`));
-  await signIn();
+  await signIn({ role: "admin" }); // only they and its sender see an event that came to no workflow
   await page.goto(`/workflows/${workflow}/deliveries`);
   await expect(page.getByText("Nothing has been delivered")).toBeVisible();
 

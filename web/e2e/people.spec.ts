@@ -116,7 +116,7 @@ test("an administrator invites someone to a new group, changes their role, and d
   await button(theirs, "Save and sign in").click();
   await expect(theirs).toHaveURL(/\/inbox$/);
   const sections = theirs.getByRole("navigation", { name: "Main" }).getByRole("link");
-  await expect(sections).toHaveCount(2);
+  await expect(sections).toHaveText(["Inbox", "Forms", "Shared with me"]);
   await theirs.goto(new URL("/people", link).href);
   await expect(theirs.getByText("Your role does not open this page")).toBeVisible();
 
@@ -126,7 +126,7 @@ test("an administrator invites someone to a new group, changes their role, and d
   await expect(row).toContainText(`Operator${group}`);
   await expect(button(page, shown)).toBeFocused();
   await theirs.reload();
-  await expect(sections).toHaveCount(5);
+  await expect(sections).toHaveCount(6);
 
   await page.keyboard.press("Enter");
   await button(page, "Disable").click();

@@ -33,7 +33,10 @@ test("an owner shares a workflow and hands it over, and a viewer gets no buttons
   await button(page, "Hand it over").click();
   await expect(field).toBeHidden();
   await expect(page.getByRole("listitem").filter({ hasText: "Bo Brandt" })).toContainText("Owner");
-  expect(await api.call("GET", `/workflows/${name}/sharing`)).toMatchObject({ owner: { name: heir }, everyone: "submit" });
+  expect(await api.call("GET", `/workflows/${name}/sharing`)).toMatchObject({
+    owner: { name: heir },
+    everyone: "submit",
+  });
 
   await signIn({ role: "editor" });
   await page.goto(`/workflows/${name}`);
