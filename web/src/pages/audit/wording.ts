@@ -29,6 +29,6 @@ function valueText(value: unknown): string {
 
 export function detailsText(details: Record<string, unknown>): string {
   return Object.entries(details)
-    .map(([name, value]) => `${name}: ${valueText(value)}`)
+    .map(([name, value]) => `${name.replace(/[A-Z]/g, " $&").toLowerCase()}: ${valueText(value)}`)
     .join(" · ");
 }
