@@ -2,7 +2,10 @@ package bpmn_test
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -12,7 +15,6 @@ import (
 	"github.com/looptrail/looptrail/internal/graph"
 )
 
-// FuzzImport asks for reasons, or else for drafts that can be read, and that no need lets through.
 func FuzzImport(f *testing.F) {
 	for _, source := range exportSamples(f) {
 		file, err := bpmn.Export(source)
@@ -20,26 +22,62 @@ func FuzzImport(f *testing.F) {
 		f.Add(diagramPart.ReplaceAll(file, nil))
 	}
 	f.Add([]byte(foreignSeed))
-	catalogue := activities.Catalogue()
-	f.Fuzz(func(t *testing.T, file []byte) {
-		documents, err := bpmn.Import(file)
-		if err != nil {
-			var refused *bpmn.RefusedError
-			require.ErrorAs(t, err, &refused)
-			require.NotEmpty(t, refused.Refusals)
-			return
+	f.Fuzz(importsSoundly)
+}
+
+// importsSoundly asks for reasons, or else for drafts that can be read, and whose needs block publishing.
+func importsSoundly(t *testing.T, file []byte) {
+	documents, err := bpmn.Import(file)
+	if err != nil {
+		var refused *bpmn.RefusedError
+		require.ErrorAs(t, err, &refused)
+		require.NotEmpty(t, refused.Refusals)
+		return
+	}
+	require.NotEmpty(t, documents)
+	for _, d := range documents {
+		treeOf(t, d.YAML)
+		_, faults := graph.Parse([]byte(d.YAML), activities.Catalogue())
+		require.True(t, len(d.Needs) == 0 || len(faults) > 0, d.YAML)
+		for _, fault := range faults {
+			if !bytes.Contains(file, []byte("looptrail")) { // settings may hold anything
+				require.Contains(t, fault.Message, "to do: ", d.YAML)
+			}
 		}
-		require.NotEmpty(t, documents)
-		for _, d := range documents {
-			treeOf(t, d.YAML)
-			_, faults := graph.Parse([]byte(d.YAML), catalogue)
-			require.True(t, len(d.Needs) == 0 || len(faults) > 0, d.YAML)
-			for _, fault := range faults {
-				if !bytes.Contains(file, []byte("looptrail")) { // settings may hold anything
-					require.Contains(t, fault.Message, "to do: ", d.YAML)
+	}
+}
+
+// fuzzedElements are what FuzzDiagram draws. @ stands for the id of another element.
+var fuzzedElements = []string{
+	`task>`, `userTask>`, `exclusiveGateway>`, `parallelGateway>`, `inclusiveGateway>`, `eventBasedGateway>`, `startEvent>`, `endEvent>`,
+	`endEvent><terminateEventDefinition/>`, `endEvent><errorEventDefinition/>`, `receiveTask>`, `callActivity calledElement="p">`,
+	`intermediateCatchEvent><timerEventDefinition/>`, `intermediateCatchEvent><signalEventDefinition/>`,
+	`intermediateThrowEvent><linkEventDefinition name="l"/>`, `intermediateCatchEvent><linkEventDefinition name="l"/>`,
+	`boundaryEvent attachedToRef="@"><errorEventDefinition/>`, `boundaryEvent attachedToRef="@"><timerEventDefinition/>`,
+	`boundaryEvent attachedToRef="@"><messageEventDefinition/>`, `task><standardLoopCharacteristics/>`,
+	`subProcess><multiInstanceLoopCharacteristics/><task/>`,
+}
+
+// FuzzDiagram gets past the XML, which changed bytes seldom do. Each three bytes are an element and its flows.
+func FuzzDiagram(f *testing.F) {
+	f.Add([]byte{6, 1, 1, 2, 2, 3, 0, 4, 4, 1, 4, 1, 7, 255, 255})
+	f.Add([]byte{6, 1, 1, 3, 2, 3, 0, 4, 4, 1, 4, 4, 3, 5, 5, 1, 255, 255, 16, 5, 2})
+	f.Fuzz(func(t *testing.T, plan []byte) {
+		count, file := min(len(plan)/3, 30), `<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL"><process id="p">`
+		for i := range count {
+			element, targets := fuzzedElements[int(plan[3*i])%len(fuzzedElements)], slices.Compact([]byte{plan[3*i+1], plan[3*i+2]})
+			if strings.Contains(element, "@") {
+				element, targets = strings.Replace(element, "@", fmt.Sprint("e", plan[3*i+2]), 1), targets[:1]
+			}
+			end := strings.IndexAny(element, " >")
+			file += fmt.Sprintf(`<%s id="e%d"%s</%[1]s>`, element[:end], i, element[end:])
+			for _, to := range targets {
+				if int(to) < count {
+					file += fmt.Sprintf(`<sequenceFlow id="f%d_%d" sourceRef="e%[1]d" targetRef="e%[2]d"/>`, i, to)
 				}
 			}
 		}
+		importsSoundly(t, []byte(file+"</process></definitions>"))
 	})
 }
 

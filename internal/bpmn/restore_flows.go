@@ -111,7 +111,7 @@ func (r *restorer) guarded(s *keptStep) *sequenceFlow {
 	return flowFrom(gate, func(f *sequenceFlow) bool { return !f.isDefault && f.id != failure })
 }
 
-var passesLabel = regexp.MustCompile(`^at most (0|[1-9]\d*)\b`)
+var passesLabel = regexp.MustCompile(`^at most (0|[1-9]\d*)(?:[ ×x]|$)`)
 
 // followStep makes a step's if, max and timeout agree with the diagram.
 func (r *restorer) followStep(s *keptStep) {
