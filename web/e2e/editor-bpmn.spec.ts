@@ -28,7 +28,7 @@ test("a diagram with a back edge is imported, filled in, run, exported and impor
   const { dialog, faults, button, inDialog } = editorPage(page);
   await page.goto("/new-workflow");
   await chooser(page).setInputFiles(resolve(import.meta.dirname, "testdata/expenses.bpmn"));
-  await expect(dialog.getByRole("listitem")).toHaveText([/^Is it complete\?: /, /^Book it: /]);
+  await expect(dialog.getByRole("listitem")).toHaveText([/^Is it complete\? /, /^Book it: /]);
   await dialog.getByLabel("Name").fill(name);
   await inDialog("Create").click();
 

@@ -5,7 +5,7 @@ import { CircleDashed, LoaderCircle, Upload } from "lucide-react";
 import { ApiError } from "../../../api/client";
 import { plural } from "../../../ui/format";
 import { Notice } from "../../../ui/States";
-import { titleOfStep } from "../titles";
+import { Place } from "../Place";
 import { type Candidate, candidatesIn } from "./candidates";
 
 /** Takes a BPMN or YAML file, and hands on its workflows, or says why it cannot. */
@@ -67,7 +67,7 @@ export function Needs({ candidate: { needs, definition } }: { candidate: Candida
           <li key={`${line} ${message}`}>
             <CircleDashed />
             <span>
-              {step && <strong>{titleOfStep(definition, step)}: </strong>}
+              <Place text={definition} step={step} line={line} />
               {message}
             </span>
           </li>

@@ -29,7 +29,7 @@ export function ConflictDialog({ state: { text: mine, base }, theirs, onChoose, 
     <Dialog title="Which draft should be kept?" className="source-dialog" onClose={onClose}>
       <p>
         {merged === undefined
-          ? "Your changes and theirs cannot be combined, since they are in the same place."
+          ? "Your changes and theirs touch the same lines, or do not give readable YAML together."
           : "Your changes and theirs are in different places, so both can be kept."}{" "}
         If you keep only one, Undo brings back the other.
       </p>

@@ -11,8 +11,8 @@ import {
 import type { Schemas } from "../../../api/client";
 import { plural } from "../../../ui/format";
 import type { Tone } from "../../../ui/Status";
+import { Place } from "../Place";
 import { read, stepsOf } from "../source";
-import { titleOfStep } from "../titles";
 
 type Fault = Schemas["Fault"];
 
@@ -60,7 +60,7 @@ export function FaultList({ text, faults, unchecked, onChoose }: FaultListProps)
               >
                 {isTodo(fault) ? <CircleDashed /> : <CircleAlert />}
                 <span>
-                  {fault.step && <strong>{titleOfStep(text, fault.step)}: </strong>}
+                  <Place text={text} step={fault.step} line={fault.line} />
                   {fault.message.slice(isTodo(fault) ? todoMark.length : 0)}
                 </span>
                 <span className="muted">Line {fault.line}</span>
