@@ -12,7 +12,38 @@ const examples = readdirSync(folder)
   .filter((name) => name.endsWith(".yaml"))
   .map((name) => [name, readFileSync(new URL(name, folder), "utf8").split(/^---\n/m)[0]]);
 const review = examples.find(([name]) => name === "contract-review.yaml")[1];
+const quirky = `\ufeffname: odd   # why
+"title" : !!str 12
+steps:
+# first
+- id: a
+  with:
+      text: |+
+        kept
+
+      folded: >-
+        one
+        # not a comment
+      long: one
+        two
+      empty:
+      nested:
+      - - 1
+        - 2
+      - [
+          1, # one
+          {b: 2,
+           c: }, # two
+        ]
+    # inside
+-
+  id: b
+  steps: [ {id: c}, {id: d} ]
+-   id: e
+    steps:
+        - {id: f}   # last`;
 const drafts = [
+  ["a quirky draft", quirky],
   ...examples,
   ["CRLF", review.replaceAll("\n", "\r\n")],
   ["JSON", JSON.stringify(parse(review), null, 4)],
@@ -185,6 +216,23 @@ test("a step moves with its comments, and back again", () => {
   );
   expect(move(moved, ["steps", 3, "steps", 0], ["steps", 3])).toBe(review);
   expect(move(review, ["steps", 4], ["steps", 4, "steps", 0])).toBe(review);
+});
+
+test("a step can move between any two lists, however they are written", () => {
+  const places = pathsIn(parse(quirky)).filter((path) => path.at(-2) === "steps");
+  for (const from of places) {
+    for (const to of places.filter((to) => !from.every((key, at) => key === to[at]))) {
+      const expected = parse(quirky);
+      const [source, target, step] = [
+        at(expected, from.slice(0, -1)),
+        at(expected, to.slice(0, -1)),
+        at(expected, from),
+      ];
+      target.splice(to.at(-1), 0, { ...step });
+      source.splice(source.indexOf(step), 1);
+      expect(parse(move(quirky, from, to)), `${from} to ${to}`).toEqual(expected);
+    }
+  }
 });
 
 test("long numbers keep their digits", () => {
