@@ -34,11 +34,14 @@ func padded(text string) string { return strings.ReplaceAll(text, "PAD", strings
 type keeper struct {
 	*stack
 	search storetest.Search
+	later  *time.Time // how far settle has gone
 }
 
 func eachKeeper(t *testing.T, test func(t *testing.T, s keeper)) {
 	t.Parallel()
-	storetest.EachSearchable(t, func(t *testing.T, db *store.DB, search storetest.Search) { test(t, keeper{working(t, db), search}) })
+	storetest.EachSearchable(t, func(t *testing.T, db *store.DB, search storetest.Search) {
+		test(t, keeper{working(t, db), search, new(time.Now())})
+	})
 }
 
 func (s keeper) define(name, trigger, rest string) {
@@ -91,22 +94,21 @@ func (s keeper) remove(ids ...string) {
 	}
 }
 
-// settle does what the workers would in the next hours.
+// settle does what the workers would in the next hours. It goes twice, since a real one may just be taking a removal up.
 func (s keeper) settle() {
 	s.t.Helper()
-	later := time.Now().Add(2 * time.Hour)
-	require.NoError(s.t, s.config.Engine.Removals.Finish(s.t.Context(), later))
-	require.NoError(s.t, s.config.Engine.Files.Sweep(s.t.Context(), later))
+	for range 2 {
+		*s.later = s.later.Add(2 * time.Hour)
+		require.NoError(s.t, s.config.Engine.Removals.Finish(s.t.Context(), *s.later))
+		require.NoError(s.t, s.config.Engine.Files.Sweep(s.t.Context(), *s.later))
+	}
 }
 
 // leavesNo waits until nothing in the store holds a text.
 func (s keeper) leavesNo(text string) {
 	s.t.Helper()
-	engine := s.config.Engine
-	for later, deadline := time.Now(), time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
-		later = later.Add(2 * time.Hour)
-		require.NoError(s.t, engine.Removals.Finish(s.t.Context(), later))
-		require.NoError(s.t, engine.Files.Sweep(s.t.Context(), later))
+	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
+		s.settle()
 		if found := s.search(text); len(found) == 0 || time.Now().After(deadline) {
 			require.Empty(s.t, found)
 			return
@@ -141,8 +143,8 @@ steps:
 
 		s.remove(id)
 		s.leavesNo(canary)
-		// Beside these, its id stays only in that of its execution.failed, and in the work that waits for Temporal.
-		assert.Subset(t, []string{"audit_log", "deliveries", "events", "executions", "past_successes", "removals"}, s.search(id))
+		// Its id stays as the cause of the filtered delivery, in the id of its execution.failed, and until Temporal is done.
+		assert.Subset(t, []string{"audit_log", "deliveries", "events", "executions", "removals"}, s.search(id))
 		assert.Empty(t, bodyOf[api.List[api.AcceptedEvent]](t, s.call("GET", "/events", "")).Items)
 		assert.Empty(t, bodyOf[api.List[api.Delivery]](t, s.call("GET", "/workflows/w/deliveries", "")).Items)
 		filtered := bodyOf[api.List[api.Delivery]](t, s.call("GET", "/workflows/picky/deliveries", "")).Items
@@ -153,6 +155,15 @@ steps:
 		receipt := s.call("POST", "/events", padded(event))
 		assert.JSONEq(t, `{"id": "`+s.db.Identity()+`", "duplicate": true, "workflows": []}`, receipt.body)
 		assert.Empty(t, s.search(canary))
+
+		// A form's upload goes with it, and a test's copy of the draft.
+		s.define("asking", "{type: form, fields: [{name: proof, type: file}]}", oneStep)
+		form := s.send(api.Prefix+"/forms/asking", "", `{"proof": "`+s.send(api.Prefix+"/uploads?name="+canary, "", canary)+`"}`)
+		test := s.send(api.Prefix+"/workflows/w/tests", "", fmt.Sprintf(`{"source": %q}`, definition(oneStep+"output: "+canary)))
+		require.Eventually(t, func() bool { return strings.Contains(s.call("GET", "/events", "").body, "file.uploaded") }, patience, 20*time.Millisecond)
+		assert.Subset(t, s.search(canary), []string{"files", "workflow_versions"})
+		s.remove(form, test)
+		s.leavesNo(canary)
 	})
 }
 
@@ -342,27 +353,23 @@ func (f *fuse) Err() error {
 }
 
 func TestARemovalThatIsCutShortAnywhereIsFinished(t *testing.T) {
-	t.Parallel()
-	storetest.EachSearchable(t, func(t *testing.T, db *store.DB, search storetest.Search) {
-		s := keeper{working(t, db), search}
+	eachKeeper(t, func(t *testing.T, s keeper) {
 		s.define("w", "{type: event, event: came}", `steps:
   - {id: write, type: file_write, with: {name: a.txt, text: "${{ trigger.data }}"}}
   - {id: tell, type: emit, with: {type: noted, data: "${{ [trigger.data, steps.write.output] }}"}}`)
 		s.send(api.Prefix+"/events", "", `{"type": "came", "data": `+heavyCanary+`}`)
 		s.result(s.only("w"))
 
-		removals, later := s.config.Engine.Removals, time.Now()
+		removals := s.config.Engine.Removals
 		for calls, cut := 0, true; cut; calls++ {
 			ctx, blow := context.WithCancel(t.Context())
 			lit := &fuse{Context: ctx, blow: blow, left: calls}
-			later = later.Add(2 * time.Hour)
-			_, _ = removals.Expire(lit, later), removals.Finish(lit, later)
+			*s.later = s.later.Add(2 * time.Hour)
+			_, _ = removals.Expire(lit, *s.later), removals.Finish(lit, *s.later)
 			cut = ctx.Err() != nil
 			blow()
 		}
-		require.NoError(t, removals.Finish(t.Context(), later.Add(2*time.Hour)))
-		require.NoError(t, s.config.Engine.Files.Sweep(t.Context(), later))
-		assert.Empty(t, search(canary))
+		s.leavesNo(canary)
 	})
 }
 

@@ -17,6 +17,9 @@ type Backup struct {
 
 // Run returns once the archive is on disk.
 func (c *Backup) Run(ctx context.Context, env *Env) error {
+	if c.File == "-" {
+		return errors.New("an archive is not written to standard output; name a file, such as looptrail.tar.gz")
+	}
 	// The folder may still hold the databases of an earlier, embedded time.
 	if env.Getenv("LOOPTRAIL_MONGO_URI") != "" || env.Getenv("LOOPTRAIL_TEMPORAL_ADDRESS") != "" {
 		return errors.New("the environment names a MongoDB or an external Temporal, which this does not copy; back those up as docs/data.md says")

@@ -64,7 +64,7 @@ func checkEmpty(d *Dir) error {
 	for _, entry := range entries {
 		// The last is in the root of a new volume.
 		if !slices.Contains([]string{lockFile, FormatFile + draftSuffix, "lost+found"}, entry.Name()) {
-			return fmt.Errorf("it holds %s, and nothing is overwritten; move the folder away, or choose another with --data", entry.Name())
+			return errors.New("it is not empty, and nothing is overwritten; move it away, or choose another with --data")
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
