@@ -69,7 +69,9 @@ func (s *samples) Sample(name string, step *graph.Step) (any, bool) {
 	case "trigger":
 		return s.value(root.Input)
 	case "pass":
-		return root.Flow.Last().Pass, true
+		if step == nil {
+			return root.Flow.Last().Pass, true
+		}
 	case "execution":
 		data := map[string]any{
 			"id": s.execution.ID, "workflow": s.execution.Workflow, "version": s.execution.WorkflowVersion, "url": s.url, "started_by": nil,
@@ -85,8 +87,11 @@ func (s *samples) Sample(name string, step *graph.Step) (any, bool) {
 	}
 	for _, scope := range slices.Concat(s.last.Scopes, s.earlier.Scopes) {
 		if frame := scope.Flow.Last(); frame.Gateway == flow.ForEach && frame.Step == step.ID {
-			if name == "index" {
+			switch name {
+			case "index":
 				return frame.Index, true
+			case "pass":
+				return frame.Pass, true
 			}
 			return s.value(scope.Input)
 		}

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
@@ -78,7 +79,9 @@ steps:
 
 	// A test run counts too. Its step's output is too large to load.
 	test := s.call(http.MethodPost, "/workflows/w/tests", `{"trigger": {"name": "Bo", "size": 4200000, "rows": [{"sku": "B-2"}]}}`)
-	s.result(bodyOf[api.Accepted](t, test).ID)
+	var accepted api.Accepted
+	require.NoError(t, json.Unmarshal([]byte(test.body), &accepted))
+	s.result(accepted.ID)
 	previews := s.inspect(definition(steps), "/steps/2/steps/0").Previews
 	assert.Equal(t, api.Evaluation{Text: "Dear Bo: B-2 0"}, previews["/with/line"])
 	assert.True(t, previews["/with/counts"].MadeUp)

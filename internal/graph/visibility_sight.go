@@ -13,7 +13,7 @@ type Seen struct {
 	expr.Ref
 	// Shape is Optional if some run may lack it.
 	Shape shape.Shape
-	// From holds the step whose result or item it is, or the steps that may have written the variable, the last first.
+	// From holds the step whose result, item or scope it is of, or the steps that may have written the variable, the last first.
 	From []*Step
 }
 
@@ -88,7 +88,11 @@ func (v *viewer) sight(at site) (sight []Seen) {
 		}
 	}
 	add(nameExecution, executionShape)
-	add("pass", shape.Number(""))
+	if at.scope != nil && at.scope.holder != nil {
+		add("pass", shape.Number(""), at.scope.holder.Step)
+	} else {
+		add("pass", shape.Number(""))
+	}
 	return sight
 }
 

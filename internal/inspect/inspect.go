@@ -15,8 +15,8 @@ import (
 
 // Samples gives what an execution held.
 type Samples interface {
-	// Sample returns the jsonval value of an engine's name, such as trigger. For steps, previous, item and index,
-	// step says whose.
+	// Sample returns the jsonval value of an engine's name, such as trigger. For steps, previous, item, index
+	// and pass, step says whose; the root's pass has none.
 	Sample(name string, step *graph.Step) (value any, ok bool)
 }
 
@@ -94,7 +94,7 @@ func (in *inspector) sample(seen graph.Seen) (any, bool) {
 		return member(in.initial, seen.Member)
 	case seen.From == nil:
 		return in.samples.Sample(seen.Name, nil)
-	case seen.Member != "" || seen.Name == "index":
+	case seen.Member != "" || seen.Name == "index" || seen.Name == "pass":
 		return in.samples.Sample(seen.Name, seen.From[0])
 	}
 	return in.samples.Sample("item", seen.From[0])

@@ -61,7 +61,7 @@ func Object(name string, members ...Shape) Shape {
 }
 
 var fileMembers = []Shape{
-	Text("name").Like("example.pdf"), Text("folder").Like("/"), Number("size").Like(1024), Text("type").Like("application/pdf"),
+	Text("name").Like("example.pdf"), Text("folder").Like("/examples"), Number("size").Like(1024), Text("type").Like("application/pdf"),
 	Object("metadata"), Text("id").Like("exampleexampleexampleexa"),
 }
 

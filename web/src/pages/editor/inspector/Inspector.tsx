@@ -2,12 +2,12 @@ import "./inspector.css";
 import "./data/data.css";
 import { useQuery } from "@tanstack/react-query";
 import { FileWarning, GitBranch, Workflow, Zap } from "lucide-react";
+import { useState } from "react";
 import { Empty, Failed, Loading } from "../../../ui/States";
 import type { DraftProps } from "../contract";
 import { read, valueAt } from "../source";
 import { BranchKeys } from "./BranchForm";
 import { type Catalogue, catalogueQuery } from "./catalogue";
-import { pointerTo } from "./inspection";
 import { PartProvider, usePart } from "./Part";
 import { Notices, PartKeys, useFieldKeys } from "./PartKeys";
 import { StepForm } from "./StepForm";
@@ -20,6 +20,9 @@ export function Inspector(draft: DraftProps) {
   const { data: catalogue, error, refetch } = useQuery(catalogueQuery);
   const { kind, path } = draft.selection;
   const unread = read(draft.text).error;
+  // Each choice gets a new form: after a step is added or deleted, the same path leads to another.
+  const [choice, setChoice] = useState({ selection: draft.selection, count: 0 });
+  if (choice.selection !== draft.selection) setChoice({ selection: draft.selection, count: choice.count + 1 });
   if (!catalogue) return error ? <Failed error={error} onRetry={refetch} /> : <Loading />;
   if (unread) {
     return (
@@ -31,7 +34,7 @@ export function Inspector(draft: DraftProps) {
   const Form = forms[kind];
   return (
     <div className="inspector keys">
-      <PartProvider key={pointerTo(path)} draft={draft} path={path}>
+      <PartProvider key={choice.count} draft={draft} path={path}>
         <Form catalogue={catalogue} />
       </PartProvider>
     </div>

@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "react";
 import { isJsonObject } from "../../../api/json";
 import { Field } from "../../../ui/Field";
 import { kindOf } from "../../history/kinds";
@@ -62,6 +63,12 @@ function keysOfEveryStep({ steps }: Catalogue): FormKey[] {
 function TitleField() {
   const { draft, path, value, inspection, change, setKey } = usePart();
   const title = textOf(value.title);
+  const input = useRef<HTMLInputElement>(null);
+  const { fresh } = draft.selection;
+  // Not autoFocus, which comes before the palette has closed and given the focus back.
+  useEffect(() => {
+    if (fresh) input.current?.focus();
+  }, [fresh]);
   // Retries and links go by the id of a step that has been published.
   const renameAfterTitle = () => title && !inspection?.published && change(retitle(draft.text, path, title));
   return (
@@ -69,6 +76,7 @@ function TitleField() {
       {(control) => (
         <input
           {...control}
+          ref={input}
           autoComplete="off"
           placeholder={textOf(value.id)}
           value={title}

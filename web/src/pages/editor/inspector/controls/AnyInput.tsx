@@ -1,11 +1,11 @@
 import { Plus, X } from "lucide-react";
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { isJsonObject } from "../../../../api/json";
 import { Button } from "../../../../ui/Button";
 import { freeName, textOf } from "../../source/outline";
 import { without } from "../mapping";
 import { type ControlProps, converted, type Sort, sortOf, typedOver } from "./control";
-import { NameInput } from "./inputs";
+import { NameInput, Suggestions } from "./inputs";
 import { TemplateInput } from "./TemplateInput";
 
 const sorts: Record<Sort, string> = {
@@ -122,7 +122,6 @@ interface MapInputProps extends ControlProps<Record<string, unknown>> {
 export function MapInput({ label, path, value: map, known = [], onChange }: MapInputProps) {
   const entries = Object.entries(map);
   const [added, setAdded] = useState<string>();
-  const listId = useId();
   function add() {
     const name = freeName("name", Object.keys(map));
     setAdded(name);
@@ -153,7 +152,6 @@ export function MapInput({ label, path, value: map, known = [], onChange }: MapI
         >
           <NameInput
             aria-label={`Name ${at + 1} of ${label}`}
-            list={known.length > 0 ? listId : undefined}
             value={name}
             autoFocus={name === added}
             onFocus={(event) => name === added && event.target.select()}
@@ -162,11 +160,10 @@ export function MapInput({ label, path, value: map, known = [], onChange }: MapI
           />
         </Member>
       ))}
-      <datalist id={listId}>
-        {known.map((name) => (
-          <option key={name} value={name} />
-        ))}
-      </datalist>
+      <Suggestions
+        options={known.filter((name) => !Object.hasOwn(map, name)).map((name) => ({ value: name, title: name }))}
+        onPick={(name) => onChange({ ...map, [name]: "" })}
+      />
       <Button small className="add" icon={Plus} aria-label={`Add to ${label}`} onClick={add}>
         Add
       </Button>

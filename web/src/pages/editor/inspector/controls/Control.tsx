@@ -141,8 +141,21 @@ function WordInput(props: KeyControlProps<string>) {
   return <ChoiceInput {...props} absent={absent} options={named ?? optionsOf(words)} />;
 }
 
-/** Being absent is not always the same as false, so there are three choices. */
+/** A parameter that is absent is not always false, so it has three choices. */
 function BoolInput({ onChange, ...props }: KeyControlProps<string>) {
+  if (!props.formKey.template) {
+    return (
+      <label className="check">
+        <input
+          type="checkbox"
+          aria-label={props.label}
+          checked={props.value === "true"}
+          onChange={({ target }) => onChange(target.checked || undefined)}
+        />
+        Yes
+      </label>
+    );
+  }
   const options = [
     { value: "true", title: "Yes" },
     { value: "false", title: "No" },

@@ -6,7 +6,7 @@ import { asTemplate, soleExpression } from "../data/syntax";
 import { useSight } from "../Part";
 import type { KeyControlProps } from "./control";
 import { Suggestions } from "./inputs";
-import { useNamed } from "./offers";
+import { useFitting, useNamed } from "./offers";
 
 /** A short list of texts, such as people or decisions. */
 export function TagsInput({ label, path, formKey, value: tags, onChange }: KeyControlProps<unknown[]>) {
@@ -14,6 +14,7 @@ export function TagsInput({ label, path, formKey, value: tags, onChange }: KeyCo
   const [typed, setTyped] = useState("");
   const [entered, setEntered] = useState(false);
   const named = useNamed(formKey, typed)?.filter(({ value }) => !tags.includes(value)) ?? [];
+  const fitting = useFitting(formKey, path).filter(({ value }) => typed === "" && !tags.includes(value));
 
   function add(tag: string) {
     setTyped("");
@@ -61,7 +62,7 @@ export function TagsInput({ label, path, formKey, value: tags, onChange }: KeyCo
         />
         {formKey.template && <PickButton label={`Use data for ${label}`} path={path} onPick={pick} />}
       </div>
-      {(entered || tags.length === 0) && <Suggestions options={named} onPick={add} />}
+      {(entered || tags.length === 0) && <Suggestions options={[...fitting, ...named]} onPick={add} />}
     </>
   );
 }

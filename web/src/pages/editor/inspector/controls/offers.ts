@@ -60,6 +60,7 @@ export function useNamed({ holds }: FormKey, typed = ""): Option[] | undefined {
 /** The data in sight that a key is most likely to want, as templates. */
 export function useFitting({ holds, kind }: FormKey, path: Path): Option[] {
   const { entries } = useSight(path);
+  if (holds === "people") return [named(asTemplate("execution.started_by"), "Whoever started it")];
   if (kind !== "items" && holds !== "file" && holds !== "files") return [];
   function fits(entry: Entry): boolean {
     if (/^(first\(|previous\.)/.test(entry.expression)) return false;

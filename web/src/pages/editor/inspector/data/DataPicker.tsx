@@ -88,10 +88,13 @@ interface RowProps extends Pick<DataPickerProps, "onPick"> {
 
 function Branch({ datum, label, opened = false, onPick }: RowProps & { opened?: boolean }) {
   const [open, setOpen] = useState(opened);
+  // A step that can only have succeeded has a status and an error that say nothing. A search still finds them.
+  const isResult = /^steps\.\w+\.output$/.test(datum.expression) && !datum.optional;
+  const members = datum.members?.filter(({ expression }) => !isResult || expression.includes(datum.expression));
   return (
     <li>
       <div className="picker-row">
-        {datum.members ? (
+        {members?.length ? (
           <button
             type="button"
             className="picker-fold"
@@ -106,9 +109,9 @@ function Branch({ datum, label, opened = false, onPick }: RowProps & { opened?: 
         )}
         <Choice datum={datum} label={label} title={datum.title} onPick={onPick} />
       </div>
-      {open && datum.members && (
+      {open && members && (
         <ul>
-          {datum.members.map((member) => (
+          {members.map((member) => (
             <Branch
               key={member.expression}
               datum={member}

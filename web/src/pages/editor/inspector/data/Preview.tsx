@@ -26,7 +26,7 @@ export function Preview({ path }: { path: Path }) {
   if (madeUp && (error || text === "null")) return <p className="preview">No preview until this has run.</p>;
   return (
     <p className="preview" data-failed={error ? true : undefined}>
-      <span className="preview-source">{madeUp ? "Example" : "Last run"}</span>
+      <span className="preview-source">{madeUp || !inspection.sampled ? "Example" : "Last run"}</span>
       <span className="prose">{error ?? (text || "(empty)")}</span>
     </p>
   );
