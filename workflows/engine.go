@@ -160,7 +160,7 @@ func (e *TriggerError) Error() string { return strings.Join(e.Reasons, "; ") }
 // Start starts the published version of a workflow, and returns the execution's id once that is durable.
 // It fails with store.ErrNotFound, library.ErrNotPublished or a *TriggerError, and has then changed nothing.
 func (e *Engine) Start(ctx context.Context, start Start) (string, error) {
-	id := ExecutionID(start)
+	id := e.executionID(start)
 	if start.Key != "" {
 		// Temporal forgets a workflow ID after its retention. The record does not, even once it is deleted.
 		switch _, err := e.History.Execution(ctx, id); {
@@ -224,11 +224,12 @@ func (e *Engine) definitionFor(ctx context.Context, start Start) (*graph.Workflo
 	return definition, start.Version, err
 }
 
-// ExecutionID is the id that a start with a Key gives. Without a Key it is random.
-func ExecutionID(start Start) string {
+// executionID is the id that a start with a Key gives. Without a Key it is random. It differs between stores, since
+// those that share a namespace share its workflow IDs.
+func (e *Engine) executionID(start Start) string {
 	seed := rand.Text()
 	if start.Key != "" {
-		seed = start.Workflow + " " + start.Key
+		seed = e.db.Identity() + " " + start.Workflow + " " + start.Key
 	}
 	sum := sha256.Sum256([]byte(seed))
 	return strings.ToLower(base32.HexEncoding.EncodeToString(sum[:])[:20])

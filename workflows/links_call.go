@@ -35,7 +35,7 @@ func (l *links) Call(ctx context.Context, call outcome.Call, workflow string, in
 	}}
 	start.caller = l.engine.Sharing.OfVersion(call.Workflow, call.Version)
 	w := waiters.For(call)
-	w.Called = ExecutionID(start)
+	w.Called = l.engine.executionID(start)
 	asked, err := jsonval.Encode([]any{workflow, input})
 	if err != nil {
 		return outcome.Result{}, err
@@ -61,7 +61,7 @@ func (l *links) Call(ctx context.Context, call outcome.Call, workflow string, in
 		if err := checkMayCall(ctx, start); err != nil {
 			return err
 		}
-		if w.Called != ExecutionID(start) {
+		if w.Called != l.engine.executionID(start) {
 			return l.rejoin(ctx, w, workflow)
 		}
 		_, err := l.engine.Start(ctx, start)

@@ -96,7 +96,7 @@ func (s *Schedules) judge(ctx context.Context, state *scheduleState, schedule *g
 			return err
 		}
 		if first := state.firstQueued(); first != nil {
-			tick.Execution = ExecutionID(first.start(state.ID))
+			tick.Execution = s.engine.executionID(first.start(state.ID))
 		}
 	}
 	switch {
@@ -123,7 +123,7 @@ func (s *Schedules) startQueued(ctx context.Context, name string) error {
 		tick := state.firstQueued()
 		start := tick.start(name)
 		if current.Overlap == graph.OverlapQueue {
-			if other, err := s.underWay(ctx, state); err != nil || other != "" && other != ExecutionID(start) {
+			if other, err := s.underWay(ctx, state); err != nil || other != "" && other != s.engine.executionID(start) {
 				return err
 			}
 		}

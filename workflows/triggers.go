@@ -61,7 +61,7 @@ func (t *Triggers) Deliver(ctx context.Context, delivery Delivery) (*deliveries.
 		return nil, err
 	}
 	if stored.Version == 0 { // its key was that of a delivery which has been deleted
-		stored.Execution = ExecutionID(startOf(stored))
+		stored.Execution = t.engine.executionID(startOf(stored))
 		return stored, nil
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -76,7 +76,7 @@ func (t *Triggers) Deliver(ctx context.Context, delivery Delivery) (*deliveries.
 	started, err := t.start(ctx, judged)
 	if err != nil {
 		slog.Warn("a delivery is stored, and its execution will start later", "workflow", stored.Workflow, "delivery", stored.ID, "error", err)
-		judged.Execution = ExecutionID(startOf(judged))
+		judged.Execution = t.engine.executionID(startOf(judged))
 		return judged, nil
 	}
 	return started, nil
