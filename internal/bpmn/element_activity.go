@@ -133,6 +133,10 @@ func (b *builder) repeat(e *element, loop *etree.Element) []*step {
 		warnOfRetaking(s)
 	}
 	back := b.ownStep("repeat_"+steps[0].id, flow.TypeLoopBack, "")
+	attended := holdsKind(steps, "task")
+	if most > 0 {
+		putKey(back.keys, "max", wholeNumber(min(most, graph.MaxPasses)))
+	}
 	if most > 0 && testsFirst {
 		conditions = append(conditions, fmt.Sprintf("pass <= %d", most))
 	} else if most > 0 {
@@ -141,12 +145,12 @@ func (b *builder) repeat(e *element, loop *etree.Element) []*step {
 	if testsFirst {
 		head := b.ownStep("while_"+steps[0].id, flow.TypeConditionalSplit, "")
 		head.branches = []*branch{{id: "again", when: allOf(conditions), todo: test.todo("when"), steps: append(steps, back)}, {id: "done"}}
-		back.goBackTo(head)
+		back.goBackTo(head, attended)
 		steps = []*step{head}
 	} else {
 		back.condition = allOf(conditions)
 		back.need(test.todo("if"))
-		back.goBackTo(steps[0])
+		back.goBackTo(steps[0], attended)
 		steps = append(steps, back)
 	}
 	if most > 0 {

@@ -32,6 +32,7 @@ func (t *translator) call(e *element, late bool) *step {
 		s.param("workflow", scalar(name))
 	}
 	input, whole := mapping(), zeebe != nil && attr(zeebe, "propagateAllParentVariables") != "false"
+	whole = whole || isTrue(vendorAttr(e.el, "inheritVariables")) || child(e.el, "dataInputAssociation") != nil
 	for _, in := range extensions(e.el, "in") {
 		source, target := attr(in, "source"), attr(in, "target")
 		if source != "" && target != "" {
@@ -48,7 +49,7 @@ func (t *translator) call(e *element, late bool) *step {
 	if whole && callee == nil {
 		s.need("List in input the variables that the called workflow needs.")
 	}
-	if extension(e.el, "out") != nil {
+	if extension(e.el, "out") != nil || child(e.el, "dataOutputAssociation") != nil {
 		s.need(fmt.Sprintf("The diagram takes variables back from the call. Have that workflow give them as its output, and set them from steps.%s.output.", s.id))
 	}
 	if callee != nil {

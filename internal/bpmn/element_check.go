@@ -62,11 +62,9 @@ func eventFault(e *element) string {
 	switch {
 	case e.is("boundaryEvent", "intermediateCatchEvent") && len(e.events) > 1:
 		return "it waits for several things; draw an event for each"
-	case e.is("boundaryEvent") && len(e.events) == 0:
-		return "it does not say what it catches; make it a timer, message, signal or error event"
 	case e.host != nil && !e.host.isActivity():
 		return "it is attached to something that is not an activity; attach it to a task or a sub-process"
-	case e.is("boundaryEvent", "startEvent") && len(e.in) > 0:
+	case len(e.in) > 0 && (e.is("boundaryEvent") || e.is("startEvent") && len(e.events) > 0):
 		return "a flow leads into it, which BPMN does not allow; lead that flow to what comes after it"
 	case e.is("endEvent") && len(e.out) > 0:
 		return "a flow leads out of it, which BPMN does not allow; make it an intermediate event, or remove the flow"
@@ -86,6 +84,11 @@ func activityFault(e *element) string {
 	return ""
 }
 
+// mayWait reports whether an element is a wait, or is what a tool writes for one when it leaves the type out.
+func (e *element) mayWait() bool {
+	return e.is("receiveTask", "task") || e.is("intermediateCatchEvent") && e.event() != "link" || e.is("intermediateThrowEvent") && len(e.events) == 0
+}
+
 func gatewayFault(e *element) string {
 	if !e.is("eventBasedGateway") {
 		return ""
@@ -94,7 +97,7 @@ func gatewayFault(e *element) string {
 		return "a parallel event-based gateway starts one process from several messages, and a workflow has one trigger; start at one, and wait for the others"
 	}
 	for _, f := range e.out {
-		if waits := f.to.is("receiveTask") || f.to.is("intermediateCatchEvent") && f.to.event() != "link"; !waits || len(f.to.boundaries) > 0 {
+		if !f.to.mayWait() || len(f.to.boundaries) > 0 {
 			return "it leads to " + describe(f.to.el) + ", but may lead only to catch events, and to receive tasks without boundary events"
 		}
 	}

@@ -52,6 +52,11 @@ func (b *builder) describeLoop(loop *step, e *element, each *etree.Element) {
 	if doubt != "" {
 		loop.need(fmt.Sprintf("Write the items to repeat this for: %s.", doubt))
 	}
+	counter := "index"
+	if zeebe != nil { // which counts from 1
+		counter = "(index + 1)"
+	}
+	b.locals[cmp.Or(vendorAttr(each, "elementIndexVariable"), "loopCounter")] = counter
 	item := child(each, "inputDataItem")
 	if variable := cmp.Or(vendorAttr(each, "elementVariable"), attr(zeebe, "inputElement"), nameOf(item)); variable != "" {
 		as := variable

@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/beevik/etree"
-	"go.yaml.in/yaml/v4"
 
 	"github.com/looptrail/looptrail/internal/bpmn/dialect"
 	"github.com/looptrail/looptrail/internal/graph"
@@ -27,7 +26,7 @@ func (t *translator) await(e *element, late bool) *step {
 		}
 		return s
 	}
-	if len(e.events) == 0 && !e.isActivity() {
+	if len(e.events) == 0 && !e.is("receiveTask") {
 		s := t.stepOf(e, graph.TypeTodo, "event")
 		s.need("Choose what to wait for, with wait or wait_for_event: the diagram does not say.")
 		return s
@@ -37,6 +36,7 @@ func (t *translator) await(e *element, late bool) *step {
 	s.param("event", verbatim(name))
 	s.need(doubt)
 	if e.event() == "signal" {
+		s.notes = append(s.notes, "Unlike in BPMN, a signal counts even if it came earlier in the execution.")
 		return s
 	}
 	subscription := extension(resolve(t.byID, attr(definition, "messageRef")), "subscription")
@@ -163,62 +163,6 @@ func (t *translator) errorCode(definition *etree.Element, orName bool) string {
 	default:
 		return code
 	}
-}
-
-// trigger returns what starts a process: its first start event.
-func (t *translator) trigger(p *process) *yaml.Node {
-	n := mapping()
-	putText(n, "type", graph.TriggerManual)
-	starts, _ := p.beginnings()
-	if len(starts) == 0 {
-		return n
-	}
-	e := starts[0]
-	var todos []string
-	switch own := t.settings(e.el); {
-	case own != nil:
-		n, todos = own, []string{textAt(own, "todo")}
-	case len(e.events) > 1:
-		todos = append(todos, fmt.Sprintf("Choose one trigger: %s waits for several things.", describe(e.el)))
-	case e.event() == "message" || e.event() == "signal":
-		name, doubt := t.eventType(e, e.events[0])
-		putText(n, "type", graph.TriggerEvent)
-		putText(n, "event", name)
-		todos = append(todos, doubt)
-	case e.event() == "timer":
-		todos = append(todos, scheduleBy(n, e))
-	case e.event() != "":
-		todos = append(todos, fmt.Sprintf("Choose a trigger: %s is a start event of the kind %s, which no trigger matches.", describe(e.el), excerpt(e.event())))
-	default:
-		if fields, variables, doubt := formOf(e.el); len(variables) > 0 {
-			putKey(n, "fields", fields)
-			t.provide(variables)
-			todos = append(todos, doubt)
-		}
-	}
-	for _, other := range starts[1:] {
-		todos = append(todos, fmt.Sprintf("The diagram also starts at %s. A workflow has one trigger, so have another workflow call this one for that.", describe(other.el)))
-	}
-	putText(n, "todo", sentences(todos...))
-	return n
-}
-
-func scheduleBy(trigger *yaml.Node, start *element) (todo string) {
-	putText(trigger, "type", graph.TriggerSchedule)
-	timer := start.events[0]
-	text := content(child(timer, "timeCycle"))
-	if once := cmp.Or(content(child(timer, "timeDate")), content(child(timer, "timeDuration"))); text == "" && once != "" {
-		return fmt.Sprintf("Give cron or every, or make the trigger manual: the diagram starts only once, at `%s`.", excerpt(once))
-	} else if text == "" {
-		return fmt.Sprintf("Give cron or every: %s gives no time.", describe(start.el))
-	}
-	schedule, err := dialect.Cycle(text)
-	if err != nil {
-		return fmt.Sprintf("Give cron or every: %s.", untranslated(text, err))
-	}
-	putText(trigger, "cron", schedule.Cron)
-	putText(trigger, "every", schedule.Every)
-	return ""
 }
 
 func eventKind(definition *etree.Element) string {

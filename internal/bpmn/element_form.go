@@ -62,6 +62,10 @@ func formOf(el *etree.Element) (fields *yaml.Node, variables []string, doubt str
 		}
 		fields.Content, variables = append(fields.Content, f), append(variables, name)
 	}
+	zeebe := extension(el, "formDefinition")
+	if form := cmp.Or(vendorAttr(el, "formKey", "formRef"), attr(zeebe, "formId"), attr(zeebe, "formKey"), attr(zeebe, "externalReference")); form != "" && len(variables) == 0 {
+		doubt = fmt.Sprintf("Add the fields of the form `%s`, which is not imported.", excerpt(form))
+	}
 	return fields, variables, doubt
 }
 

@@ -15,20 +15,19 @@ import (
 // personsTask returns the step of a user task or a manual task, and one that keeps what its form asks for.
 func (t *translator) personsTask(e *element, model *etree.Element, late bool) []*step {
 	s := t.stepOf(e, "task", "task")
-	s.param("title", verbatim(cmp.Or(e.name, nameOf(model), s.id)))
+	s.param("title", t.template(s, cmp.Or(e.name, nameOf(model), s.id), late))
 	if text := cmp.Or(documentation(e.el), documentation(model)); text != "" {
-		s.param("description", verbatim(text))
+		s.param("description", t.template(s, text, late))
 		s.notes = slices.DeleteFunc(s.notes, func(note string) bool { return note == text })
 	}
 	t.assign(s, e, model, late)
 	s.param("decisions", inlineList("done"))
 
 	fields, variables, doubt := formOf(model)
-	if len(variables) == 0 {
+	if s.need(doubt); len(variables) == 0 {
 		return []*step{s}
 	}
 	s.param("fields", fields)
-	s.need(doubt)
 	t.provide(variables)
 	keep := t.ownStep("keep_"+s.id, "set", "Keep the answers")
 	for _, name := range variables {
@@ -56,7 +55,9 @@ func (t *translator) assign(s *step, e *element, model *etree.Element, late bool
 	}
 	var people, formulas []string
 	for _, text := range written {
-		if !isExpression(text) {
+		if text == "$INITIATOR" { // of Activiti and Flowable
+			formulas = append(formulas, starter)
+		} else if !isExpression(text) {
 			people = append(people, strings.Split(roleWrapper.ReplaceAllString(text, "$1"), ",")...)
 		} else if value, err := t.value(text, "", late); err == nil {
 			formulas = append(formulas, value)
@@ -110,7 +111,20 @@ func performers(task *etree.Element) (written []string) {
 		formula := child(role, "resourceAssignmentExpression")
 		add(cmp.Or(content(child(formula, "formalExpression")), content(child(formula, "expression"))))
 	}
+	add(inputValue(task, "GroupId")) // of jBPM and Kogito
 	return written
+}
+
+// inputValue returns the constant or the expression that is assigned to an activity's input of some name.
+func inputValue(activity *etree.Element, name string) string {
+	inputs := children(child(activity, "ioSpecification"), "dataInput")
+	i := slices.IndexFunc(inputs, func(input *etree.Element) bool { return nameOf(input) == name })
+	for _, given := range children(activity, "dataInputAssociation") {
+		if i >= 0 && content(child(given, "targetRef")) == attr(inputs[i], "id") {
+			return content(child(child(given, "assignment"), "from"))
+		}
+	}
+	return ""
 }
 
 // resources returns the names of the resources that perform a task.

@@ -1,6 +1,8 @@
 package bpmn
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -65,7 +67,54 @@ func hiddenWork(el *etree.Element) string {
 	if vendorAttr(el, "skipExpression") != "" {
 		kinds = append(kinds, "a skip expression")
 	}
+	if el.Tag == "dataObject" && content(extension(el, "value")) != "" {
+		kinds = append(kinds, "a first value")
+	}
+	if stop := child(el, "terminateEventDefinition"); stop != nil && isTrue(vendorAttr(stop, "terminateAll", "terminateMultiInstance")) {
+		kinds = append(kinds, "the end of the scopes around")
+	}
+	if el.Tag == "startEvent" && el.Parent().Tag != "process" && slices.ContainsFunc(el.ChildElements(), isEventDefinition) {
+		kinds = append(kinds, "the event that starts a sub-process")
+	}
 	return strings.Join(kinds, " and ")
+}
+
+// secretName matches the settings whose values stay out of a draft.
+var secretName = regexp.MustCompile(`(?i)auth|credential|header|key|passw|secret|token`)
+
+// engineSettings quotes what an engine is told about an element, for the person who gives its step the same.
+func engineSettings(el *etree.Element) (lines []string) {
+	const most = 30
+	add := func(kind, name, value string) {
+		if secretName.MatchString(name) {
+			value = "(left out)"
+		}
+		if value != "" && len(lines) < most {
+			lines = append(lines, excerpt(strings.TrimSpace(kind+" "+name)+": "+value))
+		}
+	}
+	for _, f := range extensions(el, "field") {
+		add("Field", attr(f, "name"), cmp.Or(attr(f, "stringValue"), attr(f, "expression"), content(extension(f, "string")), content(extension(f, "expression"))))
+	}
+	for _, kind := range []string{"Input", "Output"} {
+		tag := strings.ToLower(kind)
+		for _, holder := range []*etree.Element{el, extension(el, "connector")} {
+			for _, p := range extensions(extension(holder, "inputOutput"), tag+"Parameter") {
+				add(kind, attr(p, "name"), cmp.Or(content(p), "(not plain text)"))
+			}
+		}
+		for _, p := range extensions(extension(el, "ioMapping"), tag) {
+			add(kind, attr(p, "target"), attr(p, "source"))
+		}
+	}
+	add("Result variable", "", cmp.Or(vendorAttr(el, "resultVariable", "resultVariableName"),
+		attr(extension(el, "calledDecision"), "resultVariable"), attr(extension(el, "script"), "resultVariable")))
+	for _, l := range slices.Concat(extensions(el, "executionListener"), extensions(el, "taskListener")) {
+		add("Listener on", attr(l, "event"), cmp.Or(attr(l, "class"), attr(l, "delegateExpression"), attr(l, "expression"), "a script"))
+	}
+	add("Skipped if", "", vendorAttr(el, "skipExpression"))
+	add("Due", "", cmp.Or(vendorAttr(el, "dueDate"), attr(extension(el, "taskSchedule"), "dueDate")))
+	return lines
 }
 
 // isExpression reports whether text, in a place that takes either, is JUEL or FEEL rather than a literal.

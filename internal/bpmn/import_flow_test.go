@@ -89,6 +89,60 @@ func TestImportedFlowsRunAsDrawn(t *testing.T) {
 			needs: []string{"variables", "exclude each other"},
 			runs:  []run{{input: object{"x": false, "y": true}, want: "a c d"}},
 		},
+		"labelled flows of a task that lead back become a choice to check": {
+			lines: []string{"start a b 'done c", "b 'again a"},
+			needs: []string{"exclude each other", `leads to "done"`},
+			runs:  []run{{want: "a b c"}},
+		},
+		"a conditional flow that meets a plain one": {
+			lines: []string{"start a c d", "a ${x} b d"},
+			needs: []string{"variables", "exclude each other"},
+			runs:  []run{{input: object{"x": true}, want: "a b d"}, {input: object{"x": false}, want: "a c d"}},
+		},
+		"an inclusive join and a path that turns off to more work": {
+			lines: []string{"start or ${x} a orJoin d", "or ${y} xor ${z} b end", "xor * c orJoin"},
+			needs: []string{"may wait for b"},
+			runs:  []run{{input: object{"x": true, "y": true, "z": true}, want: "a b d"}},
+		},
+		"an inclusive join and a path that ends at once": {
+			lines: []string{"start or ${x} a orJoin d", "or ${y} xor ${z} end", "xor * c orJoin"},
+			runs:  []run{{input: object{"x": true, "y": true, "z": true}, want: "a d"}, {input: object{"x": false, "y": true, "z": true}}},
+		},
+		"a loop that can go round without a person": {
+			lines: []string{catchEvent("pause", timerDefinition("PT1S")), "start pause xor ${x} a xorTwo ${y} pause", "xor * xorTwo * b"},
+			needs: []string{"variables", "Check the max"},
+			runs:  []run{{input: object{"x": true, "y": false}, want: "a b"}},
+		},
+		"a flow back to the start": {
+			lines: []string{"start a xor ${x} start", "xor * b"},
+			needs: []string{"variables"},
+			runs:  []run{{input: object{"x": false}, want: "a b"}},
+		},
+		"a flow with a loose end": {
+			lines: []string{`<sequenceFlow id="arrow" sourceRef="a"/>`, "start a b"},
+			needs: []string{"the sequence flow arrow, which has a loose end"},
+			runs:  []run{{want: "a b"}},
+		},
+		"a boundary event of no kind": {
+			lines: []string{boundaryOn("a", "x", ""), "start a b", "x c"},
+			needs: []string{"Choose what to wait for"},
+			runs:  []run{{fates: never("x"), want: "a b"}, {fates: never("a"), want: "x c"}},
+		},
+		"a race of elements of no kind": {
+			lines: []string{`<task id="x"/><intermediateThrowEvent id="y"/>`, "start race x a", "race y b"},
+			needs: []string{"Choose what to wait for", "Choose what to wait for"},
+			runs:  []run{{fates: never("x"), want: "y b"}},
+		},
+		"links that are paired by source or by label, and one that nothing throws": {
+			lines: []string{
+				`<intermediateThrowEvent id="out"><linkEventDefinition id="one" name="1"/></intermediateThrowEvent>`, catchEvent("in", `<linkEventDefinition name="2"><source>one</source></linkEventDefinition>`),
+				`<intermediateThrowEvent id="far" name="Page B"><linkEventDefinition name="3"/></intermediateThrowEvent>`,
+				`<intermediateCatchEvent id="near" name="page b"><linkEventDefinition name="4"/></intermediateCatchEvent>`,
+				catchEvent("old", `<linkEventDefinition name="5"/>`), "start a out", "in b far", "near c", "old d",
+			},
+			needs: []string{"no flow leads to it"},
+			runs:  []run{{want: "a b c d"}},
+		},
 		"an inclusive gateway fails where nothing matches": {
 			lines: []string{"start or ${x} a orJoin c", "or ${y} b orJoin"},
 			runs:  []run{{input: object{"x": true, "y": false}, want: "a c"}, {input: object{"x": false, "y": false}, fails: "branch_failed"}},
@@ -148,6 +202,11 @@ func TestImportedFlowsRunAsDrawn(t *testing.T) {
 		"error boundaries go by their codes": {
 			lines: []string{boundaryOn("a", "x", lateError), boundaryOn("a", "y", lostError), "start a b", "x c", "y d"},
 			runs:  []run{{want: "a b"}, {fates: map[string]string{"a": "lost"}, want: "d"}, {fates: map[string]string{"a": "other"}, fails: "other"}},
+		},
+		"an error boundary for a Java exception": {
+			lines: []string{boundaryOn("a", "x", `<errorEventDefinition errorRef="java.lang.Exception"/>`), "start a b", "x c"},
+			needs: []string{"no step fails with that code"},
+			runs:  []run{{want: "a b"}},
 		},
 		"a message, two timers and an error on one task": {
 			lines: []string{

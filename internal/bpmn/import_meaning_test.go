@@ -30,7 +30,7 @@ func assertPlaysAlike(t *rapid.T, d *toy) (compared int) {
 	t.Log(d)
 	draft := importSoundly(t, d.file())[0]
 	t.Log(draft.YAML)
-	if strings.Contains(draft.YAML, "Check that the flow may wait") {
+	if strings.Contains(draft.YAML, "Check that the flow may wait") || strings.Contains(draft.YAML, "exclude each other") {
 		return 0 // the draft says that it differs
 	}
 	sim := simulation(t, draft)

@@ -105,9 +105,8 @@ func (t *translator) stepOf(e *element, kind, absent string) *step {
 	if e.name == "" && e.isActivity() && slug(e.id, "_") != s.id {
 		s.notes = append(s.notes, "In the diagram: "+e.id)
 	}
-	if hidden := hiddenWork(e.el); hidden != "" && kind == graph.TypeTodo {
-		s.notes = append(s.notes, "The diagram also has "+hidden+" here.")
-	} else if hidden != "" {
+	s.notes = append(s.notes, engineSettings(e.el)...)
+	if hidden := hiddenWork(e.el); hidden != "" && kind != graph.TypeTodo {
 		s.need(notImported(hidden))
 	}
 	t.origins[s.id] = e
@@ -136,8 +135,20 @@ func (t *translator) leftOut() string {
 			places = append(places, hidden+" at "+describe(el))
 		}
 	}
+	noteProcess := func(p *process) {
+		for _, f := range p.loose {
+			places = append(places, describe(f)+", which has a loose end")
+		}
+		for _, data := range children(p.el, "dataObject") {
+			note(data)
+		}
+	}
 	note(t.root.el)
+	noteProcess(t.root)
 	for e := range t.root.everyElement() {
+		if e.inner != nil {
+			noteProcess(e.inner)
+		}
 		if !stepped[e] {
 			note(e.el)
 		}
@@ -152,7 +163,7 @@ func (t *translator) leftOut() string {
 }
 
 func notImported(what string) string {
-	return "Add steps for what is not imported, if it matters: " + what + "."
+	return "Check whether the draft can do without what is not imported: " + what + "."
 }
 
 // draft returns the process as the mapping of a definition.

@@ -62,7 +62,7 @@ steps:
     todo: 'Check the if: the diagram has only the label "No", which is offered as a decision of "Prüfe den Antrag". Otherwise the flow goes to "Yes".'
     if: steps.prufe_den_antrag.output.decision == "No"
     to: prufe_den_antrag
-    max: 1000000
+    max: 1000000 # the most there is, since the diagram sets no limit
   # By Friday
   - id: pay
     type: todo
@@ -160,6 +160,53 @@ func TestHiddenWorkIsListed(t *testing.T) {
 	assertNeeds(t, draft, `listeners at "Asked"`, "listeners")
 }
 
+func TestWhatEnginesAdd(t *testing.T) {
+	t.Parallel()
+	ext := func(xml string) string { return "<extensionElements>" + xml + "</extensionElements>" }
+	for _, c := range []struct {
+		xml, want string
+		needs     []string
+	}{
+		{`<startEvent id="s" f:initiator="boss"/><userTask id="a" f:assignee="${boss}"/>` + sketchedFlow, "assignees: ${{ execution.started_by }}", nil},
+		{`<userTask id="a" f:assignee="$INITIATOR"/>`, "assignees: ${{ execution.started_by }}", nil},
+		{`<userTask id="a" c:assignee="${authenticatedUserId}"/>`, "vars.authenticatedUserId", []string{"what sets these variables"}},
+		{
+			`<userTask id="a"><ioSpecification><dataInput id="in" name="GroupId"/></ioSpecification>
+			<dataInputAssociation><targetRef>in</targetRef><assignment><from>hr,legal</from></assignment></dataInputAssociation></userTask>`, "assignees: [hr, legal]", nil,
+		},
+		{
+			`<userTask id="a"><documentation>${who} asks for ${days + 1}, ${a.b()}</documentation></userTask>`,
+			`description: ${{ vars.who ?? "" }} asks for ${{ (vars.days + 1) ?? "" }}, ${a.b()}`, []string{"as a template"},
+		},
+		{`<userTask id="a" name="No. ${loopCounter}"><multiInstanceLoopCharacteristics c:collection="rows"/></userTask>`, `title: No. ${{ index ?? "" }}`, nil},
+		{`<startEvent id="s" c:formKey="ask.html"/><userTask id="a">` + ext(`<z:formDefinition formId="review"/>`) + `</userTask>` + sketchedFlow, "type: task", []string{"form `ask.html`", "form `review`"}},
+		{
+			`<serviceTask id="a" c:resultVariable="sum">` + ext(`<z:ioMapping><z:input target="url" source="=site"/><z:input target="authentication.token" source="hush"/></z:ioMapping>`) + `</serviceTask>`,
+			"# Input url: =site\n  # Input authentication.token: (left out)\n  # Result variable: sum", []string{"service task"},
+		},
+		{`<callActivity id="a" calledElement="orderProcess" f:inheritVariables="true"/>`, "workflow: order-process", []string{"List in input"}},
+		{`<dataObject id="d" name="limit">` + ext(`<f:value>5</f:value>`) + `</dataObject><userTask id="a"/>`, "type: task", []string{`a first value at "limit"`}},
+		{`<subProcess id="a"><startEvent id="s" name="Late">` + timerDefinition("P1D") + `</startEvent></subProcess><userTask id="b"/>`, "type: task", []string{`starts a sub-process at "Late"`}},
+		{`<receiveTask id="a" instantiate="true"/>`, "wait_for_event", []string{"Choose a trigger", "Give the key"}},
+	} {
+		draft := importSoundly(t, sketched(c.xml))[0]
+		assert.Contains(t, draft.YAML, c.want)
+		assertNeeds(t, draft, c.needs...)
+	}
+}
+
+const sketchedFlow = `<sequenceFlow sourceRef="s" targetRef="a"/>`
+
+func TestIDsThatToolsMakeUp(t *testing.T) {
+	t.Parallel()
+	for id, want := range map[string]string{
+		"Process_0x7kq2d": "", "myProcess": "", "usertask1": "", "ServiceTask_1a": "", "Bpmn_Process_9UMqADdJEeiW3v9": "", "_6-52": "",
+		"orderProcess": "order-process", "reviewTask": "review-task", "Process_Hiring": "process-hiring",
+	} {
+		assert.Equal(t, want, slugOfID(id, "-"), id)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
@@ -179,6 +226,7 @@ func TestRefusals(t *testing.T) {
 		{"x", "complex gateway", []string{subProcess("inner", `<complexGateway id="x"/>`)}},
 		{"x", "no link event", []string{`<intermediateThrowEvent id="x"><linkEventDefinition name="far"/></intermediateThrowEvent>`, "start x"}},
 		{"x", "not both in its process", []string{`<sequenceFlow id="x" sourceRef="a" targetRef="gone"/>`, "start a"}},
+		{"c", "could run twice at once", []string{"start a b c", "a d c"}},
 		{"x", "the same id", []string{`<task id="x"/><task id="x"/>`}},
 		{"race", "only to catch events", []string{"start race a"}},
 	} {

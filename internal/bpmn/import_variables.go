@@ -3,6 +3,7 @@ package bpmn
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,13 +14,19 @@ import (
 	"github.com/looptrail/looptrail/internal/graph"
 )
 
+// starter is the person who started an execution, whom engines call the initiator.
+const starter = "execution.started_by"
+
+// enginesOwn are variables that an engine sets, and no trigger brings.
+var enginesOwn = []string{"authenticatedUserId", "task", "loopCounter", "nrOfInstances", "nrOfActiveInstances", "nrOfCompletedInstances"}
+
 // variables keeps track of a process's variables, which become vars and start with the trigger's values.
 type variables struct {
 	read []string
 	// unexplained are read where an activity may have set them, and no form is known to.
 	unexplained []string
 	provided    map[string]bool   // by a form
-	locals      map[string]string // the items of the loops around, and their names in expressions
+	locals      map[string]string // those with other names in expressions, such as the items of the loops around
 }
 
 func newVariables() variables {
@@ -43,7 +50,7 @@ func (v *variables) variable(name string, late bool) string {
 	if !slices.Contains(v.read, name) {
 		v.read = append(v.read, name)
 	}
-	if late && !v.provided[name] && !slices.Contains(v.unexplained, name) {
+	if (late || slices.Contains(enginesOwn, name)) && !v.provided[name] && !slices.Contains(v.unexplained, name) {
 		v.unexplained = append(v.unexplained, name)
 	}
 	return dialect.Member("vars", name)
@@ -68,7 +75,7 @@ func (v *variables) initial(trigger string, own *yaml.Node) (vars *yaml.Node, to
 	}
 	putAll(vars, own)
 	if len(unexplained) > 0 {
-		todo = fmt.Sprintf("The diagram does not say what sets these variables: %s. Each keeps its first value, from vars, unless you add a set step after the step that yields it.",
+		todo = fmt.Sprintf("Check what sets these variables: %s. No step of the draft does, so each keeps the value that vars gives it. If it comes from a step, such as a person's answer, add a set after that step.",
 			excerpt(strings.Join(unexplained, ", ")))
 	}
 	return vars, todo
@@ -76,6 +83,23 @@ func (v *variables) initial(trigger string, own *yaml.Node) (vars *yaml.Node, to
 
 func (t *translator) value(text, language string, late bool) (string, error) {
 	return dialect.Value(text, language, func(name string) string { return t.variable(name, late) })
+}
+
+var embedded = regexp.MustCompile(`[$#]\{[^{}]+\}`)
+
+// template translates the JUEL in a text of a step. What cannot be is kept as text, with a todo.
+func (t *translator) template(s *step, text string, late bool) *yaml.Node {
+	return scalar(embedded.ReplaceAllStringFunc(verbatim(text).Value, func(written string) string {
+		value, err := t.value(written, "", late)
+		if err != nil {
+			s.need(fmt.Sprintf("Write this part of the text as a template: %s.", untranslated(written, err)))
+			return written
+		}
+		if !oneTerm.MatchString(value) {
+			value = "(" + value + ")"
+		}
+		return computed(value + ` ?? ""`).Value
+	}))
 }
 
 // condition translates an expression, which may be nil, or else says why it cannot.

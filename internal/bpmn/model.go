@@ -24,6 +24,8 @@ type process struct {
 	flows    []*sequenceFlow
 	// broken holds the flows and boundary events that name an element which is not here.
 	broken []*etree.Element
+	// loose holds the flows that were drawn with an end attached to nothing.
+	loose []*etree.Element
 }
 
 // element is an activity, an event or a gateway. Its kind is el.Tag.
@@ -38,6 +40,7 @@ type element struct {
 	host       *element // of a boundary event
 	inner      *process // of a sub-process
 	link       *element // that catches the link which it throws
+	linked     bool     // it catches a link that is thrown
 }
 
 type sequenceFlow struct {
@@ -121,6 +124,10 @@ func (d *definitions) readProcess(el *etree.Element) *process {
 			el: c, id: attr(c, "id"), name: nameOf(c), condition: child(c, "conditionExpression"),
 			from: resolve(byID, attr(c, "sourceRef")), to: resolve(byID, attr(c, "targetRef")),
 		}
+		if attr(c, "sourceRef") == "" || attr(c, "targetRef") == "" {
+			p.loose = append(p.loose, c)
+			continue
+		}
 		if f.from == nil || f.to == nil {
 			p.broken = append(p.broken, c)
 			continue
@@ -133,7 +140,11 @@ func (d *definitions) readProcess(el *etree.Element) *process {
 	for _, e := range p.elements {
 		e.orderFlows()
 		if e.throwsLink() {
-			e.link = cmp.Or(links["#"+localPart(content(child(e.events[0], "target")))], links[e.linkName()])
+			e.link = cmp.Or(links[linkKey{"id", localPart(content(child(e.events[0], "target")))}], links[linkKey{"source", attr(e.events[0], "id")}],
+				links[linkKey{"name", e.linkName()}], links[linkKey{"label", strings.ToLower(e.name)}])
+		}
+		if e.link != nil {
+			e.link.linked = true
 		}
 		if !e.is("boundaryEvent") {
 			continue
@@ -147,13 +158,23 @@ func (d *definitions) readProcess(el *etree.Element) *process {
 	return p
 }
 
-// catchingLinks returns the link events that catch: by their names, and by their definitions' ids after a #.
-func (p *process) catchingLinks() map[string]*element {
-	links := map[string]*element{}
+// linkKey is one of the ways in which tools pair link events.
+type linkKey struct{ by, value string }
+
+// catchingLinks returns the link events that catch.
+func (p *process) catchingLinks() map[linkKey]*element {
+	links := map[linkKey]*element{}
 	for _, e := range slices.Backward(p.elements) {
 		if e.is("intermediateCatchEvent") && e.event() == "link" {
-			links[e.linkName()], links["#"+cmp.Or(attr(e.events[0], "id"), e.id, "?")] = e, e
+			links[linkKey{"id", cmp.Or(attr(e.events[0], "id"), e.id)}] = e
+			links[linkKey{"name", e.linkName()}], links[linkKey{"label", strings.ToLower(e.name)}] = e, e
+			for _, source := range children(e.events[0], "source") {
+				links[linkKey{"source", localPart(content(source))}] = e
+			}
 		}
+	}
+	for _, by := range []string{"id", "source", "label"} {
+		delete(links, linkKey{by, ""})
 	}
 	return links
 }
@@ -171,12 +192,14 @@ func (d *definitions) readElement(el *etree.Element) *element {
 		if c.Tag == "eventDefinitionRef" {
 			c = resolve(d.byID, content(c))
 		}
-		if c != nil && strings.HasSuffix(c.Tag, "EventDefinition") {
+		if c != nil && isEventDefinition(c) {
 			e.events = append(e.events, c)
 		}
 	}
 	return e
 }
+
+func isEventDefinition(el *etree.Element) bool { return strings.HasSuffix(el.Tag, "EventDefinition") }
 
 // orderFlows puts the outgoing flows in the order in which conditions are tried: that of the outgoing children.
 func (e *element) orderFlows() {

@@ -13,12 +13,16 @@ import (
 // maxSlug leaves room for a suffix within the 64 characters of an id.
 const maxSlug = 40
 
+// kindWord matches the kinds of element as tools spell them in ids, but not a name such as orderProcess.
+const kindWord = `(bpmn_?|my|sub|call|user|manual|service|script|send|receive|businessrule|start|end|boundary|intermediate|catch|throw|exclusive|parallel|inclusive|eventbased)*` +
+	`(process|activity|task|event|gateway)`
+
 var (
 	plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "þ", "th", "ð", "d", "'", "", "’", "")
 	notInSlug    = regexp.MustCompile(`[^a-z0-9]+`)
 	wordBorder   = regexp.MustCompile(`([a-z])([A-Z])`)
 	// generatedID matches what tools make up, such as Process_0x7kq2d, sid-3F2A91C4 or _6-52.
-	generatedID = regexp.MustCompile(`(?i)^([a-z]*(process|activity|task|event|gateway)|id|sid|wfp)?([^a-z]*$|[_-].*\d)|^shape_|[0-9a-f]{8}`)
+	generatedID = regexp.MustCompile(`(?i)^(` + kindWord + `|id|sid|wfp)?([^a-z]*$|[_-].*\d)|^shape_|[0-9a-f]{8}`)
 	// danglingWords are those that a name is not cut after.
 	danglingWords = regexp.MustCompile(`([_-](a|an|and|at|by|for|from|in|of|on|or|the|to|with))+$`)
 )

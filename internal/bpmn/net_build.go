@@ -185,7 +185,7 @@ func (p *process) beginnings() (starts, strays []*element) {
 		switch {
 		case e.is("startEvent"):
 			starts = append(starts, e)
-		case len(e.in) > 0, e.is("boundaryEvent", "endEvent"), e.event() == "link":
+		case len(e.in) > 0, e.is("boundaryEvent", "endEvent"), e.throwsLink(), e.linked:
 		case e.isActivity() || len(e.out) > 0:
 			strays = append(strays, e)
 		}

@@ -131,7 +131,9 @@ func (b *builder) handlers(e *element, s, guarded *step, events []*element) (edg
 		} else {
 			way.when = fmt.Sprintf("%q in [%s]", code, strings.Join(codes, ", "))
 		}
-		if guarded.kind == graph.TypeTodo {
+		if strings.HasPrefix(code, "java.") {
+			way.doubt = fmt.Sprintf("the diagram catches the exception %s, and no step fails with that code", excerpt(code))
+		} else if guarded.kind == graph.TypeTodo {
 			guarded.need(fmt.Sprintf("The diagram expects that it may fail with the code %q.", excerpt(code)))
 		}
 		for loop := range everyStep([]*step{guarded}) {

@@ -1,7 +1,6 @@
 package bpmn
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,7 +25,7 @@ func (t *translator) cutLoops(entry *edge) (heads map[*node]bool) {
 	for _, n := range c.order {
 		for _, e := range n.out {
 			if c.back[e] != nil {
-				e.to = &node{kind: stepNode, step: t.loopBack(e)}
+				e.to = &node{kind: stepNode, step: t.loopBack(e, e.to.passesPerson(n, map[*node]bool{}))}
 			}
 		}
 		if n.kind == choiceNode && !heads[n] && len(n.out) == 2 && (c.back[n.out[0]] == nil) != (c.back[n.out[1]] == nil) {
@@ -40,7 +39,7 @@ func (t *translator) cutLoops(entry *edge) (heads map[*node]bool) {
 	return heads
 }
 
-func (t *translator) loopBack(e *edge) *step {
+func (t *translator) loopBack(e *edge, attended bool) *step {
 	target := e.to.step
 	var s *step
 	if e.through != nil {
@@ -48,13 +47,30 @@ func (t *translator) loopBack(e *edge) *step {
 	} else {
 		s = t.ownStep("back_to_"+target.id, flow.TypeLoopBack, "")
 	}
-	s.goBackTo(target)
+	s.goBackTo(target, attended)
 	return s
 }
 
-// goBackTo allows as many passes as the language does, since a diagram sets no limit.
-func (s *step) goBackTo(target *step) {
-	limit := cmp.Or(valueAt(s.keys, "max"), wholeNumber(graph.MaxPasses))
+// passesPerson reports whether every way from a node to another has a person's task on it.
+func (n *node) passesPerson(to *node, seen map[*node]bool) bool {
+	if seen[n] || n.step != nil && holdsKind([]*step{n.step}, "task") {
+		return true
+	}
+	seen[n] = true
+	return n != to && !slices.ContainsFunc(n.out, func(e *edge) bool { return !e.to.passesPerson(to, seen) })
+}
+
+// goBackTo allows as many passes as the language does, unless the step has a max. That is as good as no limit only in
+// an attended loop, where a person answers each pass.
+func (s *step) goBackTo(target *step, attended bool) {
+	limit := valueAt(s.keys, "max")
+	if limit == nil {
+		limit = wholeNumber(graph.MaxPasses)
+		limit.LineComment = "# the most there is, since the diagram sets no limit"
+		if !attended {
+			s.need("Check the max: the diagram lets this loop run for ever with no person in it, and here it fails after that many passes.")
+		}
+	}
 	s.keys = mapping()
 	putText(s.keys, "to", target.id)
 	putKey(s.keys, "max", limit)

@@ -86,6 +86,7 @@ func (t *translator) foldRound(entry *edge, bend bool) (folded bool, worst *obst
 		}
 		r := &region{census: c, fork: n}
 		switch o := r.explore(bend); {
+		case o == nil && r.onward != nil && isLabelled(n.out) && t.takeFirstOnly(n):
 		case o == nil:
 			t.fold(r)
 		case bend && t.takeFirstOnly(n):
@@ -98,17 +99,6 @@ func (t *translator) foldRound(entry *edge, bend bool) (folded bool, worst *obst
 		folded, c = true, survey(entry)
 	}
 	return folded, worst
-}
-
-// takeFirstOnly makes a choice of an activity's conditional flows, which are often drawn as alternatives.
-func (t *translator) takeFirstOnly(n *node) bool {
-	if n.from.is(gatewayTags...) || n.out[0].flow == nil || slices.ContainsFunc(n.out, func(e *edge) bool { return !e.conditional() }) {
-		return false
-	}
-	n.out = slices.DeleteFunc(n.out, func(e *edge) bool { return e.flow == nil })
-	t.makeChoice(n)
-	n.step.need(fmt.Sprintf("Check that these conditions exclude each other. Only the first that holds is taken, where %s would take all.", describe(n.from.el)))
-	return true
 }
 
 // explore finds the region's threads, and changes nothing.
@@ -172,6 +162,28 @@ func portsOf(threads []*thread) (ports int) {
 // failsAtOnce reports whether the thread is only a step that fails, which holds up no join.
 func (th *thread) failsAtOnce() bool {
 	return th.start.to.kind == stepNode && len(th.start.to.out) == 0
+}
+
+// pastReturn returns a step of a thread from which its stop can no longer be reached, or nil. A fail takes no time.
+func (th *thread) pastReturn() *node {
+	arrives := map[*node]bool{}
+	for _, e := range th.exits {
+		arrives[e.to] = true
+	}
+	for known := 0; known < len(arrives); {
+		known = len(arrives)
+		for _, n := range slices.Backward(th.nodes) {
+			if slices.ContainsFunc(n.out, func(e *edge) bool { return arrives[e.to] }) {
+				arrives[n] = true
+			}
+		}
+	}
+	for _, n := range th.nodes {
+		if th.stop != nil && n.kind == stepNode && len(n.out) > 0 && !arrives[n] {
+			return n
+		}
+	}
+	return nil
 }
 
 // walk follows a thread to its stop.

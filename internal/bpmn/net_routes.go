@@ -78,6 +78,40 @@ func (t *translator) makeChoice(n *node) {
 	}
 }
 
+func isLabelled(edges []*edge) bool {
+	return !slices.ContainsFunc(edges, func(e *edge) bool { return e.label == "" })
+}
+
+// takeFirstOnly makes a choice of an activity's flows if all but one have a condition or a label, since those are
+// often drawn as alternatives.
+func (t *translator) takeFirstOnly(n *node) bool {
+	if n.from.is(gatewayTags...) || n.out[0].flow == nil {
+		return false
+	}
+	var marked, plain []*edge
+	for _, e := range n.out {
+		switch {
+		case e.flow == nil:
+		case e.isDefault() || !e.conditional() && e.label == "":
+			plain = append(plain, e)
+		default:
+			marked = append(marked, e)
+		}
+	}
+	if len(plain) > 1 {
+		return false
+	}
+	for _, e := range marked {
+		if !e.conditional() {
+			e.when, e.doubt = t.condition(nil, false)
+		}
+	}
+	n.out = append(marked, plain...)
+	t.makeChoice(n)
+	n.step.need(fmt.Sprintf("Check that these flows exclude each other. Only the first that holds is taken, where %s would take all.", describe(n.from.el)))
+	return true
+}
+
 // completeFork spells out when a fork's default flow is taken, or else fails where no flow is.
 func (t *translator) completeFork(n *node) {
 	var conditions []string

@@ -33,6 +33,7 @@ func (t *translator) fold(r *region) {
 	for _, th := range r.threads {
 		f.gates[th] = f.gate(th.via, th.needs)
 	}
+	f.warnOfLingering()
 	then := f.onwards()
 	if f.isRace() {
 		putText(f.split.keys, "join", "any")
@@ -56,6 +57,21 @@ func (t *translator) fold(r *region) {
 		then = f.afterTermination(then)
 	}
 	r.fork.become(chain(r.fork.from, []*step{f.split}, then))
+}
+
+// warnOfLingering marks a split whose inclusive join would go on sooner than the branches that it needs can end.
+func (f *folder) warnOfLingering() {
+	i := slices.IndexFunc(f.threads, func(th *thread) bool { return th.stop != nil && th.stop.inclusive })
+	if i < 0 {
+		return
+	}
+	for _, th := range f.threads {
+		if n := th.pastReturn(); n != nil {
+			f.split.need(fmt.Sprintf("Check that what follows %s may wait for %s. The diagram stops waiting once a path has turned off towards an end; here, every branch runs out first.",
+				describe(f.threads[i].stop.from.el), n.step.id))
+			return
+		}
+	}
 }
 
 // isRace reports whether every path is sure to terminate the process, so that the first to end wins.

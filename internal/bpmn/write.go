@@ -128,11 +128,14 @@ func stepNodes(steps []*step) *yaml.Node {
 	return list
 }
 
+// inComments includes the joiners that Persian and emoji need.
+var inComments = append([]*unicode.RangeTable{unicode.Join_Control}, unicode.GraphicRanges...)
+
 // asComment drops what a YAML comment cannot hold, and blank lines.
 func asComment(texts ...string) string {
 	var lines []string
 	for line := range strings.Lines(strings.Join(texts, "\n")) {
-		if words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }); len(words) > 0 {
+		if words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || !unicode.In(r, inComments...) }); len(words) > 0 {
 			lines = append(lines, "# "+strings.Join(words, " "))
 		}
 	}
