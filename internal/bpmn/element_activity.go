@@ -22,6 +22,9 @@ func (b *builder) activity(e *element) []*step {
 		}
 	}
 	steps := b.runs(e)
+	if steps[0].kind != "emit" {
+		b.askForMessages(e, steps[0])
+	}
 	for _, key := range []string{"startQuantity", "completionQuantity"} {
 		if tokens, _ := strconv.Atoi(attr(e.el, key)); tokens > 1 { // absent, it is 1
 			steps[0].need(fmt.Sprintf("Check that one token is enough: the diagram sets %s to %d, and a step takes one and gives one.", key, tokens))
@@ -100,13 +103,7 @@ var placeholderAdvice = map[string]string{
 func (t *translator) placeholder(e *element, model *etree.Element) *step {
 	s := t.stepOf(e, graph.TypeTodo, kindInWords(e.el, "_"))
 	s.need(cmp.Or(placeholderAdvice[model.Tag], "Choose what this step does: task if a person does it, or an outcome such as http."))
-	runs := cmp.Or(
-		vendorAttr(model, "class", "delegateExpression", "expression", "topic", "decisionRef", "resource", "taskName", "type"),
-		attr(extension(model, "taskDefinition"), "type"), attr(extension(model, "calledDecision"), "decisionId"),
-		attr(extension(model, "script"), "expression"), content(extension(extension(model, "connector"), "connectorId")),
-		nameOf(resolve(t.byID, attr(model, "operationRef"))),
-	)
-	if runs != "" {
+	if runs := cmp.Or(engineCall(model), nameOf(resolve(t.byID, attr(model, "operationRef")))); runs != "" {
 		s.need(fmt.Sprintf("The diagram runs `%s`.", excerpt(runs)))
 	}
 	if lane := t.laneOf(e); lane != "" {

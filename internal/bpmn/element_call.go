@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/beevik/etree"
+
 	"github.com/looptrail/looptrail/history/flow"
 )
 
@@ -32,7 +34,7 @@ func (t *translator) call(e *element, late bool) *step {
 		s.param("workflow", scalar(name))
 	}
 	input, whole := mapping(), zeebe != nil && attr(zeebe, "propagateAllParentVariables") != "false"
-	whole = whole || isTrue(vendorAttr(e.el, "inheritVariables")) || child(e.el, "dataInputAssociation") != nil
+	whole = whole || isTrue(vendorAttr(e.el, "inheritVariables")) || copiesData(e, "dataInputAssociation")
 	for _, in := range extensions(e.el, "in") {
 		source, target := attr(in, "source"), attr(in, "target")
 		if source != "" && target != "" {
@@ -49,13 +51,18 @@ func (t *translator) call(e *element, late bool) *step {
 	if whole && callee == nil {
 		s.need("List in input the variables that the called workflow needs.")
 	}
-	if extension(e.el, "out") != nil || child(e.el, "dataOutputAssociation") != nil {
+	if extension(e.el, "out") != nil || copiesData(e, "dataOutputAssociation") {
 		s.need(fmt.Sprintf("The diagram takes variables back from the call. Have that workflow give them as its output, and set them from steps.%s.output.", s.id))
 	}
 	if callee != nil {
 		t.calls = append(t.calls, &localCall{step: s, from: e, callee: callee, late: late})
 	}
 	return s
+}
+
+// copiesData reports whether an activity has an association of that kind, other than the empty ones of some tools.
+func copiesData(e *element, tag string) bool {
+	return slices.ContainsFunc(children(e.el, tag), func(copied *etree.Element) bool { return child(copied, "targetRef") != nil })
 }
 
 // passVariables gives each called process of the file the variables that it reads. It reports whether there were new ones.

@@ -111,6 +111,14 @@ func (t *translator) emit(e *element, definition *etree.Element) *step {
 	return s
 }
 
+// askForMessages lists the messages that an activity sends, which another process of the file waits for.
+func (t *translator) askForMessages(e *element, s *step) {
+	for _, target := range t.receivers[e.el] {
+		name, _ := t.eventType(&element{el: target, id: attr(target, "id"), name: nameOf(target)}, cmp.Or(child(target, "messageEventDefinition"), target))
+		s.need(fmt.Sprintf("Add an emit of the type %q: the diagram has this step send the message that %s waits for.", name, describe(target)))
+	}
+}
+
 // eventType names the message or signal of an element, so that its sender and its receiver agree.
 func (t *translator) eventType(e *element, definition *etree.Element) (name, doubt string) {
 	ref := cmp.Or(attr(definition, "messageRef"), attr(definition, "signalRef"))

@@ -90,22 +90,30 @@ func (t *translator) assign(s *step, e *element, model *etree.Element, late bool
 	}
 }
 
-// performers returns whom a task names, as lists and expressions. An assignee leaves no choice to the candidates.
-func performers(task *etree.Element) (written []string) {
+// engineAssignees returns whom an engine gives a task to. An assignee leaves no choice to the candidates.
+func engineAssignees(task *etree.Element) (written []string) {
 	zeebe := extension(task, "assignmentDefinition")
 	if assignee := cmp.Or(vendorAttr(task, "assignee"), attr(zeebe, "assignee")); assignee != "" {
 		return []string{assignee}
+	}
+	for _, key := range []string{"candidateUsers", "candidateGroups"} {
+		if text := cmp.Or(vendorAttr(task, key), attr(zeebe, key)); text != "" {
+			written = append(written, text)
+		}
+	}
+	return slices.Compact(written)
+}
+
+// performers returns whom a task names, as lists and expressions.
+func performers(task *etree.Element) []string {
+	written := engineAssignees(task)
+	if len(written) > 0 {
+		return written
 	}
 	add := func(text string) {
 		if text != "" && !slices.Contains(written, text) {
 			written = append(written, text)
 		}
-	}
-	for _, key := range []string{"candidateUsers", "candidateGroups"} {
-		add(cmp.Or(vendorAttr(task, key), attr(zeebe, key)))
-	}
-	if len(written) > 0 {
-		return written
 	}
 	for _, role := range roles(task) {
 		formula := child(role, "resourceAssignmentExpression")

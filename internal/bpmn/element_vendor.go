@@ -52,6 +52,15 @@ func extension(el *etree.Element, tag string) *etree.Element {
 	return nil
 }
 
+// engineCall returns the class, topic, decision or the like that an engine runs for a task, or "".
+func engineCall(el *etree.Element) string {
+	return cmp.Or(
+		vendorAttr(el, "class", "delegateExpression", "expression", "topic", "decisionRef", "resource", "taskName", "type"),
+		attr(extension(el, "taskDefinition"), "type"), attr(extension(el, "calledDecision"), "decisionId"),
+		attr(extension(el, "script"), "expression"), content(extension(extension(el, "connector"), "connectorId")),
+	)
+}
+
 // hiddenWork names what an engine does at an element beside what the diagram shows, or is "".
 func hiddenWork(el *etree.Element) string {
 	var kinds []string

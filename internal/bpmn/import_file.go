@@ -17,6 +17,7 @@ const (
 	maxTranslated  = 5000
 	maxVariables   = 500 // that one process reads
 	maxAnnotations = 10  // on one element
+	maxReceivers   = 10  // that are listed for one sender
 	maxRefusals    = 100
 )
 
@@ -34,14 +35,15 @@ type importer struct {
 	annotations  map[*etree.Element][]*etree.Element
 	settingsRead map[*etree.Element]*yaml.Node
 	messageFlows map[*etree.Element]*etree.Element
+	receivers    map[*etree.Element][]*etree.Element // by sender, those that wait for its message
 }
 
 func newImporter(d *definitions) *importer {
 	im := &importer{
 		definitions: d, translators: map[*etree.Element]*translator{},
 		lanes: map[*etree.Element]string{}, pools: map[*etree.Element]string{},
-		settingsRead: map[*etree.Element]*yaml.Node{},
-		unlisted:     map[*etree.Element][]*etree.Element{}, shapes: map[*etree.Element]bounds{},
+		settingsRead: map[*etree.Element]*yaml.Node{}, receivers: map[*etree.Element][]*etree.Element{},
+		unlisted: map[*etree.Element][]*etree.Element{}, shapes: map[*etree.Element]bounds{},
 		annotations: map[*etree.Element][]*etree.Element{}, messageFlows: map[*etree.Element]*etree.Element{},
 	}
 	d.importer = im
@@ -61,6 +63,9 @@ func (im *importer) gather(el *etree.Element, lane string) {
 		im.pools[resolve(im.byID, attr(el, "processRef"))] = nameOf(el)
 	case "messageFlow":
 		im.messageFlows[source], im.messageFlows[target] = el, el
+		if target != nil && len(im.receivers[source]) < maxReceivers && (target.Tag == "receiveTask" || child(target, "messageEventDefinition") != nil) {
+			im.receivers[source] = append(im.receivers[source], target)
+		}
 	case "association":
 		if source != nil && source.Tag == "textAnnotation" {
 			source, target = target, source

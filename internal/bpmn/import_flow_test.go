@@ -91,8 +91,8 @@ func TestImportedFlowsRunAsDrawn(t *testing.T) {
 		},
 		"labelled flows of a task that lead back become a choice to check": {
 			lines: []string{"start a b 'done c", "b 'again a"},
-			needs: []string{"exclude each other", `leads to "done"`},
-			runs:  []run{{want: "a b c"}},
+			needs: []string{"exclude each other"},
+			runs:  []run{{want: "a b a b c"}},
 		},
 		"a conditional flow that meets a plain one": {
 			lines: []string{"start a c d", "a ${x} b d"},

@@ -195,6 +195,21 @@ func TestWhatEnginesAdd(t *testing.T) {
 	}
 }
 
+func TestAMessageThatAPersonSendsIsListed(t *testing.T) {
+	t.Parallel()
+	documents := importSoundly(t, bpmnFile(`<collaboration><messageFlow name="Order" sourceRef="a" targetRef="s"/></collaboration>
+		<process id="buyer"><userTask id="a"/></process><process id="seller">`+sketch(`<startEvent id="s">`+aMessage+`</startEvent>`, "s b")+`</process>`))
+	assertNeeds(t, documents[0], `Add an emit of the type "Order"`)
+	assert.Contains(t, documents[1].YAML, "event: Order")
+}
+
+func TestTextIsKeptAsItIsWritten(t *testing.T) {
+	t.Parallel()
+	const family = "👩\u200d👧"
+	assert.Regexp(t, "(?s)# "+family+`\n.*title: "Hi 🙂"`, importSoundly(t, sketched(`<task id="a" name="Hi 🙂"><documentation>`+family+`</documentation></task>`))[0].YAML)
+	assert.Contains(t, importSoundly(t, sketched(`<task id="a" name="\U0001F642"/>`))[0].YAML, `title: \U0001F642`)
+}
+
 const sketchedFlow = `<sequenceFlow sourceRef="s" targetRef="a"/>`
 
 func TestIDsThatToolsMakeUp(t *testing.T) {

@@ -179,8 +179,13 @@ func TestALargerEditKeepsTheSettings(t *testing.T) {
 		"repeat a task": {func(m modeller) {
 			m.at("w.note").CreateElement("bpmn:multiInstanceLoopCharacteristics").CreateElement("bpmn:loopCardinality").SetText("4")
 		}, "items: 1..4"},
-		"change the start":  {func(m modeller) { m.at("w.trigger").RemoveChild(m.FindElement("//messageEventDefinition")) }, "type: manual"},
-		"change a kind":     {func(m modeller) { m.at("w.tell").Tag = "userTask" }, "id: tell\n    type: task"},
+		"change the start": {func(m modeller) { m.at("w.trigger").RemoveChild(m.FindElement("//messageEventDefinition")) }, "type: manual"},
+		"change a kind":    {func(m modeller) { m.at("w.tell").Tag = "userTask" }, "id: tell\n    type: task"},
+		"assign for an engine": {func(m modeller) {
+			m.at("w.ask").CreateAttr("xmlns:c", "http://camunda.org/schema/1.0/bpmn")
+			m.at("w.ask").CreateAttr("c:candidateGroups", "hr")
+		}, "not imported: the assignees `hr`"},
+		"write a script":    {func(m modeller) { m.at("w.note").CreateElement("bpmn:script").SetText("a = 2") }, "not imported: running `a = 2`"},
 		"damage a setting":  {func(m modeller) { m.at("w").FindElement("./*/settings").SetText("vars: [") }, "settings in the file are damaged"},
 		"count differently": {func(m modeller) { m.FindElement("//loopCardinality").SetText("9") }, "Their number was changed to 9"},
 	} {

@@ -70,9 +70,30 @@ func editedSettings(el *etree.Element) outline.Keys {
 	case "startEvent":
 		return editedTrigger(keys, faceOf(el))
 	default:
-		return editedStep(keys, faceOf(el))
+		keys = editedStep(keys, faceOf(el))
+		if todo := addedForAnEngine(el); todo != "" && keys.Text("type") != "" {
+			keys.SetText("todo", sentences(keys.Text("todo"), todo))
+		}
 	}
 	return keys
+}
+
+// addedForAnEngine returns the todo for what a modeller has given an exported step, and its settings do not follow.
+func addedForAnEngine(el *etree.Element) string {
+	var added []string
+	if people := engineAssignees(el); len(people) > 0 {
+		added = append(added, "the assignees `"+excerpt(strings.Join(people, ", "))+"`")
+	}
+	if code := cmp.Or(engineCall(el), content(child(el, "script"))); code != "" {
+		added = append(added, "running `"+excerpt(code)+"`")
+	}
+	if hidden := hiddenWork(el); hidden != "" {
+		added = append(added, hidden)
+	}
+	if len(added) == 0 {
+		return ""
+	}
+	return notImported(strings.Join(added, " and "))
 }
 
 func faceOf(el *etree.Element) drawing.Face {

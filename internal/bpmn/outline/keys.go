@@ -1,8 +1,12 @@
 package outline
 
 import (
+	"bytes"
 	"errors"
+	"regexp"
 	"slices"
+	"strconv"
+	"unicode"
 
 	"go.yaml.in/yaml/v4"
 
@@ -115,15 +119,28 @@ func Render(tree *yaml.Node) (string, error) {
 		if err != nil {
 			continue
 		}
-		back, err := graph.Document{Text: text}.Tree()
-		if err == nil && Same(tree, back) {
-			return string(text), nil
+		for _, text := range slices.CompactFunc([][]byte{withEmoji(text), text}, bytes.Equal) {
+			if back, err := (graph.Document{Text: text}).Tree(); err == nil && Same(tree, back) {
+				return string(text), nil
+			}
 		}
 		if err := graph.CheckLimits(text); err != nil {
 			return "", err
 		}
 	}
 	return "", errors.New("it cannot be written as YAML")
+}
+
+var longEscape = regexp.MustCompile(`\\U000[12][0-9A-F]{4}`)
+
+// withEmoji writes out the characters past U+FFFF, which the library escapes.
+func withEmoji(text []byte) []byte {
+	return longEscape.ReplaceAllFunc(text, func(escape []byte) []byte {
+		if r, _, _, err := strconv.UnquoteChar(string(escape), 0); err == nil && unicode.IsGraphic(r) {
+			return []byte(string(r))
+		}
+		return escape
+	})
 }
 
 // forDump copies a tree, since the library changes the one that it is given.
