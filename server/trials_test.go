@@ -85,6 +85,15 @@ steps:
 			require.NoError(t, err)
 			assert.Equal(t, api.Retried{Retried: []string{failed}, Refused: []api.RefusedRetry{}}, retried)
 		},
+		"need a connection only for a step that is not replaced": func(t *testing.T, l linked) {
+			editor := l.enrol("ed", api.Editor)
+			editor.visit(http.MethodPut, api.Prefix+"/workflows/w", string(definition("steps: [{id: a, type: http, with: {connection: absent, url: /x}}]")))
+			test := func(body string) answered {
+				return editor.visit(http.MethodPost, api.Prefix+"/workflows/w/tests", body)
+			}
+			assert.Contains(t, test("{}").refused(t, 422, "").Errors[0].Message, `no connection "absent"`)
+			l.output(l.acceptedID(test(`{"outputs": {"a": {}}}`)))
+		},
 		"refuse what does not fit": func(t *testing.T, l linked) {
 			name := l.define(oneStep)
 			assert.Equal(t, "a", l.askForTest(name, "steps: [{id: a, type: htp}]", "").refused(t, 422, "").Errors[0].Step)
@@ -92,9 +101,6 @@ steps:
 			l.askForTest(name, oneStep, `, "outputs": {"a": 1}`).refused(t, 422, "give it an object")
 			l.askForTest(name, grid(mended), `, "outputs": {"rows": {}}`).refused(t, 422, "rows is a loop_over")
 			l.askForTest(name, oneStep, `, "outputs": {"a": "`+strings.Repeat("x", api.MaxGiven)+`"}`).refused(t, 413, "1 MiB")
-			const connects = "steps: [{id: a, type: http, with: {connection: absent, url: /x}}]"
-			l.askForTest(name, connects, "").refused(t, 422, "")
-			l.output(l.acceptedID(l.askForTest(name, connects, `, "outputs": {"a": {}}`)))
 			l.askForTest("unknown", oneStep, "").refused(t, 404, "unknown")
 		},
 	}
