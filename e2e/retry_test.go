@@ -29,7 +29,8 @@ steps:
 	_, err := s.API.Publish(t.Context(), name)
 	require.NoError(t, err)
 
-	assert.Equal(t, fmt.Sprintf("Attempt 2 of %s, on version 1, would go on at:\n  b › check\nItems of each: 1 resumed, 0 started, 2 kept.\n", id),
+	assert.Equal(t, fmt.Sprintf("Attempt 2 of %s, on version 1, would go on at:\n  b › check  (--item 'root(1)>for_each:each>iteration_1(1)')\n"+
+		"Items of each: 1 to resume, 0 to start, 2 kept.\n", id),
 		s.Command("retry", id, "--preview").Stdout())
 	assert.Equal(t, "Retried 1 of the 1 failed executions of "+name+".\n", s.Command("retry", "--workflow", name, "--version", "2").Stdout())
 	s.Crash()

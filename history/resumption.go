@@ -25,6 +25,7 @@ type Resumption struct {
 type Stop struct {
 	Flow   flow.ID
 	Step   string   // "" if the scope stopped outside its steps
+	Start  bool     // and before the first of them
 	Within []string // the names of the items and branches around it, outermost first
 	Error  *flow.Error
 }
@@ -70,11 +71,12 @@ func (w *stopWalk) scope(ctx context.Context, id flow.ID, within []string) error
 		return err
 	}
 	stop, before := Stop{Flow: id, Within: within, Error: events[len(events)-1].Error}, len(w.Stops)
-	if results := flow.Results(events); len(results) > 0 && flow.Stopped(events, results[len(results)-1]) {
-		steps := stepsOf(events)
-		last := steps[len(steps)-1]
+	steps, results := stepsOf(events), flow.Results(events)
+	if len(steps) == 0 {
+		stop.Start = r.LastPass == 1
+	} else if last := steps[len(steps)-1]; !last.Status.Ended() || flow.Stopped(events, results[len(results)-1]) {
 		stop.Step, stop.Error = last.Step, last.Error
-		if err := w.gateway(ctx, id, last, within); err != nil {
+		if err := w.gateway(ctx, id, lastOpened(last), within); err != nil {
 			return err
 		}
 	}
@@ -82,6 +84,16 @@ func (w *stopWalk) scope(ctx context.Context, id flow.ID, within []string) error
 		w.Stops = append(w.Stops, stop)
 	}
 	return nil
+}
+
+// lastOpened is the last attempt in which a gateway came as far as its items or branches, if there is one.
+func lastOpened(step *PathStep) *PathStep {
+	for _, attempt := range slices.Backward(append(slices.Clip(step.Earlier), step)) {
+		if attempt.Input != nil || attempt.branches != nil {
+			return attempt
+		}
+	}
+	return step
 }
 
 func (w *stopWalk) gateway(ctx context.Context, id flow.ID, step *PathStep, within []string) error {

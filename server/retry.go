@@ -70,7 +70,7 @@ func retryPlanOf(id string, plan *workflows.RetryPlan, err error) (api.RetryPlan
 	return api.RetryPlan{
 		ID: id, Attempt: plan.Attempt, Version: plan.Version, More: plan.More,
 		Stops: mapped(plan.Stops, func(s history.Stop) api.Stop {
-			return api.Stop{FlowID: s.Flow.String(), Step: s.Step, Title: defined.of(s.Step), Within: s.Within, Error: s.Error}
+			return api.Stop{FlowID: s.Flow.String(), Step: s.Step, Title: defined.of(s.Step), Start: s.Start, Within: s.Within, Error: s.Error}
 		}),
 		Loops: mapped(plan.Loops, func(l history.ResumedLoop) api.ResumedLoop {
 			return api.ResumedLoop{

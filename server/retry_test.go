@@ -42,6 +42,13 @@ func (l linked) retry(id string, retry api.Retry) api.RetryPlan {
 	return plan
 }
 
+func (l linked) preview(id string) api.RetryPlan {
+	l.t.Helper()
+	plan, err := l.PreviewRetry(l.t.Context(), id, api.Retry{})
+	require.NoError(l.t, err)
+	return plan
+}
+
 func (l linked) approve(id string) {
 	l.t.Helper()
 	_, err := l.Complete(l.t.Context(), l.openTask(id).ID, api.Answer{Decision: "approved"})
@@ -104,8 +111,7 @@ func TestRetry(t *testing.T) {
 			id := l.begin(name, "{}")
 			l.approve(id)
 			l.fails(id, flow.CodeItemsFailed, "2 of 3")
-			plan, err := l.PreviewRetry(t.Context(), id, api.Retry{})
-			require.NoError(t, err)
+			plan := l.preview(id)
 			require.Len(t, plan.Stops, 2)
 			assert.Equal(t, []string{"item 3", "item 2"}, plan.Stops[1].Within)
 			assert.Equal(t, api.ResumedLoop{FlowID: "root(1)", Step: "rows", Resumed: 2, Kept: 1}, plan.Loops[0])
@@ -180,6 +186,7 @@ steps:
 			l.waiting(id)
 			require.NoError(t, temporaltest.Dial(t).TerminateWorkflow(t.Context(), workflows.RootID(id, name), "", "a test"))
 			l.fails(id, flow.CodeTerminated, "a test")
+			assert.NotEmpty(t, l.preview(id).Stops[0].Step)
 			var statuses [4]int
 			var asking sync.WaitGroup
 			for i := range statuses {

@@ -27,6 +27,7 @@ type Stop struct {
 	FlowID string      `json:"flowID"`
 	Step   string      `json:"step,omitempty" doc:"Absent if the scope stopped between steps, or at its output."`
 	Title  string      `json:"title,omitempty"`
+	Start  bool        `json:"start,omitempty" doc:"The scope stopped before its first step."`
 	Within []string    `json:"within,omitempty" doc:"The items and branches around it, outermost first."`
 	Error  *flow.Error `json:"error,omitempty"`
 }

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/client"
 )
@@ -54,13 +56,38 @@ func (c *Retry) Run(ctx context.Context, env *Env) error {
 	}
 	env.Out.Linef("Attempt %d of %s, on version %d, %s on at:", plan.Attempt, plan.ID, plan.Version, verb)
 	for _, stop := range plan.Stops {
-		env.Out.Linef("  %s", strings.Join(append(stop.Within, cmp.Or(stop.Title, stop.Step, "after its last step")), " › "))
+		env.Out.Linef("  %s", describeStop(stop))
 	}
 	if plan.More {
 		env.Out.Linef("  and more")
 	}
 	for _, loop := range plan.Loops {
-		env.Out.Linef("Items of %s: %d resumed, %d started, %d kept.", cmp.Or(loop.Title, loop.Step), loop.Resumed, loop.NotStarted, loop.Kept)
+		if itemAround(loop.FlowID) == nil {
+			env.Out.Linef("Items of %s: %d to resume, %d to start, %d kept.", cmp.Or(loop.Title, loop.Step), loop.Resumed, loop.NotStarted, loop.Kept)
+		}
+	}
+	return nil
+}
+
+func describeStop(stop api.Stop) string {
+	place := cmp.Or(stop.Title, stop.Step, "after its last step")
+	if stop.Start {
+		place = "its first step"
+	}
+	text := strings.Join(append(stop.Within, place), " › ")
+	if item := itemAround(stop.FlowID); item != nil {
+		text += fmt.Sprintf("  (--item '%s')", item)
+	}
+	return text
+}
+
+// itemAround is the innermost item that a flow is, or lies in, or nil.
+func itemAround(flowID string) flow.ID {
+	id, _ := flow.Parse(flowID) // the server wrote it
+	for i, frame := range slices.Backward(id) {
+		if frame.Gateway == flow.ForEach {
+			return id[:i+1]
+		}
 	}
 	return nil
 }

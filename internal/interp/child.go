@@ -77,7 +77,7 @@ func (m *Machine) ChildEnded(now time.Time, id int, report *Report) {
 		s.Status = report.Status
 		m.addShare(s.Share, report)
 	case !began && s.parent != nil:
-		m.endScope(s, flow.Cancelled, nil)
+		m.cancelUnstarted(s)
 	default:
 		s.Status, s.Error, s.Label = report.Status, report.Error, report.Label
 		s.bindAll(report.Bindings)

@@ -61,6 +61,7 @@ func (m *Machine) beginLoop(s *scope) {
 }
 
 func (m *Machine) evalItems(s *scope) ([]any, *flow.Error) {
+	defer m.asAtFirst(s.Flow, s.step().ID)()
 	data, fault := m.eval(s, "items", s.step().Loop.Items)
 	items, isList := data.([]any)
 	switch {

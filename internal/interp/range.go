@@ -35,6 +35,11 @@ func (m *Machine) stopped() bool {
 	return m.Range.Steering.Halt || m.Range.Cancelled || stopAfter > 0 && m.failed() >= stopAfter || m.exhausted()
 }
 
+// hasItemsLeft holds for a retry's range even once it has stopped, since those items may have results.
+func (m *Machine) hasItemsLeft() bool {
+	return m.Range.Next < m.job.Range.To && (m.isRetry() || !m.stopped())
+}
+
 func (m *Machine) tickRange() (moved bool) {
 	var served []*scope
 	unserved := m.tops
@@ -48,10 +53,12 @@ func (m *Machine) tickRange() (moved bool) {
 	m.tops, moved = slices.Concat(unserved, served), moved || len(unserved) > 0
 
 	// Every free slot is filled before any of these iterations takes a step, as if they began together.
-	for m.Range.Next < m.job.Range.To && len(m.tops) < m.slots() && !m.stopped() {
+	for m.hasItemsLeft() && (len(m.tops) < m.slots() || m.stopped()) {
 		switch moved = true; {
 		case m.overdrawn():
 			return true
+		case m.stopped():
+			m.leaveIteration()
 		case m.isWide():
 			m.cutIntoShares()
 		case m.Range.Retired:
@@ -116,7 +123,7 @@ func (m *Machine) openIteration() *scope {
 }
 
 func (m *Machine) rangeReport() *Report {
-	if len(m.tops) > 0 || m.Range.Next < m.job.Range.To && !m.stopped() {
+	if len(m.tops) > 0 || m.hasItemsLeft() {
 		return nil
 	}
 	m.seal(resultsBook)

@@ -43,6 +43,19 @@ func (m *Machine) earlier(id flow.ID, step string, kind flow.Kind) *flow.Event {
 	return nil
 }
 
+// asAtFirst has now() yield, until undo is called, what it did when a step, or with "" the scope, first started in a flow.
+// So what is evaluated again comes out as before, unless the version was corrected.
+func (m *Machine) asAtFirst(id flow.ID, step string) (undo func()) {
+	now := m.now
+	for _, e := range recall(m, Past.Events, id) {
+		if e.Step == step && (e.Kind == flow.Started || e.Kind == flow.FlowStarted) {
+			m.now = e.Time
+			break
+		}
+	}
+	return func() { m.now = now }
+}
+
 func loggedValue(logged *flow.Value) *Value {
 	if logged == nil {
 		return nil
@@ -67,26 +80,29 @@ func (m *Machine) rejoin(s *scope) bool {
 	return started != nil
 }
 
-// catchUp takes in a scope's logged results, pass by pass. Unless the scope stands, those at which it stopped are
-// left out.
+// catchUp takes in a scope's logged results, pass by pass. Those at which it stopped are left out, but for the one
+// that ended a scope which stands.
 func (m *Machine) catchUp(s *scope, stands bool) {
 	for pass := 0; pass != s.pass() && m.err == nil; {
 		pass = s.pass()
 		events := recall(m, Past.Events, s.Flow)
+		led := true
 		for _, result := range flow.Results(events) {
 			switch step := m.plan.Workflow.Steps[result.Step]; {
 			case step == nil:
 				m.void(fmt.Errorf("the log has a result of the step %s, which this version lacks", result.Step))
-			case stands || !flow.Stopped(events, result):
-				m.reuse(s, step, result)
+			case !flow.Stopped(events, result) || stands && result.Attempt == events[len(events)-1].Attempt:
+				led = m.reuse(s, step, result)
+			case !led:
+				s.Place = step.Place
 			}
 		}
 	}
 }
 
-// reuse does what finishing a step did, and leaves the token where this version leads from there. If it leads
-// nowhere, the token stays, and the step runs again.
-func (m *Machine) reuse(s *scope, step *graph.Step, result *flow.Event) {
+// reuse does what finishing a step did, and leaves the token where this version leads from there. It reports
+// false if the version has lost that way, by dropping an on_error or a branch.
+func (m *Machine) reuse(s *scope, step *graph.Step, result *flow.Event) (led bool) {
 	output := loggedValue(result.Output)
 	named := func(member string) string {
 		data, _ := m.data(output).(map[string]any)
@@ -105,7 +121,7 @@ func (m *Machine) reuse(s *scope, step *graph.Step, result *flow.Event) {
 	s.bind(stepsGroup+"."+step.ID, &Binding{Value: output, Status: result.Status, Error: result.Error})
 	switch s.Place = step.Next; {
 	case result.Status == flow.Failed && step.OnError == graph.Fail:
-		s.Place = step.Place
+		return false
 	case result.Status == flow.Failed:
 		s.Place = step.OnError
 	case result.Status != flow.Succeeded:
@@ -115,13 +131,15 @@ func (m *Machine) reuse(s *scope, step *graph.Step, result *flow.Event) {
 		s.carryBefore(to)
 		m.beginPass(s, to)
 	case step.Choice != nil && named("branch") != "":
-		s.Place = step.Place
-		if at := slices.IndexFunc(step.Choice.Cases, func(c graph.Case) bool { return c.ID == named("branch") }); at >= 0 {
-			s.Place = step.Choice.Cases[at].To
+		at := slices.IndexFunc(step.Choice.Cases, func(c graph.Case) bool { return c.ID == named("branch") })
+		if at < 0 {
+			return false
 		}
+		s.Place = step.Choice.Cases[at].To
 	case step.Outcome != nil && step.Outcome.Spec.Writes:
 		_ = m.writeVars(s, m.data(output)) // they were within the limit before
 	}
+	return true
 }
 
 // keepBranches ends those branches of a Split, which has just begun, whose ends stand.
@@ -136,9 +154,17 @@ func (m *Machine) keepBranches(s *scope) {
 			if b.Status = was.Status; b.Status == flow.Failed {
 				b.Error = recall(m, Past.End, b.Flow).Error
 			}
+			b.Blocked = b.Status == flow.Skipped && slices.ContainsFunc(b.plan.branch.Needs, func(needed int) bool { return s.branches[needed].blocks() })
 			m.catchUp(b, true)
 		}
 	}
+}
+
+// cancelUnstarted ends a branch that has not started in this attempt. Its Merge still sees what it did in earlier ones.
+func (m *Machine) cancelUnstarted(b *scope) {
+	b.Status = flow.Running
+	m.catchUp(b, false)
+	m.endScope(b, flow.Cancelled, nil)
 }
 
 // keepIteration counts a range's next item if its end stands, and reports whether it does.
@@ -146,19 +172,34 @@ func (m *Machine) keepIteration() bool {
 	if !m.isRetry() {
 		return false
 	}
-	index := m.Range.Next
-	id := m.job.Flow.Iteration(m.job.Range.Step, index)
+	id := m.job.Flow.Iteration(m.job.Range.Step, m.Range.Next)
 	status := recall(m, Past.Standing, id).Status
 	if !m.stands(id, status) {
 		return false
 	}
+	m.countAsBefore(id, status)
+	return true
+}
+
+// leaveIteration passes a range's next item, which it has stopped short of, and counts it as it last ended.
+func (m *Machine) leaveIteration() {
+	id := m.job.Flow.Iteration(m.job.Range.Step, m.Range.Next)
+	if was := recall(m, Past.Standing, id); was.Seq == 0 {
+		m.Range.Next = m.job.Range.To // items start in order
+	} else {
+		m.countAsBefore(id, was.Status)
+	}
+}
+
+func (m *Machine) countAsBefore(id flow.ID, status flow.Status) {
+	index := m.Range.Next
 	m.Range.Next++
 	m.budget--
 	var label string
 	end := &flow.Event{}
-	if status == flow.Failed || m.body().output != nil {
+	if status == flow.Failed || status == flow.Succeeded && m.body().output != nil {
 		if end = recall(m, Past.End, id); end == nil {
-			return true // the Host has failed
+			return // the Host has failed
 		}
 	}
 	if status == flow.Failed {
@@ -167,7 +208,6 @@ func (m *Machine) keepIteration() bool {
 		}
 	}
 	m.count(index, status, loggedValue(end.Output), label, end.Error)
-	return true
 }
 
 // checkTotal refuses a list of another length than a Loop Over had before, since items are told apart by index.

@@ -138,6 +138,7 @@ func (m *Machine) initVars(s *scope) *flow.Error {
 	if m.plan.Workflow.Vars == nil {
 		return nil
 	}
+	defer m.asAtFirst(s.Flow, "")()
 	vars, fault := m.eval(s, "vars", m.plan.Workflow.Vars)
 	if fault != nil {
 		return fault

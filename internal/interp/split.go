@@ -64,11 +64,14 @@ func (o *openStep) decide() bool {
 	return true
 }
 
+// blocks reports whether a branch keeps those that need it from running.
+func (s *scope) blocks() bool { return s.Status == flow.Failed || s.Blocked }
+
 // admitBranch starts or skips a branch once it is ready, and reports whether it did.
 func (m *Machine) admitBranch(s, b *scope) bool {
 	for _, i := range b.plan.branch.Needs {
 		needed := s.branches[i]
-		b.Blocked = b.Blocked || needed.Status == flow.Failed || needed.Blocked
+		b.Blocked = b.Blocked || needed.blocks()
 		if !needed.Status.Ended() && !b.Cancelling {
 			return false
 		}
@@ -78,7 +81,7 @@ func (m *Machine) admitBranch(s, b *scope) bool {
 		return true
 	}
 	if b.Cancelling {
-		m.endScope(b, flow.Cancelled, nil)
+		m.cancelUnstarted(b)
 		return true
 	}
 	when := b.plan.branch.When

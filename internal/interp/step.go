@@ -44,11 +44,7 @@ func (m *Machine) beginStep(s *scope) {
 		m.finishStep(s, failure(tooManySteps()))
 		return
 	}
-	condition := step.If
-	if (step.Split != nil || step.Loop != nil) && m.earlier(s.Flow, step.ID, flow.Started) != nil {
-		condition = nil // it held in an earlier attempt, and scopes inside have run since
-	}
-	switch holds, fault := m.test(s, s.Open, "if", condition); {
+	switch holds, fault := m.testIf(s); {
 	case fault != nil:
 		m.finishStep(s, failure(fault))
 		return
@@ -71,6 +67,14 @@ func (m *Machine) beginStep(s *scope) {
 	default:
 		m.loopBack(s)
 	}
+}
+
+func (m *Machine) testIf(s *scope) (bool, *flow.Error) {
+	step := s.step()
+	if step.If != nil && (step.Split != nil || step.Loop != nil) {
+		defer m.asAtFirst(s.Flow, step.ID)() // the time that has passed must not abandon the scopes inside
+	}
+	return m.test(s, s.Open, "if", step.If)
 }
 
 func (m *Machine) tickStep(s *scope) bool {

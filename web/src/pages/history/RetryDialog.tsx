@@ -2,12 +2,12 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "../../api/client";
-import { isTest } from "../../ui/TestMark";
 import { Button } from "../../ui/Button";
 import { Dialog } from "../../ui/Dialog";
 import { Field } from "../../ui/Field";
 import { formatCount } from "../../ui/format";
 import { Loading, Notice } from "../../ui/States";
+import { isTest } from "../../ui/TestMark";
 import { titleOf } from "./model";
 import { overviewQuery } from "./queries";
 
@@ -92,9 +92,9 @@ function Plan({ plan: { stops, loops, more } }: { plan: Schemas["RetryPlan"] }) 
     <figure className="value" aria-label="What will run">
       <figcaption>It goes on from</figcaption>
       <ul className="retry-stops">
-        {stops.slice(0, shownStops).map(({ flowID, step, title, within = [] }) => (
+        {stops.slice(0, shownStops).map(({ flowID, step, title, start, within = [] }) => (
           <li key={flowID}>
-            <strong>{step ? titleOf({ step, title }) : "After the last step"}</strong>
+            <strong>{step ? titleOf({ step, title }) : start ? "The first step" : "After the last step"}</strong>
             {within.length > 0 && <span className="muted"> in {within.join(" › ")}</span>}
           </li>
         ))}
