@@ -141,14 +141,14 @@ func TestExecutionsAreListedNewestFirstByWorkflowAndStatus(t *testing.T) {
 			opening := history.Opening{Workflow: workflow, StartedAt: interptest.Epoch.Add(time.Duration(i+1) * time.Second)}
 			require.NoError(t, f.Record(f.ctx, []string{"b", "c", "a"}[i], opening))
 		}
-		for filter, want := range map[history.Filter][]string{
+		for filter, want := range map[*history.Filter][]string{
 			{}:                                       {"a", "c", "b", ended},
 			{Workflow: "test"}:                       {"a", "b", ended},
 			{Status: flow.Succeeded}:                 {ended},
 			{Workflow: "test", Status: flow.Running}: {"a", "b"},
 		} {
 			filter.Limit = 10
-			executions, _, err := f.Executions(f.ctx, filter)
+			executions, _, err := f.Executions(f.ctx, *filter)
 			require.NoError(t, err)
 			var ids []string
 			for _, execution := range executions {

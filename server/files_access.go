@@ -1,16 +1,20 @@
 package server
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"net/http"
 	"slices"
 
-	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/store"
 )
+
+// maxSearchedBytes is how much of a shared execution's history is searched for a file that it did not write.
+const maxSearchedBytes = 64 << 20
 
 type fileInput struct {
 	ID        string `path:"id" maxLength:"128"`
@@ -55,20 +59,10 @@ func (s *service) executionShows(ctx context.Context, id string, f *files.File) 
 	if err != nil || !f.OpenTo(execution.Workflow) {
 		return false, err
 	}
-	for cursor := ""; ; {
-		events, next, err := s.engine.History.Events(ctx, id, cursor, api.MaxLimit)
-		if err != nil {
-			return false, err
-		}
-		for _, event := range events {
-			for _, value := range []*flow.Value{event.Input, event.Output} {
-				if text, err := s.engine.History.Resolve(ctx, value); err != nil || bytes.Contains(text, []byte(f.ID)) {
-					return err == nil, err
-				}
-			}
-		}
-		if cursor = next; next == "" {
-			return false, nil
-		}
+	found, err := s.engine.History.Mentions(ctx, id, f.ID, maxSearchedBytes)
+	if errors.Is(err, history.ErrTooLong) {
+		return false, refuse(http.StatusForbidden,
+			"this file is not in the first %d MiB of the execution's history, which is as far as sharing it opens files; ask for the level view on its workflow", maxSearchedBytes>>20)
 	}
+	return found, err
 }
