@@ -93,7 +93,7 @@ func problemOf(ctx context.Context, operation string, err error) *problem {
 		return p
 	}
 	if refused, ok := errors.AsType[*library.RefusedError](err); ok {
-		p := refuse(http.StatusUnprocessableEntity, "the draft cannot be published: %s", refused.Faults[0])
+		p := refuse(http.StatusUnprocessableEntity, "the draft cannot be published or tested: %s", refused.Faults[0])
 		if p.Errors = refused.Faults; len(p.Errors) > 1 {
 			p.Detail += fmt.Sprintf(" (and %d more)", len(p.Errors)-1)
 		}
