@@ -51,13 +51,23 @@ test("a task is set up by picking", async ({ page, api }) => {
   await group(page, "Assignees").getByRole("textbox").fill(legal.slice(0, -1));
   await button(page, `Use ${legal} (group)`).click();
   await button(page, "Use Trigger › Documents").click();
-  await button(page, "Add a field").click();
+  // A click counts though the form moves under it.
+  await button(page, "Add a field").hover();
+  await page.mouse.down();
+  await title.evaluate((element) => element.style.setProperty("padding-bottom", "80px"));
+  await page.mouse.up();
+  await expect(group(page, "Field 1")).toBeVisible();
   await page.keyboard.type("Risk level");
   await group(page, "Field 1").getByRole("combobox", { name: "Type" }).selectOption("Choice");
   await group(page, "Options").getByRole("textbox").pressSequentially("low\nhigh\n");
   await button(page, "More options").click();
   await button(page, "Add to Remind after").click();
-  await page.getByRole("spinbutton", { name: "Remind after 1" }).fill("2");
+  const reminder = page.getByRole("spinbutton", { name: "Remind after 1" });
+  await reminder.fill("3");
+  await reminder.press("ControlOrMeta+z");
+  await expect(reminder).toHaveValue("1");
+  await expect(reminder).toBeFocused();
+  await reminder.fill("2");
   await expectAccessible(page);
 
   await button(page, "Branch on the decision").click();

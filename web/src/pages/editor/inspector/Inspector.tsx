@@ -2,7 +2,7 @@ import "./inspector.css";
 import "./data/data.css";
 import { useQuery } from "@tanstack/react-query";
 import { FileWarning, GitBranch, Workflow, Zap } from "lucide-react";
-import { useState } from "react";
+import { type PointerEvent, useState } from "react";
 import { Empty, Failed, Loading } from "../../../ui/States";
 import type { DraftProps } from "../contract";
 import { read, valueAt } from "../source";
@@ -20,9 +20,10 @@ export function Inspector(draft: DraftProps) {
   const { data: catalogue, error, refetch } = useQuery(catalogueQuery);
   const { kind, path } = draft.selection;
   const unread = read(draft.text).error;
-  // Each choice gets a new form: after a step is added or deleted, the same path leads to another.
-  const [choice, setChoice] = useState({ selection: draft.selection, count: 0 });
-  if (choice.selection !== draft.selection) setChoice({ selection: draft.selection, count: choice.count + 1 });
+  // Each choice gets a new form: after a step is added or deleted, an equal path leads to another.
+  // An undo hands back the very same path, and so keeps the form and its focus.
+  const [choice, setChoice] = useState({ path, count: 0 });
+  if (choice.path !== path) setChoice({ path, count: choice.count + 1 });
   if (!catalogue) return error ? <Failed error={error} onRetry={refetch} /> : <Loading />;
   if (unread) {
     return (
@@ -33,12 +34,18 @@ export function Inspector(draft: DraftProps) {
   }
   const Form = forms[kind];
   return (
-    <div className="inspector keys">
+    <div className="inspector keys" onPointerDown={holdPress}>
       <PartProvider key={choice.count} draft={draft} path={path}>
         <Form catalogue={catalogue} />
       </PartProvider>
     </div>
   );
+}
+
+/** Faults and previews arrive at any moment, and move what is below them. A press stays with what it began on. */
+function holdPress({ nativeEvent, pointerId }: PointerEvent) {
+  const [pressed] = nativeEvent.composedPath();
+  if (pressed instanceof Element) pressed.closest("button, [type=checkbox], .cm-chip")?.setPointerCapture(pointerId);
 }
 
 function WorkflowForm({ catalogue }: { catalogue: Catalogue }) {

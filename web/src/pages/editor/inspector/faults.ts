@@ -17,6 +17,7 @@ export function placeFaults(text: string, faults: Schemas["Fault"][], part: Path
     const at = pathAt(text, line);
     if (!samePath(selectionOf(text, at).path, part)) return [];
     const missing = missingKey(text, at, message);
+    if (missing && valueAt(text, missing) !== undefined) return []; // it has been filled in since
     if (missing) return [{ path: missing.slice(part.length), message: "This is required." }];
     const path = (namedKey(text, part, line, message) ?? at).slice(part.length);
     // A fault of a whole step or branch has the line of its first key.

@@ -10,7 +10,8 @@ export function Preview({ path }: { path: Path }) {
   const { draft, path: part, inspection, faults } = usePart();
   const sight = useSight(path);
   const preview = inspection?.previews[pointerTo(path)];
-  if (!preview || faults.some((fault) => fault.path.length > 0 && startsWith(path, fault.path))) return null;
+  if (faults.some((fault) => fault.path.length > 0 && startsWith(path, fault.path))) return null;
+  if (!preview) return <p className="preview" />; // it keeps the room
   const written = String(valueAt(draft.text, [...part, ...path]));
   const expressions = isTemplate(written) ? holesOf(written).map(({ expression }) => expression) : [written];
   const stray = strayIn(expressions.join(" "), sight);
