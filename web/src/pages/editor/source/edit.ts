@@ -122,8 +122,9 @@ function replace(text: string, path: Path, value: unknown): string {
   const isScalar = !Array.isArray(value) && !isJsonObject(value);
   const onItsLine = node.kind === "scalar" && node.start < node.end && !node.tagged && !node.style?.startsWith("BLOCK");
   if (onItsLine && isScalar && (inBrackets || !String(value).includes("\n"))) {
-    // Quotes that the old text could not do without are not the author's choice.
-    const style = inline(node.value, inBrackets) === node.value ? node.style : undefined;
+    // Quotes go when the need for them does. Those that were never needed are the author's choice.
+    const isPlain = (text: unknown) => inline(text, inBrackets) === text;
+    const style = isPlain(value) && !isPlain(node.value) ? undefined : node.style;
     return withScalar(read(text), node, manner.json ? JSON.stringify(value) : inline(value, inBrackets, style), value);
   }
   const freed = withoutAliases(text, (alias) => isWithin(alias.origin, entry) && !isWithin(alias.start, entry));
