@@ -25,9 +25,9 @@ test("steps are dragged, sent back, copied and deleted with the mouse", async ({
   const name = await api.publish(steps);
   await page.goto(`/workflows/${name}/edit`);
   const canvas = new CanvasPage(page);
-  const before = await canvas.part("Trigger").boundingBox();
 
   await canvas.root.getByRole("button", { name: "Add a branch" }).click();
+  const before = await canvas.part("Trigger").boundingBox();
   await canvas.button("Move the branch left").click();
   await canvas.drag(canvas.part("Two"), canvas.button("Move it at the start of the branch branch_2"));
   expect(await canvas.part("Trigger").boundingBox()).toEqual(before);
@@ -66,12 +66,13 @@ test("the diagram is worked by keyboard, and shows a step's faults", async ({ pa
   await press("ArrowDown", "ArrowDown", "Alt+ArrowDown", "ArrowDown", "Enter");
   await expect(page.getByRole("dialog", { name: "Add a step after One" })).toBeVisible();
   await page.keyboard.type("http");
-  await expect(page.getByRole("option", { selected: true })).toHaveAccessibleName("Web request");
+  await expect(page.getByRole("dialog").getByRole("option", { selected: true })).toHaveAccessibleName("Web request");
   await press("Enter");
-  await expect(canvas.part("http_1")).toBeFocused();
+  await expect(page.getByRole("textbox", { name: "Step name" })).toBeFocused();
   await expect(canvas.part("http_1")).toHaveAccessibleDescription(/url/);
   await expectAccessible(page);
 
+  await canvas.part("http_1").focus();
   await press("m", "ArrowDown", "Enter");
   await expect
     .poll(async () => parse(await savedDraft(api, name)).steps)

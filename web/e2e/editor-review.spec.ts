@@ -3,6 +3,19 @@ import { CanvasPage } from "./canvas.page";
 import { historyPage } from "./history.page";
 import { expect, test, unique } from "./support";
 
+/** Clicks again if a fault or a preview from the server moved the control away while the button was down. */
+async function press(control: Locator) {
+  await expect(async () => {
+    const heard = await control.evaluateHandle((element) => {
+      const clicks: string[] = [];
+      element.addEventListener("click", ({ type }) => clicks.push(type), { once: true });
+      return clicks;
+    });
+    await control.click();
+    expect(await heard.jsonValue()).toEqual(["click"]);
+  }).toPass();
+}
+
 test("the contract review is drawn with the mouse, published, answered and read", async ({ page, api, signIn }) => {
   const [workflow, legal, customer] = [unique("review"), unique("legal"), unique("Customer")];
   const me = await signIn({ role: "editor", groups: [legal] });
@@ -16,34 +29,27 @@ test("the contract review is drawn with the mouse, published, answered and read"
     await page.keyboard.insertText(text);
   };
   const pick = async (opener: string, datum: string) => {
-    await button(opener).click();
-    await button(datum, page.getByRole("dialog", { name: "Choose data" })).click();
-  };
-  const pickStarter = async (opener: string) => {
-    await button(opener).click();
-    await page.getByLabel("Search the data").fill("started by");
-    await page
-      .getByRole("dialog")
-      .getByRole("button", { name: /› Started by$/ })
-      .click();
+    await press(button(opener));
+    await press(button(datum, page.getByRole("dialog", { name: "Choose data" })));
   };
   const add = async (kind: string, where: string, name: string) => {
     await canvas.add(kind, where);
-    await type("Step name", name);
+    await expect(field("Step name")).toBeFocused();
+    await page.keyboard.insertText(name);
   };
   const titleWithCustomer = async (label: string, words: string) => {
     await type(label, `${words} with `);
     await pick(`Insert data into ${label}`, "Trigger › Customer");
   };
   const addField = async (place: number, label: string, kind: string) => {
-    await button("Add a field").click();
+    await press(button("Add a field"));
     const added = form.getByRole("group", { name: `Field ${place}` });
     await field("Label", added).fill(label);
     if (kind !== "Text") await added.getByRole("combobox", { name: "Type" }).selectOption({ label: kind });
-    await added.getByRole("checkbox", { name: "Required" }).check();
+    await press(added.getByRole("checkbox", { name: "Required" }));
   };
   const addEntry = async (map: string, place: number, name: string, datum: string) => {
-    await button(`Add to ${map}`).click();
+    await press(button(`Add to ${map}`));
     await form.getByLabel(`Name ${place} of ${map}`).fill(name);
     await field("name").click();
     await pick(`Insert data into ${name}`, datum);
@@ -52,11 +58,11 @@ test("the contract review is drawn with the mouse, published, answered and read"
   await test.step("start blank, with a form", async () => {
     await page.goto("/workflows");
     await page.getByRole("link", { name: "New workflow" }).first().click();
-    await button("Start blank").click();
+    await press(button("Start blank"));
     await page.getByLabel("Title").fill(workflow);
-    await button("Create").click();
+    await press(button("Create"));
     await canvas.part("Trigger").click();
-    await button("Form", form).click();
+    await press(button("Form", form));
     await addField(1, "Customer", "Text");
     await addField(2, "Documents", "Files");
   });
@@ -67,8 +73,8 @@ test("the contract review is drawn with the mouse, published, answered and read"
     await add("Task for a person", "after Collect the documents", "Legal review");
     await titleWithCustomer("Title", "Approve the contract");
     await type("Assignees", legal);
-    await button(`Use ${legal} (group)`).click();
-    await button("Use Variables › Documents").click();
+    await press(button(`Use ${legal} (group)`));
+    await press(button("Use Variables › Documents"));
   });
 
   await test.step("send it back if it is rejected", async () => {
@@ -78,11 +84,12 @@ test("the contract review is drawn with the mouse, published, answered and read"
     await add("Task for a person", "at the start of the branch yes", "Correct the documents");
     await titleWithCustomer("Title", "Correct the contract");
     await pick("Insert data into Description", "Legal review › Comment");
-    await pickStarter("Use data for Assignees");
+    await press(button("Use Whoever started it"));
     await type("Decisions", "resubmit");
     await addField(1, "Corrected", "Files");
     await add("Set values", "after Correct the documents", "Take the new documents");
-    await addEntry("Variables", 1, "documents", "Correct the documents › Fields › Corrected");
+    await press(button("Use documents"));
+    await pick("Insert data into documents", "Correct the documents › Fields › Corrected");
     await canvas.add("Loop Back", "after Take the new documents");
     await (await canvas.reach(canvas.part("Legal review"))).click();
     await type("Step name", "Review again");
@@ -90,17 +97,17 @@ test("the contract review is drawn with the mouse, published, answered and read"
 
   await test.step("sign it, and file each document", async () => {
     await add("Signature", "after Was it rejected?", "Sign it");
-    await pickStarter("Insert data into Signer");
-    await button("Use Variables › Documents").click();
+    await press(button("Use Whoever started it"));
+    await press(button("Use Variables › Documents"));
     await titleWithCustomer("Title", "Sign the contract");
     await add("Loop Over", "after Sign it", "File each document");
-    await button("Use Variables › Documents").click();
+    await press(button("Use Variables › Documents"));
     await add("Set a file's metadata", "at the start of File each document", "Tag it");
-    await button("Use Item").click();
+    await press(button("Use Item"));
     await addEntry("Metadata", 1, "customer", "Trigger › Customer");
     await addEntry("Metadata", 2, "signed_by", "Sign it › Signed by");
     await add("Move a file", "after Tag it", "Move it");
-    await button("Use Item").click();
+    await press(button("Use Item"));
     await type("Folder", `/${workflow}`);
     await (await canvas.reach(canvas.part("End"))).click();
     await titleWithCustomer("Title of each execution", "Contract");
@@ -118,6 +125,10 @@ test("the contract review is drawn with the mouse, published, answered and read"
       await expect(page.getByRole("progressbar")).toBeHidden();
     };
     const open = async (verb: string) => {
+      const waiting = async () => (await api.call("GET", `/tasks?execution=${id}&status=open`)).items;
+      await expect
+        .poll(waiting, { intervals: [50] })
+        .toMatchObject([{ title: `${verb} the contract with ${customer}` }]);
       await page.goto("/inbox");
       await page.getByRole("link", { name: `${verb} the contract with ${customer}` }).click();
     };
@@ -129,6 +140,7 @@ test("the contract review is drawn with the mouse, published, answered and read"
     await attach("draft.txt");
     await button("Send").click();
     await expect(page.getByText("Thank you")).toBeVisible();
+    const [{ id }] = (await api.call("GET", `/executions?workflow=${workflow}`)).items;
     await open("Approve");
     await page.getByLabel("Comment").fill("Clause 7 needs a cap.");
     await answer("Reject");

@@ -82,7 +82,7 @@ function Board({ text, faults, selection, onChange, onSelect }: DraftProps) {
     onChange(change.text);
     onSelect(change.selection);
     setNote({ text: change.text, says: change.note });
-    takesFocus.current = true;
+    takesFocus.current = !change.selection.fresh;
   }
 
   function select(part: string) {
@@ -106,8 +106,10 @@ function Board({ text, faults, selection, onChange, onSelect }: DraftProps) {
   function add(slot: Slot, { type, start }: PartType) {
     const change = addStep(text, slot, type, start);
     setAdding(undefined);
-    apply(change);
-    if (type === "loop_back") setBegun({ kind: "aim", part: idOf(change.selection.path), text: change.text });
+    // A Loop Back first asks for its target.
+    const aims = type === "loop_back";
+    apply({ ...change, selection: { ...change.selection, fresh: !aims } });
+    if (aims) setBegun({ kind: "aim", part: idOf(change.selection.path), text: change.text });
   }
 
   function run(command: Command) {

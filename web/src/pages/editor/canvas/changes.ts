@@ -55,15 +55,6 @@ export function addStep(text: string, slot: Slot, type: string, start: object): 
   return selecting(wire(insert(withRoom(text, slot), path, step), slot, path), path);
 }
 
-/** Follows a task with a Conditional Split that has a branch for each of its decisions. */
-export function branchOnDecision(text: string, task: Path, decisions: string[]): Change {
-  const decided = `steps.${stepAt(text, task)?.id}.output.decision`;
-  const branches = decisions.map((id, at) =>
-    at === decisions.length - 1 ? { id } : { id, when: `${decided} == ${JSON.stringify(id)}` },
-  );
-  return addStep(text, { kind: "after", owner: task }, "conditional_split", { title: "What was decided?", branches });
-}
-
 /** Whether a Loop Back on this slot would have a step to go back to. */
 export function mayGoBack({ kind, owner }: Slot, text: string): boolean {
   return kind !== "start" || (owner.at(-2) === "branches" && stepAt(text, owner.slice(0, -2))?.type !== "split");
