@@ -37,6 +37,6 @@ func runFileCopy(ctx context.Context, r *Registry, call outcome.Call, in fileCop
 		return fileFailure("file", err)
 	}
 	return fileResult(r.files.Copy(ctx, source, files.New{
-		Key: call.Key, Name: cmp.Or(in.Name, source.Name), Folder: cmp.Or(in.Folder, source.Folder), Execution: call.Execution,
+		Key: call.Key, Name: cmp.Or(in.Name, source.Name), Folder: in.Folder, Execution: call.Execution,
 	}))
 }

@@ -135,7 +135,7 @@ func (r *Registry) within(call outcome.Call) *Registry {
 		return r
 	}
 	narrowed := *r
-	narrowed.files = r.files.As(r.rightsOf(call.Workflow, call.Version))
+	narrowed.files = r.files.As(r.rightsOf(call.Workflow, call.Version)).For(call.Execution)
 	return &narrowed
 }
 

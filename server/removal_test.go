@@ -249,9 +249,13 @@ output: "${{ len(steps.hear.output.data) }}"`)
 func TestAFileGoesOnlyWithTheLastExecutionThatHadIt(t *testing.T) {
 	eachKeeper(t, func(t *testing.T, s keeper) {
 		s.define("writer", "{type: manual, fields: [{name: given, type: file}]}", `steps:
-  - {id: each, type: loop_over, items: [own, listed, moved, filed], steps: [{id: write, type: file_write, with: {name: "${{ item }}", text: hi}}]}
+  - {id: each, type: loop_over, items: [own, listed, shown, moved, filed], steps: [{id: write, type: file_write, with: {name: "${{ item }}", text: hi}}]}
   - {id: find, type: file_list, with: {folder: /, name: filed}}
-  - {id: file, type: file_move, with: {file: "${{ steps.find.output.files[0] }}", folder: /}}`)
+  - {id: file, type: file_move, with: {file: "${{ steps.find.output.files[0] }}", folder: /}}
+  - {id: report, type: file_write, with: {name: report, folder: /, text: hi}}
+  - {id: archive, type: file_copy, with: {file: "${{ trigger.given }}", name: archived, folder: /}}
+  - {id: spare, type: file_copy, with: {file: "${{ trigger.given }}", name: spare}}`)
+		s.define("asker", "{type: manual}", `steps: [{id: ask, type: task, with: {title: Read it, decisions: [approved], files: "${{ trigger.id }}"}}]`)
 		s.publish(`steps: [{id: find, type: file_list, with: {folder: /, name: listed}}]`)
 		listed := func() map[string]string {
 			ids := map[string]string{}
@@ -264,15 +268,22 @@ func TestAFileGoesOnlyWithTheLastExecutionThatHadIt(t *testing.T) {
 		require.Equal(t, flow.Succeeded, s.result(writer).Status)
 		reader := s.result(s.start("{}")).ID
 		want := listed()
-		require.Len(t, want, 5)
+		require.Len(t, want, 9)
 		s.call("PATCH", "/files/"+want["moved"], `{"folder": "/"}`).succeeded(t)
+		asker := s.send(api.Prefix+"/workflows/asker/executions", "", `{"id": "`+want["shown"]+`"}`)
+		s.approve(asker, "")
 
-		for _, gone := range []struct{ execution, file string }{{writer, "own"}, {reader, "listed"}} {
-			s.remove(gone.execution)
+		goesWith := func(execution string, names ...string) {
+			s.remove(execution)
 			s.settle()
-			delete(want, gone.file)
+			for _, name := range names {
+				delete(want, name)
+			}
 			assert.Equal(t, want, listed())
 		}
+		goesWith(writer, "own", "spare")
+		goesWith(reader, "listed")
+		goesWith(asker, "shown")
 		assert.Equal(t, "hi", s.call("GET", "/files/"+want["filed"]+"/content", "").body)
 	})
 }

@@ -127,6 +127,7 @@ type Store struct {
 	claims  *store.Collection[claim]
 	arrived chan struct{}
 	rights  *sharing.Rights // nil for the product itself
+	user    string          // see For
 }
 
 // Open returns the files of db, and creates their collections and indexes if need be.

@@ -35,7 +35,8 @@ func (s *Store) Resolve(ctx context.Context, value any) ([]*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	readable, err := s.readable(ctx, slices.Collect(maps.Values(stored))...)
+	distinct := slices.Collect(maps.Values(stored))
+	readable, err := s.readable(ctx, distinct...)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +46,10 @@ func (s *Store) Resolve(ctx context.Context, value any) ([]*File, error) {
 			return nil, fmt.Errorf("%w with the id %q; it may have been deleted, or belong to a workflow that is not shared", ErrMissing, id)
 		}
 	}
-	return found, nil
+	if s.user == "" {
+		return found, nil
+	}
+	return found, s.addUser(ctx, s.user, distinct)
 }
 
 // Text reads a whole file of at most limit bytes as text. A byte-order mark decides its encoding, or else the one that

@@ -13,8 +13,8 @@ import (
 	"github.com/looptrail/looptrail/internal/store"
 )
 
-// A file that a step wrote, or that was sent with a form or an answer, is Loose: it lists its Users, and goes with
-// the last of them. One that is uploaded to a folder, moved or renamed stays until somebody deletes it.
+// A file for which nobody chose a folder, as one that was sent with a form or an answer, is Loose: it lists its Users,
+// and goes with the last of them. One that is put in a folder, moved or renamed stays until somebody deletes it.
 
 const (
 	// maxUsers bounds a file's list of them. One that has more is no longer Loose.
@@ -39,7 +39,18 @@ func (s *Store) NoteUse(ctx context.Context, user string, value any) error {
 	if err != nil {
 		return err
 	}
-	return s.changeUsers(ctx, slices.Collect(maps.Values(found)), func(f *File) bool {
+	return s.addUser(ctx, user, slices.Collect(maps.Values(found)))
+}
+
+// For gives a store whose Resolve makes someone a user of what it finds, since a bare id escapes NoteUse.
+func (s *Store) For(user string) *Store {
+	seen := *s
+	seen.user = user
+	return &seen
+}
+
+func (s *Store) addUser(ctx context.Context, user string, files []*File) error {
+	return s.changeUsers(ctx, files, func(f *File) bool {
 		if !f.Loose || slices.Contains(f.Users, user) {
 			return false
 		}

@@ -19,19 +19,20 @@ type New struct {
 	// Key, if set, makes all writes with it give one file.
 	Key    string
 	Name   string
-	Folder string // it is made if need be; "" is the Root
+	Folder string // it is made if need be; "" is the Root, or for a Copy that of its source
 	// Type is the media type, if the name's extension tells none.
 	Type     string
 	Metadata map[string]any // jsonval values
 	// Size, if it is known, lets a file that is too large be refused before it is read.
-	Size      int64
+	Size int64
+	// Execution writes the file, which is Loose unless a Folder is named.
 	Execution string
 }
 
 // describe checks n, and gives the file that it asks for, without content.
 func (n New) describe() (*File, error) {
 	f := &File{Meta: store.Meta{ID: idOf(cmp.Or(n.Key, rand.Text()))}, Execution: n.Execution}
-	if n.Execution != "" {
+	if n.Execution != "" && n.Folder == "" {
 		f.Loose, f.Users = true, []string{n.Execution}
 	}
 	err := f.place(&n.Folder, &n.Name)
@@ -126,6 +127,9 @@ func (s *Store) Copy(ctx context.Context, source *File, n New) (*File, error) {
 	f, err := n.describe()
 	if err != nil {
 		return nil, err
+	}
+	if n.Folder == "" {
+		f.Folder = source.Folder
 	}
 	f.Content, f.Size, f.SHA256, f.Type, f.Metadata = source.Content, source.Size, source.SHA256, source.Type, source.Metadata
 	if f, err = s.insert(ctx, f); err != nil {

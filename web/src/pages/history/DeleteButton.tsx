@@ -30,10 +30,13 @@ export function DeleteButton({ execution: { id } }: { execution: Schemas["Execut
         <Dialog title="Delete this execution?" onClose={close}>
           <Form onSubmit={remove} submitLabel="Delete for good" danger onCancel={close}>
             <p>
-              Its history and its tasks are deleted, with the delivery that started it, and the files that it wrote or
-              was sent unless something else uses them. This cannot be undone.
+              Its history and its tasks are deleted, with the delivery that started it, and its working files and
+              uploads unless something else uses them. This cannot be undone.
             </p>
-            <p className="muted">The executions that it called stay, and so does its trail in the audit log.</p>
+            <p className="muted">
+              The files that it put in a folder stay, as do the executions that it called and its trail in the audit
+              log.
+            </p>
           </Form>
         </Dialog>
       )}
