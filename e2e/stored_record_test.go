@@ -88,7 +88,7 @@ func TestRecordStored(t *testing.T) {
 	mongoTool(t, "mongodump", uri, filepath.Join(fixtures, storedDump))
 	unused, err := store.OpenSQLite(t.Context(), filepath.Join(s.Data, datadir.StoreFile)) // backup refuses a folder without one
 	require.NoError(t, err)
-	require.NoError(t, unused.Close())
+	require.NoError(t, errors.Join(unused.Close(), os.Remove(filepath.Join(s.Data, datadir.ExternalFile))))
 	s.BackUp(filepath.Join(fixtures, storedDumpsFolder))
 
 	for _, name := range []string{storedFolder, storedDump, storedDumpsFolder} {

@@ -60,7 +60,9 @@ func TestStoredDataStillWorks(t *testing.T) {
 			uri := storetest.MongoURI(t)
 			mongoTool(t, "mongorestore", strings.TrimSuffix(uri, path.Base(uri)), filepath.Join(fixtures, storedDump),
 				"--nsFrom", "looptrail.*", "--nsTo", path.Base(uri)+".*", "--noIndexRestore")
-			finishStored(t, rig.Restored(t, filepath.Join(fixtures, storedDumpsFolder), "--mongo-uri", uri))
+			s := rig.Restored(t, filepath.Join(fixtures, storedDumpsFolder), "--mongo-uri", uri)
+			finishStored(t, s)
+			assert.Contains(t, s.Command("backup", "stale.tar.gz").Stderr(), "last served with MongoDB", "though the folder has all its databases")
 		})
 	}
 }

@@ -84,9 +84,12 @@ func checkFolder(data string) error {
 	if err != nil {
 		return err
 	}
+	if _, err := os.Stat(filepath.Join(data, datadir.ExternalFile)); err == nil {
+		return errors.New("it was last served with MongoDB or an external Temporal, which this does not copy; back those up as docs/data.md says")
+	}
 	for _, name := range databases {
 		if _, err := os.Stat(filepath.Join(data, name)); errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("it has no %s, so its server uses MongoDB or an external Temporal; back those up as docs/data.md says", name)
+			return fmt.Errorf("it has no %s, so no embedded server has run on it; name the server's with --data", name)
 		}
 	}
 	return nil

@@ -156,7 +156,7 @@ func TestABackupRefusesWhatItCannotCopyWhole(t *testing.T) {
 	assert.ErrorContains(t, err, "no server has run on it")
 	require.NoError(t, os.Remove(filepath.Join(data, databases[0])))
 	_, err = backup.Write(t.Context(), data, archive)
-	assert.ErrorContains(t, err, "uses MongoDB or an external Temporal")
+	assert.ErrorContains(t, err, "no embedded server has run on it")
 	assert.NoFileExists(t, archive)
 }
 

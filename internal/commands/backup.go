@@ -20,10 +20,6 @@ func (c *Backup) Run(ctx context.Context, env *Env) error {
 	if c.File == "-" {
 		return errors.New("an archive is not written to standard output; name a file, such as looptrail.tar.gz")
 	}
-	// The folder may still hold the databases of an earlier, embedded time.
-	if env.Getenv("LOOPTRAIL_MONGO_URI") != "" || env.Getenv("LOOPTRAIL_TEMPORAL_ADDRESS") != "" {
-		return errors.New("the environment names a MongoDB or an external Temporal, which this does not copy; back those up as docs/data.md says")
-	}
 	summary, err := backup.Write(ctx, c.Data, c.File)
 	if err != nil {
 		return err

@@ -32,6 +32,7 @@ const (
 	SecretKeyFile  = "secret-key" // the key that seals secrets
 	StoreFile      = "looptrail.db"
 	TemporalFolder = "temporal"
+	ExternalFile   = "external" // see NoteExternal
 )
 
 // ErrLocked means that another server has the folder open.
@@ -184,8 +185,21 @@ func (d *Dir) Announce(url string) error {
 	return writeLine(d.Path(urlFile), url)
 }
 
-func (d *Dir) forgetURL() error {
-	if err := os.Remove(d.Path(urlFile)); !errors.Is(err, fs.ErrNotExist) {
+// NoteExternal records whether the server keeps its documents or its Temporal elsewhere. The folder may then still
+// hold the databases of an earlier time, which must not pass for a backup.
+func (d *Dir) NoteExternal(external bool) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if external {
+		return writeLine(d.Path(ExternalFile), "last served with MongoDB or an external Temporal")
+	}
+	return d.remove(ExternalFile)
+}
+
+func (d *Dir) forgetURL() error { return d.remove(urlFile) }
+
+func (d *Dir) remove(name string) error {
+	if err := os.Remove(d.Path(name)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

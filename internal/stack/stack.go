@@ -129,6 +129,9 @@ func (s *Stack) start(ctx context.Context) (err error) {
 	if err != nil || listener == nil {
 		return err
 	}
+	if err := s.dir.NoteExternal(s.config.MongoURI != "" || s.config.TemporalAddress != ""); err != nil {
+		return err
+	}
 	if err := s.openPeople(ctx, db); err != nil {
 		return err
 	}
