@@ -42,7 +42,7 @@ var auditedRoutes = map[string]action{
 	"deleteFile":       {name: "file.deleted", subject: "id", replied: []string{"name", "folder"}},
 
 	"signIn":           {name: "person.signed_in"},
-	"finishSignOn":     {name: "person.signed_in"},
+	"finishSignOn":     {name: "person.signed_in", replied: []string{"role", "groups"}},
 	"beginConnecting":  {name: "person.sso_requested"},
 	"acceptLink":       {name: "person.link_used", replied: []string{"role"}, secrets: []string{"password"}},
 	"changePassword":   {name: "person.password_changed"},

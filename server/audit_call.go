@@ -2,13 +2,13 @@ package server
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"strings"
 
@@ -123,11 +123,12 @@ func (call *auditedCall) end(ctx context.Context, reply any, fault error) error 
 			return err
 		}
 		replied := keysOf(encoded)
+		maps.Copy(replied, keysOf(replied["me"])) // where an api.Arrival has its person
 		for _, key := range call.replied {
 			call.note(key, replied[strings.ToLower(key)])
 		}
 		if call.entry.Confirmed = true; call.entry.Actor == "" {
-			call.entry.Actor = cmp.Or(textOf(replied["name"]), textOf(keysOf(replied["me"])["name"]))
+			call.entry.Actor = textOf(replied["name"])
 		}
 	}
 	return call.save(ctx)

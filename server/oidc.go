@@ -77,6 +77,9 @@ func (s *service) beginConnecting(ctx context.Context, in *formInput) (api.Detou
 	if err != nil {
 		return api.Detour{}, err
 	}
+	if _, err := s.people.ByFreshSession(ctx, s.gate.cookies.session(in.Upload.c)); err != nil {
+		return api.Detour{}, signOnProblem(err)
+	}
 	return s.depart(ctx, in, trip{Next: "/account", Connecting: name})
 }
 
@@ -119,7 +122,7 @@ func (s *service) admitTraveller(ctx context.Context, in *formInput, t trip, que
 		return s.people.SignInProvided(ctx, profile, s.visitor(in.Upload.c))
 	}
 	// The trip is the browser's own word. Only its session proves the account.
-	me, err := s.people.BySession(ctx, s.gate.cookies.session(in.Upload.c))
+	me, err := s.people.ByFreshSession(ctx, s.gate.cookies.session(in.Upload.c))
 	if err != nil {
 		return people.Session{}, err
 	}
@@ -133,7 +136,7 @@ func signOnProblem(err error) error {
 	switch failure, failed := errors.AsType[*sso.Error](err); {
 	case failed && failure.Outage:
 		return refuse(http.StatusBadGateway, "%v", err)
-	case failed, errors.Is(err, people.ErrNotAdmitted):
+	case failed, errors.Is(err, people.ErrNotAdmitted), errors.Is(err, people.ErrStaleSession):
 		return refuse(http.StatusForbidden, "%v", err)
 	}
 	return err

@@ -107,6 +107,8 @@ func TestSingleSignOnFollowsTheProvidersGroups(t *testing.T) {
 			DisplayName: "Ann Lee", SingleSignOn: true,
 		}}, bodyOf[api.Arrival](t, reply))
 		browser := f.stranger().keeping(reply)
+		assert.Equal(t, []string{`ann@example.com person.signed_in ann@example.com {"groups":["legal-eu","platform","support"],"role":"editor"}`},
+			f.trail(api.AuditFilter{Actor: "ann@example.com"}))
 
 		bodyOf[api.Person](t, f.call("PATCH", "/people/ann@example.com", `{"groups": ["legal-eu", "platform", "support", "choir"]}`))
 		assert.Equal(t, api.Caller{Name: "ann@example.com", Role: api.Admin, Groups: []string{"choir"}}, f.caller("u1", annIn("admin")))
@@ -161,6 +163,8 @@ func TestASignOnHoldsOnlyInItsOwnBrowserAndOnce(t *testing.T) {
 	t.Parallel()
 	f := federate(t, storetest.SQLite(t), nil)
 	f.signOn("u1", ssotest.Claims{"email": "ceo@example.com", "email_verified": false}).refused(t, http.StatusForbidden, "has not verified")
+	thinToken := ssotest.Claims{"signed:email": "ceo@example.com", "signed:groups": []string{"staff"}, "email_verified": false}
+	f.signOn("u1", thinToken).refused(t, http.StatusForbidden, "has not verified")
 	f.signOn("u1", ssotest.Claims{"email": "legal"}).refused(t, http.StatusForbidden, "has not verified")
 	f.provider.Say("u1", annIn())
 

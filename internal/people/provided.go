@@ -18,6 +18,12 @@ const providedLife = 24 * time.Hour
 // ErrNotAdmitted refuses someone whom the provider knows, but who is in no group that has a role.
 var ErrNotAdmitted = errors.New("you are in no group that may use Looptrail; ask an administrator to add you to one")
 
+// freshFor is how long after its sign-in a session may hand its account to the provider.
+const freshFor = 15 * time.Minute
+
+// ErrStaleSession refuses that to an older one.
+var ErrStaleSession = errors.New("to show that this account is yours, sign out and in again, and then connect it within 15 minutes")
+
 // Profile is what an identity provider says of someone who has signed in there.
 type Profile struct {
 	// Issuer and Subject alone decide whose account it is. Name is only for a new one.
@@ -50,6 +56,20 @@ func (s *Store) SignInProvided(ctx context.Context, p Profile, from Visitor) (Se
 		return Session{}, err
 	}
 	return s.admit(ctx, e, from)
+}
+
+// ByFreshSession is BySession for Connect, and also fails with ErrStaleSession. Otherwise whoever found a browser signed
+// in could take its account for good, without knowing the password.
+func (s *Store) ByFreshSession(ctx context.Context, secret string) (api.Me, error) {
+	me, err := s.BySession(ctx, secret)
+	if err != nil {
+		return api.Me{}, err
+	}
+	held, err := s.sessions.Get(ctx, digest(secret))
+	if err == nil && s.now().Sub(held.CreatedAt) > freshFor {
+		return api.Me{}, ErrStaleSession
+	}
+	return me, err
 }
 
 // Connect hands a person's account to the provider: from now on they sign in there, and have no password.

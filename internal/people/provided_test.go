@@ -31,3 +31,19 @@ func TestAProvidersPersonHasOneAccountAndADayLongSession(t *testing.T) {
 		assert.ErrorIs(t, f.use(sessions[0]), people.ErrNoSession)
 	})
 }
+
+func TestOnlyAFreshSessionMayHandItsAccountOver(t *testing.T) {
+	each(t, func(t *testing.T, f fixture) {
+		f.add("ann", api.Editor)
+		session, err := f.SignIn(t.Context(), api.Credentials{Name: "ann", Password: password}, home)
+		require.NoError(t, err)
+		f.pass(15 * time.Minute)
+		me, err := f.ByFreshSession(t.Context(), session.Secret)
+		require.NoError(t, err)
+		assert.Equal(t, "ann", me.Name)
+
+		f.pass(time.Second)
+		_, err = f.ByFreshSession(t.Context(), session.Secret)
+		assert.ErrorIs(t, err, people.ErrStaleSession)
+	})
+}

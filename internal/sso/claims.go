@@ -10,7 +10,10 @@ import (
 	"github.com/looptrail/looptrail/internal/people"
 )
 
-const emailClaim = "email"
+const (
+	emailClaim    = "email"
+	verifiedClaim = "email_verified"
+)
 
 // claims is the provider's JSON.
 type claims map[string]any
@@ -55,7 +58,7 @@ func (p *Provider) profile(issuer, subject string, said claims) (people.Profile,
 		Role: p.rules.defaultRole, RoleIsLive: len(p.rules.roles) > 0,
 	}
 	// Some providers send it as text. Those that manage their people's addresses may not send it at all.
-	verified := said["email_verified"]
+	verified := said[verifiedClaim]
 	if verified == false || verified == "false" {
 		profile.Email = ""
 	}

@@ -147,7 +147,9 @@ func (p *Provider) claimsOf(ctx context.Context, provider *oidc.Provider, id *oi
 	if err := id.Claims(&signed); err != nil {
 		return nil, err
 	}
-	if provider.UserInfoEndpoint() == "" || signed.at(p.config.NameClaim) != nil && signed.at(p.config.GroupsClaim) != nil {
+	lacks := func(name string) bool { return signed.at(name) == nil }
+	unvouched := !lacks(emailClaim) && lacks(verifiedClaim)
+	if provider.UserInfoEndpoint() == "" || !lacks(p.config.NameClaim) && !lacks(p.config.GroupsClaim) && !unvouched {
 		return signed, nil
 	}
 	info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
