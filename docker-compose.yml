@@ -76,6 +76,7 @@ services:
     environment:
       POSTGRES_USER: temporal
       POSTGRES_PASSWORD: &postgres-password ${POSTGRES_PASSWORD:?set it in .env, as docs/production.md shows}
+    networks: [temporal]
     volumes: ["postgresql:/var/lib/postgresql/data"]
     healthcheck:
       <<: *often
@@ -92,6 +93,7 @@ services:
       SQL_PORT: 5432
       SQL_USER: temporal
       SQL_PASSWORD: *postgres-password
+    networks: [temporal]
     entrypoint: [sh, -euc]
     command:
       - |
@@ -115,10 +117,12 @@ services:
       POSTGRES_USER: temporal
       POSTGRES_PWD: *postgres-password
       BIND_ON_IP: 0.0.0.0
+      FRONTEND_HTTP_PORT: 0 # turns off its HTTP API, which an http step could speak
       LOG_LEVEL: warn
       DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/tuning.yaml
     configs:
       - {source: temporal-tuning, target: /etc/temporal/tuning.yaml}
+    networks: [default, temporal]
     ports: ["127.0.0.1:7233:7233"]
     healthcheck:
       <<: *often
@@ -134,6 +138,7 @@ services:
     environment:
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_NAMESPACE: looptrail
+    networks: [temporal]
     entrypoint: [sh, -uc]
     command:
       - |
@@ -155,12 +160,17 @@ services:
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_DEFAULT_NAMESPACE: looptrail
       TEMPORAL_DISABLE_WRITE_ACTIONS: "true"
+    networks: [temporal]
     ports: ["127.0.0.1:8233:8080"]
     healthcheck:
       <<: *often
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/healthz"]
     depends_on:
       temporal: {condition: service_healthy}
+
+# Steps run in the default network. So whatever LOOPTRAIL_ALLOW_NET says, they cannot read histories from Temporal Web.
+networks:
+  temporal:
 
 configs:
   temporal-tuning:

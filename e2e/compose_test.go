@@ -25,6 +25,7 @@ type composeService struct {
 	Build               *struct{}
 	Entrypoint, Command []string
 	Environment         map[string]string
+	Networks            map[string]*struct{}
 	Healthcheck         struct{ Test []string }
 	Volumes             []struct{ Type, Target string }
 	Ports               []struct {
@@ -59,7 +60,13 @@ func TestTheComposeFileIsSafeByDefault(t *testing.T) {
 	require.Equal(t, []string{"looptrail", "mongodb", "postgresql", "temporal", "temporal-admin-tools", "temporal-schema", "temporal-web", "worker"},
 		slices.Sorted(maps.Keys(services)))
 	public, kept := map[string]int{}, map[string]string{}
+	var besideSteps []string
 	for name, service := range services {
+		for network := range services["worker"].Networks {
+			if _, joined := service.Networks[network]; joined {
+				besideSteps = append(besideSteps, name)
+			}
+		}
 		if service.Build == nil {
 			assert.Regexp(t, `:\d+(\.\d+){1,2}$`, service.Image)
 		}
@@ -79,6 +86,9 @@ func TestTheComposeFileIsSafeByDefault(t *testing.T) {
 		}
 	}
 	assert.Equal(t, map[string]int{"looptrail": 8080}, public)
+	assert.ElementsMatch(t, []string{"looptrail", "worker", "mongodb", "temporal"}, besideSteps)
+	assert.Empty(t, services["worker"].Environment["LOOPTRAIL_ALLOW_NET"])
+	assert.Equal(t, "0", services["temporal"].Environment["FRONTEND_HTTP_PORT"])
 	assert.Equal(t, map[string]string{
 		"looptrail": "volume /var/lib/looptrail", "mongodb": "volume /data/db", "postgresql": "volume /var/lib/postgresql/data",
 	}, kept)
@@ -138,7 +148,7 @@ func TestTheComposeFilesCommandsRun(t *testing.T) {
 		assert.Contains(t, p.Stdout(), "namespace looptrail")
 		require.Equal(t, "0.0.0.0:9090", service.Environment["LOOPTRAIL_METRICS_LISTEN"])
 		require.Equal(t, []string{"CMD", "looptrail", "ready", "127.0.0.1:9090"}, service.Healthcheck.Test)
-		assert.Zero(t, rig.Spawn(t, "ready", probe).Wait())
+		rig.Until(t, name+" to be healthy", func() bool { return rig.Spawn(t, "ready", probe).Wait() == 0 })
 	}
 	definition := write(t, "hello.yaml", "name: hello\ntrigger: {type: manual}\noutput: greeted\n"+trivialWorkflow)
 	require.Zero(t, rig.Spawn(t, "publish", definition, "--data", data).Wait())
