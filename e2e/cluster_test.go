@@ -38,8 +38,12 @@ func TestATemporalBehindTLSWithAnAPIKey(t *testing.T) {
 		"holds no certificate":            slices.Concat(plain, []string{"--temporal-tls-ca", keyFile}),
 		"needs --temporal-tls-cert":       slices.Concat(plain, []string{"--temporal-tls-key", front.KeyFile}),
 	} {
-		refused := rig.Spawn(t, append([]string{"worker"}, flags...)...)
-		assert.Equal(t, 1, refused.Wait())
+		var refused *rig.Process
+		rig.Until(t, refusal, func() bool {
+			refused = rig.Spawn(t, append([]string{"worker"}, flags...)...)
+			require.Equal(t, 1, refused.Wait())
+			return strings.Contains(refused.Stderr(), refusal) || !strings.Contains(refused.Stderr(), "deadline") // if starved
+		})
 		assert.Contains(t, refused.Stderr(), refusal)
 	}
 
@@ -58,12 +62,12 @@ func TestATemporalBehindTLSWithAnAPIKey(t *testing.T) {
 		return strings.Contains(page, id)
 	})
 
-	require.NoError(t, client.New(probe, "").Ready(t.Context()))
+	rig.Until(t, "the worker to be ready", func() bool { return client.New(probe, "").Ready(t.Context()) == nil })
 	front.Accept("second-key")
 	awaitUnready(t, s.URL, "Temporal")
 	awaitUnready(t, probe, "Temporal")
 	require.NoError(t, os.WriteFile(keyFile, []byte("second-key"), 0o600))
-	require.NoError(t, s.API.Ready(t.Context()), "the file is read again")
+	rig.Until(t, "the file to be read again", func() bool { return s.API.Ready(t.Context()) == nil })
 
 	mongod.Kill()
 	check := rig.Spawn(t, "ready", probe)

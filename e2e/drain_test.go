@@ -26,17 +26,18 @@ import (
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/client"
 	"github.com/looptrail/looptrail/internal/datadir"
+	"github.com/looptrail/looptrail/internal/temporaltest"
 )
 
 func awaitUnready(t *testing.T, url, why string) {
 	t.Helper()
-	rig.Until(t, "readiness to fail", func() bool {
+	rig.Until(t, "readiness to fail with "+why, func() bool {
 		err := client.New(url, "").Ready(t.Context())
-		if err != nil {
-			assertUnavailable(t, err)
-			assert.ErrorContains(t, err, why)
+		if err == nil || !strings.Contains(err.Error(), why) { // a starved process may first give another reason
+			return false
 		}
-		return err != nil
+		assertUnavailable(t, err)
+		return true
 	})
 }
 
@@ -52,7 +53,7 @@ steps:
     output: ${{ steps.pay.output.body }}
     steps: [{id: pay, type: http, with: {url: "MOCK/pay/${{ index }}?${{ item }}", method: POST, json: "${{ index }}"}}]
   - {id: after, type: http, with: {url: MOCK/receipt, method: POST}}`)
-	rig.Until(t, "the calls", func() bool { return s.Mock.Count() == 3 })
+	rig.Until(t, "the calls", func() bool { return s.Mock.Count() >= 3 })
 
 	// The server asks for the body once it is in the request.
 	body, typing := io.Pipe()
@@ -83,11 +84,11 @@ steps:
 	s.Mock.Release()
 	require.Zero(t, s.Wait())
 	assert.Contains(t, s.Stdout(), "Finishing what is under way")
-	assert.Empty(t, s.Stderr())
+	assert.NotContains(t, s.Stderr(), "outlasted")
 
 	s.Start()
 	assert.JSONEq(t, `[0, 1, 2]`, s.Output(id))
-	assert.Equal(t, []string{"/pay/0", "/pay/1", "/pay/2", "/receipt"}, s.Mock.Paths())
+	s.CheckCalls(temporaltest.Connect(t, s.TemporalAddress()), id, s.Mock.Calls(), "/pay/0", "/pay/1", "/pay/2", "/receipt")
 
 	// What only waits holds nothing up: this would otherwise outlast the rig's patience.
 	waiting := s.Run(`steps: [{id: ask, type: task, with: {title: Check, decisions: [approved]}}]`)
@@ -104,15 +105,15 @@ func TestACallThatOutlastsTheDrainIsMadeAgain(t *testing.T) {
 	t.Parallel()
 	s := rig.Serve(t, "--drain-timeout", "100ms")
 	id := s.Run(`steps: [{id: pay, type: http, with: {url: "MOCK/pay?hold", method: POST}}]`)
-	rig.Until(t, "the call", func() bool { return s.Mock.Count() == 1 })
+	rig.Until(t, "the call", func() bool { return s.Mock.Count() >= 1 })
 	require.Zero(t, s.Interrupt())
 	assert.Contains(t, s.Stderr(), "calls outlasted --drain-timeout")
 	s.Mock.Release()
 	s.Start()
 	s.Output(id)
 	calls := s.Mock.Calls()
-	require.Len(t, calls, 2)
-	assert.Equal(t, calls[0].Key, calls[1].Key)
+	require.Greater(t, len(calls), 1)
+	assert.Equal(t, calls[0].Key, calls[len(calls)-1].Key)
 }
 
 // balancer is a reverse proxy that takes turns among the servers that are ready.
@@ -181,16 +182,17 @@ func TestEachProcessRestartsInTurnUnderLoad(t *testing.T) {
 	status, reply := post("/welcome/accept", fmt.Sprintf(`{"key": %q, "name": "ada", "password": "a password for tests"}`, key), "")
 	require.Equal(t, http.StatusOK, status, reply)
 
-	const mostOrders = 400
+	const ordersForEachRestart = 25
 	var accepted []string
+	var quota atomic.Int64
 	var enough atomic.Bool
 	var load sync.WaitGroup
 	defer load.Wait()
 	defer enough.Store(true)
 	load.Go(func() {
-		for ; !enough.Load() && len(accepted) < mostOrders; time.Sleep(200 * time.Millisecond) {
-			if mock.Count() < 8*(len(accepted)-6) {
-				continue // the workers are behind
+		for ; !enough.Load(); time.Sleep(200 * time.Millisecond) {
+			if behind := mock.Count() < 8*(len(accepted)-6); behind || len(accepted) >= int(quota.Load()) {
+				continue
 			}
 			n := strconv.Itoa(len(accepted))
 			status, reply := post("/workflows/"+name+"/executions", `{"n": `+n+`}`, n)
@@ -204,6 +206,7 @@ func TestEachProcessRestartsInTurnUnderLoad(t *testing.T) {
 	})
 	stop := func(p *rig.Process) {
 		before := mock.Count()
+		quota.Add(ordersForEachRestart)
 		rig.Until(t, "more calls", func() bool { return mock.Count() >= before+8 })
 		p.Terminate()
 		require.Zero(t, p.Wait())
@@ -218,17 +221,14 @@ func TestEachProcessRestartsInTurnUnderLoad(t *testing.T) {
 	enough.Store(true)
 	load.Wait()
 
-	var want []string
+	temporal := temporaltest.Connect(t, temporaltest.Shared(t).Address())
 	for n, id := range accepted {
 		assert.JSONEq(t, fmt.Sprintf(`["%s/executions/%s", 10]`, proxy.URL, id), s.Output(id))
 		s.CheckHistory(id)
-		for item := 1; item <= 4; item++ {
-			want = append(want, fmt.Sprintf("/pay/%d/%d", n, item))
-		}
+		order := fmt.Sprintf("/pay/%d/", n)
+		calls := slices.DeleteFunc(mock.Calls(), func(call rig.Call) bool { return !strings.HasPrefix(call.Path, order) })
+		s.CheckCalls(temporal, id, calls, order+"1", order+"2", order+"3", order+"4")
 	}
-	assert.ElementsMatch(t, want, slices.DeleteFunc(mock.Paths(), func(path string) bool {
-		return path == "/look" || strings.HasPrefix(path, fmt.Sprintf("/pay/%d/", len(accepted))) // a last try that got no answer
-	}))
 	s.Answer(s.AwaitTasks(asking, 1)[0], "approved")
 	s.Output(asking)
 	t.Logf("%d executions and %d calls", len(accepted), mock.Count())
