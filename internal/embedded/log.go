@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	enumsspb "go.temporal.io/server/api/enums/v1"
 	"go.temporal.io/server/common"
 	"go.temporal.io/server/common/log/tag"
 	"go.temporal.io/server/service/history/shard"
@@ -82,7 +83,7 @@ func (l *logger) Fatal(msg string, tags ...tag.Tag) {
 
 func (l *logger) fault(level slog.Level, msg string, tags []tag.Tag) {
 	isRoutine := slices.ContainsFunc(routine, func(start string) bool { return strings.HasPrefix(msg, start) })
-	if isRoutine || harmless(errorIn(tags)) || l.in(phaseStopping) {
+	if isRoutine || harmless(errorIn(tags)) || level == slog.LevelWarn && gaveWay(tags) || l.in(phaseStopping) {
 		level = slog.LevelDebug
 	}
 	l.write(level, msg, tags)
@@ -93,6 +94,13 @@ func (l *logger) fault(level slog.Level, msg string, tags []tag.Tag) {
 func harmless(err error) bool {
 	return err != nil && (common.IsContextCanceledErr(err) || strings.HasSuffix(err.Error(), context.Canceled.Error()) ||
 		errors.Is(err, shard.ErrShardStatusUnknown))
+}
+
+// gaveWay recognises the deletion of a run that live work kept waiting, as Temporal means it to. It is tried again.
+func gaveWay(tags []tag.Tag) bool {
+	deletion := tag.TaskType(enumsspb.TASK_TYPE_TRANSFER_DELETE_EXECUTION)
+	return common.IsContextDeadlineExceededErr(errorIn(tags)) &&
+		slices.ContainsFunc(tags, func(t tag.Tag) bool { return t.Key() == deletion.Key() && t.Value() == deletion.Value() })
 }
 
 func (l *logger) write(level slog.Level, msg string, tags []tag.Tag) {
