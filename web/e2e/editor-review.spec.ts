@@ -3,19 +3,6 @@ import { CanvasPage } from "./canvas.page";
 import { historyPage } from "./history.page";
 import { expect, test, unique } from "./support";
 
-/** Clicks again if a fault or a preview from the server moved the control away while the button was down. */
-async function press(control: Locator) {
-  await expect(async () => {
-    const heard = await control.evaluateHandle((element) => {
-      const clicks: string[] = [];
-      element.addEventListener("click", ({ type }) => clicks.push(type), { once: true });
-      return clicks;
-    });
-    await control.click();
-    expect(await heard.jsonValue()).toEqual(["click"]);
-  }).toPass();
-}
-
 test("the contract review is drawn with the mouse, published, answered and read", async ({ page, api, signIn }) => {
   const [workflow, legal, customer] = [unique("review"), unique("legal"), unique("Customer")];
   const me = await signIn({ role: "editor", groups: [legal] });
@@ -29,8 +16,8 @@ test("the contract review is drawn with the mouse, published, answered and read"
     await page.keyboard.insertText(text);
   };
   const pick = async (opener: string, datum: string) => {
-    await press(button(opener));
-    await press(button(datum, page.getByRole("dialog", { name: "Choose data" })));
+    await button(opener).click();
+    await button(datum, page.getByRole("dialog", { name: "Choose data" })).click();
   };
   const add = async (kind: string, where: string, name: string) => {
     await canvas.add(kind, where);
@@ -42,14 +29,14 @@ test("the contract review is drawn with the mouse, published, answered and read"
     await pick(`Insert data into ${label}`, "Trigger › Customer");
   };
   const addField = async (place: number, label: string, kind: string) => {
-    await press(button("Add a field"));
+    await button("Add a field").click();
     const added = form.getByRole("group", { name: `Field ${place}` });
     await field("Label", added).fill(label);
     if (kind !== "Text") await added.getByRole("combobox", { name: "Type" }).selectOption({ label: kind });
-    await press(added.getByRole("checkbox", { name: "Required" }));
+    await added.getByRole("checkbox", { name: "Required" }).check();
   };
   const addEntry = async (map: string, place: number, name: string, datum: string) => {
-    await press(button(`Add to ${map}`));
+    await button(`Add to ${map}`).click();
     await form.getByLabel(`Name ${place} of ${map}`).fill(name);
     await field("name").click();
     await pick(`Insert data into ${name}`, datum);
@@ -58,11 +45,11 @@ test("the contract review is drawn with the mouse, published, answered and read"
   await test.step("start blank, with a form", async () => {
     await page.goto("/workflows");
     await page.getByRole("link", { name: "New workflow" }).first().click();
-    await press(button("Start blank"));
+    await button("Start blank").click();
     await page.getByLabel("Title").fill(workflow);
-    await press(button("Create"));
+    await button("Create").click();
     await canvas.part("Trigger").click();
-    await press(button("Form", form));
+    await button("Form", form).click();
     await addField(1, "Customer", "Text");
     await addField(2, "Documents", "Files");
   });
@@ -73,8 +60,8 @@ test("the contract review is drawn with the mouse, published, answered and read"
     await add("Task for a person", "after Collect the documents", "Legal review");
     await titleWithCustomer("Title", "Approve the contract");
     await type("Assignees", legal);
-    await press(button(`Use ${legal} (group)`));
-    await press(button("Use Variables › Documents"));
+    await button(`Use ${legal} (group)`).click();
+    await button("Use Variables › Documents").click();
   });
 
   await test.step("send it back if it is rejected", async () => {
@@ -84,11 +71,11 @@ test("the contract review is drawn with the mouse, published, answered and read"
     await add("Task for a person", "at the start of the branch yes", "Correct the documents");
     await titleWithCustomer("Title", "Correct the contract");
     await pick("Insert data into Description", "Legal review › Comment");
-    await press(button("Use Whoever started it"));
+    await button("Use Whoever started it").click();
     await type("Decisions", "resubmit");
     await addField(1, "Corrected", "Files");
     await add("Set values", "after Correct the documents", "Take the new documents");
-    await press(button("Use documents"));
+    await button("Use documents").click();
     await pick("Insert data into documents", "Correct the documents › Fields › Corrected");
     await canvas.add("Loop Back", "after Take the new documents");
     await (await canvas.reach(canvas.part("Legal review"))).click();
@@ -97,17 +84,17 @@ test("the contract review is drawn with the mouse, published, answered and read"
 
   await test.step("sign it, and file each document", async () => {
     await add("Signature", "after Was it rejected?", "Sign it");
-    await press(button("Use Whoever started it"));
-    await press(button("Use Variables › Documents"));
+    await button("Use Whoever started it").click();
+    await button("Use Variables › Documents").click();
     await titleWithCustomer("Title", "Sign the contract");
     await add("Loop Over", "after Sign it", "File each document");
-    await press(button("Use Variables › Documents"));
+    await button("Use Variables › Documents").click();
     await add("Set a file's metadata", "at the start of File each document", "Tag it");
-    await press(button("Use Item"));
+    await button("Use Item").click();
     await addEntry("Metadata", 1, "customer", "Trigger › Customer");
     await addEntry("Metadata", 2, "signed_by", "Sign it › Signed by");
     await add("Move a file", "after Tag it", "Move it");
-    await press(button("Use Item"));
+    await button("Use Item").click();
     await type("Folder", `/${workflow}`);
     await (await canvas.reach(canvas.part("End"))).click();
     await titleWithCustomer("Title of each execution", "Contract");
