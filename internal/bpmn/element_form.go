@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/beevik/etree"
 	"go.yaml.in/yaml/v4"
@@ -19,19 +20,18 @@ var fieldTypes = map[string]field.Type{
 // formOf returns the fields of a form that Camunda 7, Activiti or Flowable has put in the diagram, and the variables that they set.
 func formOf(el *etree.Element) (fields *yaml.Node, variables []string, doubt string) {
 	fields = sequence()
-	for _, written := range append(extensions(extension(el, "formData"), "formField"), extensions(el, "formProperty")...) {
-		name, required, writable := cmp.Or(attr(written, "variable"), attr(written, "id")), isTrue(attr(written, "required")), attr(written, "writable") != "false"
-		for _, constraint := range extensions(extension(written, "validation"), "constraint") {
+	for _, written := range formFields(el) {
+		name, required := variableOf(written), isTrue(attr(written, "required"))
+		for _, constraint := range constraints(written) {
 			switch rule := attr(constraint, "name"); rule {
 			case "required":
 				required = true
 			case "readonly":
-				writable = false
 			default:
 				doubt = fmt.Sprintf("Check the fields: the rule %q of %q is not imported.", excerpt(rule), excerpt(name))
 			}
 		}
-		if name == "" || !writable || slices.Contains(variables, name) {
+		if name == "" || isReadOnly(written) || slices.Contains(variables, name) {
 			continue
 		}
 		var options []string
@@ -67,6 +67,34 @@ func formOf(el *etree.Element) (fields *yaml.Node, variables []string, doubt str
 		doubt = fmt.Sprintf("Add the fields of the form `%s`, which is not imported.", excerpt(form))
 	}
 	return fields, variables, doubt
+}
+
+func formFields(el *etree.Element) []*etree.Element {
+	return append(extensions(extension(el, "formData"), "formField"), extensions(el, "formProperty")...)
+}
+
+func variableOf(field *etree.Element) string {
+	return cmp.Or(attr(field, "variable"), attr(field, "id"))
+}
+
+func constraints(field *etree.Element) []*etree.Element {
+	return extensions(extension(field, "validation"), "constraint")
+}
+
+func isReadOnly(field *etree.Element) bool {
+	return attr(field, "writable") == "false" || slices.ContainsFunc(constraints(field), func(rule *etree.Element) bool { return attr(rule, "name") == "readonly" })
+}
+
+// shownBy returns what a form only shows, as a line of JUEL for each field.
+func shownBy(el *etree.Element) string {
+	var lines []string
+	for _, f := range formFields(el) {
+		if name := variableOf(f); isReadOnly(f) && name != "" && attr(f, "readable") != "false" {
+			value := cmp.Or(attr(f, "expression"), attr(f, "defaultValue"), fmt.Sprintf("${execution.getVariable(%q)}", name))
+			lines = append(lines, cmp.Or(attr(f, "label"), nameOf(f), name)+": "+value)
+		}
+	}
+	return clipped(strings.Join(lines, "\n"), maxDocumentation)
 }
 
 var decimal = regexp.MustCompile(`^-?(0|[1-9]\d{0,17})(\.\d+)?$`)

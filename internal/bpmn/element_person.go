@@ -16,9 +16,10 @@ import (
 func (t *translator) personsTask(e *element, model *etree.Element, late bool) []*step {
 	s := t.stepOf(e, "task", "task")
 	s.param("title", t.template(s, cmp.Or(e.name, nameOf(model), s.id), late))
-	if text := cmp.Or(documentation(e.el), documentation(model)); text != "" {
+	text := cmp.Or(documentation(e.el), documentation(model))
+	s.notes = slices.DeleteFunc(s.notes, func(note string) bool { return note == text })
+	if text = strings.TrimSpace(text + "\n\n" + shownBy(model)); text != "" {
 		s.param("description", t.template(s, text, late))
-		s.notes = slices.DeleteFunc(s.notes, func(note string) bool { return note == text })
 	}
 	t.assign(s, e, model, late)
 	s.param("decisions", inlineList("done"))

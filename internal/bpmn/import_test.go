@@ -62,7 +62,7 @@ steps:
     todo: 'Check the if: the diagram has only the label "No", which is offered as a decision of "Prüfe den Antrag". Otherwise the flow goes to "Yes".'
     if: steps.prufe_den_antrag.output.decision == "No"
     to: prufe_den_antrag
-    max: 1000000 # the most there is, since the diagram sets no limit
+    max: 1000000 # the diagram sets no limit
   # By Friday
   - id: pay
     type: todo
@@ -178,6 +178,7 @@ func TestWhatEnginesAdd(t *testing.T) {
 			`<userTask id="a"><documentation>${who} asks for ${days + 1}, ${a.b()}</documentation></userTask>`,
 			`description: ${{ vars.who ?? "" }} asks for ${{ (vars.days + 1) ?? "" }}, ${a.b()}`, []string{"as a template"},
 		},
+		{`<userTask id="a">` + ext(`<f:formProperty id="sum" name="Total" writable="false"/>`) + `</userTask>`, `description: 'Total: ${{ vars.sum ?? "" }}'`, nil},
 		{`<userTask id="a" name="No. ${loopCounter}"><multiInstanceLoopCharacteristics c:collection="rows"/></userTask>`, `title: No. ${{ index ?? "" }}`, nil},
 		{`<startEvent id="s" c:formKey="ask.html"/><userTask id="a">` + ext(`<z:formDefinition formId="review"/>`) + `</userTask>` + sketchedFlow, "type: task", []string{"form `ask.html`", "form `review`"}},
 		{

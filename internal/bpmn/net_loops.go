@@ -66,7 +66,7 @@ func (s *step) goBackTo(target *step, attended bool) {
 	limit := valueAt(s.keys, "max")
 	if limit == nil {
 		limit = wholeNumber(graph.MaxPasses)
-		limit.LineComment = "# the most there is, since the diagram sets no limit"
+		limit.LineComment = "# the diagram sets no limit"
 		if !attended {
 			s.need("Check the max: the diagram lets this loop run for ever with no person in it, and here it fails after that many passes.")
 		}
