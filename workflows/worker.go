@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -82,6 +83,9 @@ func (e *Engine) StartWorker(config WorkerConfig) (*Worker, error) {
 		plans:    expirable.NewLRU[*graph.Workflow, *interp.Plan](256, nil, time.Hour),
 	}
 	worker.SetStickyWorkflowCacheSize(config.WorkflowCache)
+	if build, ok := debug.ReadBuildInfo(); ok { // or the SDK would hash the whole program, at each start
+		worker.SetBinaryChecksum("looptrail " + build.Main.Version)
+	}
 
 	tuner, err := sharedTuner(w.flights)
 	if err != nil {
