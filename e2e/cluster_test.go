@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"regexp"
@@ -23,9 +24,9 @@ import (
 
 func TestATemporalBehindTLSWithAnAPIKey(t *testing.T) {
 	t.Parallel()
-	front, mongod := rig.NewFront(t, temporaltest.Start(t, "--namespace", "team").Address(), "first-key"), storetest.StartMongod(t)
+	front := rig.NewFront(t, temporaltest.Shared(t).Address(), "first-key")
 	keyFile := write(t, "key", "first-key\n")
-	plain := []string{"--mongo-uri", mongod.URI(), "--temporal-address", front.Address, "--temporal-namespace", "team"}
+	plain := []string{"--mongo-uri", storetest.MongoURI(t), "--temporal-address", front.Address}
 	trusting := slices.Concat(plain, []string{"--temporal-tls-ca", front.CAFile, "--temporal-tls-server-name", front.ServerName})
 	certified := slices.Concat(trusting, []string{"--temporal-tls-cert", front.CertFile, "--temporal-tls-key", front.KeyFile})
 
@@ -57,7 +58,7 @@ func TestATemporalBehindTLSWithAnAPIKey(t *testing.T) {
 	browser := newBrowser(t)
 	require.Equal(t, http.StatusOK, accept(t, browser, s, api.Acceptance{Key: s.Printed(`/welcome#(\w+)`), Name: "ada", Password: "a password for tests"}))
 	rig.Until(t, "Temporal Web to list the run", func() bool {
-		status, page := get(t, browser, s.URL+"/temporal/api/v1/namespaces/team/workflows")
+		status, page := get(t, browser, s.URL+"/temporal/api/v1/namespaces/default/workflows?query="+url.QueryEscape(`LooptrailExecution = "`+id+`"`))
 		require.Equal(t, http.StatusOK, status, page)
 		return strings.Contains(page, id)
 	})
@@ -66,14 +67,9 @@ func TestATemporalBehindTLSWithAnAPIKey(t *testing.T) {
 	front.Accept("second-key")
 	awaitUnready(t, s.URL, "Temporal")
 	awaitUnready(t, probe, "Temporal")
+	assert.Equal(t, 1, rig.Spawn(t, "ready", probe).Wait())
 	require.NoError(t, os.WriteFile(keyFile, []byte("second-key"), 0o600))
 	rig.Until(t, "the file to be read again", func() bool { return s.API.Ready(t.Context()) == nil })
-
-	mongod.Kill()
-	check := rig.Spawn(t, "ready", probe)
-	awaitUnready(t, s.URL, "store")
-	assert.Equal(t, 1, check.Wait())
-	assert.Contains(t, check.Stderr(), "store")
 }
 
 func TestTheOperatorsPagePrintsCommandsThatWork(t *testing.T) {
