@@ -57,6 +57,17 @@ steps: [{id: each, type: loop_over, items: 0..4, concurrency: 1, output: "${{ it
 			l.output(id)
 			assert.Equal(t, []string{"check"}, l.finishedIn(id, 2))
 		},
+		"a failed step that a correction jumps over has no result in later attempts": func(t *testing.T, l linked) {
+			id := l.failed(`output: ${{ steps.b?.status }}
+steps:
+  - {id: all, type: split, branches: [{id: x, steps: [%s {id: b, type: fail}]}, {id: y, steps: [{id: s, type: set, with: {x: 1}}]}]}
+  - {id: z, type: fail, if: execution.version == 2}`, "", "{id: a, type: conditional_split, branches: [{id: out, when: 'true', next: end}]},",
+				"{id: a, type: conditional_split, branches: [{id: out, when: 'true', next: end}]},")
+			l.retry(id, api.Retry{Version: 2})
+			l.fails(id, "failed", "z")
+			l.retry(id, api.Retry{Version: 3})
+			assert.Equal(t, "null", l.output(id))
+		},
 		"vars and items see the time that they first saw": func(t *testing.T, l linked) {
 			id := l.failed(`vars: {began: "${{ string(now()) }}"}
 output: ${{ [vars.began == vars.copy, len(uniq(steps.each.output.results))] }}
