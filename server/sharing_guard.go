@@ -158,11 +158,6 @@ func (s *service) rights(ctx context.Context) sharing.Rights {
 	return s.engine.Sharing.Of(callerOf(ctx))
 }
 
-// allow is for a call that names a workflow elsewhere than at the start of its path.
-func (s *service) allow(ctx context.Context, level api.Level, workflow string) error {
-	return (&rule{level: level}).onWorkflow(ctx, s.engine, callerOf(ctx), workflow)
-}
-
 // claim comes just before a draft is saved. It makes the caller the owner if the name is free, and refuses them if
 // someone else's first save has come between the gate and here.
 func (s *service) claim(ctx context.Context, name string) error {
