@@ -385,8 +385,8 @@ func TestARemovalThatIsCutShortAnywhereIsFinished(t *testing.T) {
 }
 
 func TestRetentionIsReadAsItIsWritten(t *testing.T) {
-	for text, want := range map[string]time.Duration{"": 0, "0": 0, "forever": 0, " 90D": 90 * 24 * time.Hour, "6m0s": 6 * time.Minute} {
-		got, err := workflows.ParseRetention(text)
+	for text, want := range map[string]time.Duration{"": 0, "0": 0, "forever": 0, "90D": 90 * 24 * time.Hour, "6m0s": 6 * time.Minute} {
+		got, err := workflows.ParseRetention(" " + text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got, text)
 	}

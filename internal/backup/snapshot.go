@@ -45,7 +45,7 @@ func uri(absolute string) string {
 }
 
 // close ends any transaction. Nothing was written through the connection, so it has no error to tell.
-func (d *database) close() { _, _ = d.Conn.Close(), d.pool.Close() }
+func (d *database) close() { _, _ = d.Close(), d.pool.Close() }
 
 func (d *database) exec(ctx context.Context, statement string, args ...any) error {
 	if _, err := d.ExecContext(ctx, statement, args...); err != nil {

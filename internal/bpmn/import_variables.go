@@ -108,7 +108,7 @@ func (t *translator) condition(written *etree.Element, late bool) (condition, do
 	if text == "" {
 		return "", "the diagram gives no condition"
 	}
-	language := cmp.Or(attr(written, "language"), attr(t.definitions.el, "expressionLanguage"))
+	language := cmp.Or(attr(written, "language"), attr(t.el, "expressionLanguage"))
 	condition, err := dialect.Condition(text, language, func(name string) string { return t.variable(name, late) })
 	if err != nil {
 		return "", untranslated(text, err)

@@ -106,7 +106,7 @@ func (t *translator) takeFirstOnly(n *node) bool {
 			e.when, e.doubt = t.condition(nil, false)
 		}
 	}
-	n.out = append(marked, plain...)
+	n.out = slices.Concat(marked, plain)
 	t.makeChoice(n)
 	n.step.need(fmt.Sprintf("Check that these flows exclude each other. Only the first that holds is taken, where %s would take all.", describe(n.from.el)))
 	return true

@@ -3,8 +3,8 @@ package commands
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/looptrail/looptrail/history/flow"

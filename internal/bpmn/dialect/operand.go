@@ -141,7 +141,7 @@ func (p *parser) literal() string {
 		return ""
 	}
 	return escape.ReplaceAllStringFunc(token[1:len(token)-1], func(sequence string) string {
-		if !strings.Contains(`"'\`, sequence[1:]) {
+		if !strings.ContainsAny(sequence[1:], `"'\`) {
 			p.stumble(sequence)
 		}
 		return sequence[1:]

@@ -39,7 +39,7 @@ func Start(returnURL string) *Provider {
 	clients := map[string]*storage.Client{ClientID: storage.WebClient(ClientID, ClientSecret, returnURL)}
 	stored := &claiming{Storage: storage.NewStorageWithClients(users{p}, clients), provider: p}
 	p.Config.Handler = exampleop.SetupServer("http://"+p.Listener.Addr().String(), stored, slog.New(slog.DiscardHandler), false)
-	p.Server.Start()
+	p.Start()
 	return p
 }
 
