@@ -43,8 +43,7 @@ test("the editor loads when opened; edits are checked, undone, saved, published 
     const code = (await Promise.all(scripts)).join();
     return marks.filter((mark) => code.includes(mark));
   };
-  await page.goto("/workflows");
-  await page.locator(`a[href="/workflows/${name}"]`).click();
+  await page.goto(`/workflows/${name}`);
   await expect(page.getByText("It has not run yet")).toBeVisible();
   expect(await loaded()).toEqual([]);
   await page.getByRole("link", { name: "Edit" }).click();
@@ -152,6 +151,54 @@ test("unsaved text outlasts a lost reply, a reload and the end of the session", 
   await page.keyboard.press("Enter");
   await expect(saved).toBeVisible();
   expect(await stored()).toBe(source(name, "Greeting", "Hello 1 2 3"));
+});
+
+test("two tabs that close with unsaved text lose neither", async ({ page, context, api, signIn }) => {
+  const { name, stored } = await ownDraft({ page, api, signIn });
+  const { button, inDialog } = editorPage(page);
+  await context.route(`**/api/v1/workflows/${name}`, (route) =>
+    route.request().method() === "PUT" ? route.abort() : route.continue(),
+  );
+  const [one, two] = [await context.newPage(), await context.newPage()];
+  for (const tab of [one, two]) {
+    await tab.goto(`/workflows/${name}/edit?tab=yaml`);
+    await expect(editorPage(tab).yaml).toBeVisible();
+  }
+  await editorPage(one).append("title: Greeting", " one");
+  await editorPage(two).append("word: Hello", " two");
+  for (const tab of [one, two]) {
+    await expect(tab.getByText("Your changes are kept in this browser.")).toBeVisible();
+    await tab.close();
+  }
+  await context.unrouteAll({ behavior: "wait" });
+
+  await page.goto(`/workflows/${name}/edit`);
+  await button("Bring them here").click();
+  await button("Compare and choose").click();
+  await inDialog("Keep both").click();
+  await expect.poll(stored).toBe(source(name, "Greeting one", "Hello two"));
+  await expect.poll(() => page.evaluate(() => localStorage.length)).toBe(0);
+});
+
+test("a text that neither the server nor the browser can keep is not left unasked", async ({ page, api, signIn }) => {
+  const { name } = await ownDraft({ page, api, signIn });
+  const { yaml, append } = editorPage(page);
+  await page.goto(`/workflows/${name}/edit?tab=yaml`);
+  await expect(yaml).toBeVisible();
+  await page.route(`**/api/v1/workflows/${name}`, (route) => route.abort());
+  await page.evaluate(() => {
+    for (let size = 1 << 23; size >= 1; size >>= 1) {
+      try {
+        localStorage.setItem(`filler ${size}`, "x".repeat(size));
+      } catch {}
+    }
+  });
+  await append("word: Hello", " there");
+  const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
+  await page.getByRole("link", { name: "Back to the workflow" }).click();
+  await asked;
+  await expect(page.getByText("Keep this page open")).toBeVisible();
+  await expect(yaml).toContainText("word: Hello there");
 });
 
 test("versions are compared and restored, on the workflow's page and in the editor", async ({ page, api, signIn }) => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { anchored } from "./anchor";
+import { anchored, followed } from "./anchor";
 
 const step = (id: string) => `  - id: ${id}\n    type: sett\n`;
 
@@ -14,4 +14,19 @@ test("a fault follows its key and its step, and goes with the step", () => {
     { step: "a", line: 8, message: "of a" },
     { line: 9, message: "of the output" },
   ]);
+});
+
+test("the selection follows its step or branch into someone else's draft", () => {
+  const [before, after] = [
+    "steps: [{id: a, type: split, branches: [{id: x}]}, {id: b}]",
+    "steps: [{id: c}, {id: a, type: split, branches: [{id: y}, {id: x}]}]",
+  ];
+  expect(followed({ kind: "step", path: ["steps", 0] }, before, after).path).toEqual(["steps", 1]);
+  expect(followed({ kind: "branch", path: ["steps", 0, "branches", 0] }, before, after).path).toEqual([
+    "steps",
+    1,
+    "branches",
+    1,
+  ]);
+  expect(followed({ kind: "step", path: ["steps", 1] }, before, after).kind).toBe("workflow");
 });

@@ -1,5 +1,6 @@
 import type { Schemas } from "../../../api/client";
-import { lineOf, pathAt, read, startsWith, stepsOf } from "../source";
+import type { Selection } from "../contract";
+import { lineOf, pathAt, read, samePath, startsWith, stepAt, stepsOf } from "../source";
 
 /** Faults, and the text in which the server found them. */
 export interface Findings {
@@ -18,4 +19,15 @@ export function anchored({ text: checked, faults }: Findings, text: string): Sch
     const to = now?.get(fault.step ?? "");
     return to ? { ...fault, line: lineOf(text, [...to, ...path.slice(from.length)]) } : [];
   });
+}
+
+/** The same step or branch in another text, or else the workflow. */
+export function followed(selection: Selection, before: string, text: string): Selection {
+  const { kind, path } = selection;
+  const old = stepAt(before, kind === "branch" ? path.slice(0, -2) : path);
+  if (!old) return selection;
+  const step = stepsOf(text).find(({ key }) => key === old.key);
+  const part = kind === "branch" ? step?.branches.find(({ id }) => id === old.branches[Number(path.at(-1))]?.id) : step;
+  if (!part) return { kind: "workflow", path: [] };
+  return samePath(part.path, path) ? selection : { kind, path: part.path };
 }

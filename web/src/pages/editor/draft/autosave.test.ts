@@ -24,6 +24,7 @@ function world() {
   }
   const shelf = {
     take: () => shelved,
+    hasMore: () => false,
     put({ text, base, sent }: Unsaved) {
       shelved = { text, base, sent };
       return true;

@@ -20,7 +20,9 @@ export interface Unsaved {
 
 /** Where unsaved work outlives the page. */
 export interface Shelf {
+  /** Gives the next of the texts that earlier pages have left. It stays shelved until a put or a clear. */
   take(): Unsaved | undefined;
+  hasMore(): boolean;
   /** Gives whether it is kept. */
   put(unsaved: Unsaved): boolean;
   clear(): void;
@@ -34,6 +36,8 @@ export interface SaveState extends Unsaved {
   error?: Error;
   /** Whether closing the page would lose something. */
   atRisk?: boolean;
+  /** Whether the shelf holds the unsaved text of yet another tab. */
+  moreShelved?: boolean;
 }
 
 const pauseMs = 700;
@@ -87,6 +91,13 @@ export class Autosave {
     this.saveIn(0);
   }
 
+  /** Goes on with the next text on the shelf, unless this one is unsaved. */
+  takeShelved(): void {
+    const unsaved = isSaved(this.state) ? this.shelf.take() : undefined;
+    this.update(unsaved ? { sent: undefined, ...unsaved } : {});
+    this.refresh();
+  }
+
   /** Saves now, and gives the state after that try. */
   save(): Promise<SaveState> {
     return this.inTurn(async () => {
@@ -101,7 +112,7 @@ export class Autosave {
     return this.inTurn(() => this.read());
   }
 
-  /** Shelves what is unsaved once more, since another tab may have used the shelf. */
+  /** Shelves what is unsaved once more, since another tab may have taken it. */
   shelve(): void {
     this.update({});
   }
@@ -144,7 +155,7 @@ export class Autosave {
   private update(change: Partial<SaveState>): void {
     const state = { ...this.state, ...change };
     if (isSaved(state)) this.shelf.clear();
-    this.state = { ...state, atRisk: !isSaved(state) && !this.shelf.put(state) };
+    this.state = { ...state, atRisk: !isSaved(state) && !this.shelf.put(state), moreShelved: this.shelf.hasMore() };
     for (const listener of this.listeners) listener();
   }
 }

@@ -1,9 +1,11 @@
 import { useQueryClient } from "@tanstack/react-query";
-import { useCallback, useEffect, useMemo, useRef, useState, useSyncExternalStore } from "react";
+import { useBlocker } from "@tanstack/react-router";
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState, useSyncExternalStore } from "react";
 import { ApiError, api, type Schemas } from "../../../api/client";
 import { useMe } from "../../../api/me";
 import { ifMatch } from "../../workflows/queries";
 import type { Selection } from "../contract";
+import { followed } from "./anchor";
 import { Autosave, type Server } from "./autosave";
 import { browserShelf } from "./shelf";
 import { UndoStack } from "./undo";
@@ -50,6 +52,14 @@ export function useDraft(workflow: Schemas["WorkflowDetail"], selectFirst: (text
     setSelection(next);
   }, []);
 
+  // In a text that comes from elsewhere, the selected path may lead to another step, which would get what is typed next.
+  const last = useRef(state);
+  useLayoutEffect(() => {
+    const { text, adopted, theirs } = last.current;
+    last.current = state;
+    if (adopted !== state.adopted || (theirs && !state.theirs)) select(followed(selected.current, text, state.text));
+  }, [state, select]);
+
   // biome-ignore lint/correctness/useExhaustiveDependencies: undoing past someone else's save would silently revert it
   const steps = useMemo(() => new UndoStack<Moment>(), [state.adopted]);
   const actions = useMemo(() => {
@@ -80,6 +90,10 @@ export function useDraft(workflow: Schemas["WorkflowDetail"], selectFirst: (text
         if (base.draft === text && !theirs) return base.revision;
         throw error ?? new Error("The draft has changed meanwhile. Look at it, and try again.");
       },
+      takeShelved() {
+        steps.record(present());
+        autosave.takeShelved();
+      },
       saveNow: () => autosave.save(),
     };
   }, [autosave, steps, select]);
@@ -91,15 +105,20 @@ export type Draft = ReturnType<typeof useDraft>;
 
 function useSaveOnLeaving(autosave: Autosave): void {
   const client = useQueryClient();
+  useBlocker({
+    async shouldBlockFn({ current, next }) {
+      if (current.pathname === next.pathname || !autosave.state.atRisk) return false;
+      return (await autosave.save()).atRisk === true && !confirm("Your changes are not saved. Leave, and lose them?");
+    },
+    enableBeforeUnload() {
+      autosave.shelve();
+      return autosave.state.atRisk === true;
+    },
+  });
   useEffect(() => {
     const listening = new AbortController();
     const { signal } = listening;
-    const beforeUnload = (event: Event) => {
-      autosave.shelve();
-      if (autosave.state.atRisk) event.preventDefault();
-    };
     document.addEventListener("visibilitychange", () => autosave.save(), { signal });
-    window.addEventListener("beforeunload", beforeUnload, { signal });
     return () => {
       listening.abort();
       autosave.save().then(() => client.invalidateQueries({ queryKey: ["workflows"] }));

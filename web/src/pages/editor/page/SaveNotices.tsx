@@ -37,7 +37,7 @@ function SavedBy({ stored: { savedBy, savedAt } }: { stored: Stored }) {
 /** Says why the text is not saved, or why it changed by itself. */
 export function SaveNotices({ draft }: { draft: Draft }) {
   const { state } = draft;
-  const { theirs, adopted, error, atRisk } = state;
+  const { theirs, adopted, error, atRisk, moreShelved } = state;
   const [comparing, setComparing] = useState(false);
   if (comparing && !theirs) setComparing(false);
   const kept = atRisk ? "Keep this page open, or export the YAML." : "Your changes are kept in this browser.";
@@ -66,6 +66,18 @@ export function SaveNotices({ draft }: { draft: Draft }) {
     return (
       <Notice tone="warning" action={signIn}>
         <strong>{error.message}</strong> {kept} {!refusesText(error) && "They will be saved as soon as they can be."}
+      </Notice>
+    );
+  }
+  if (moreShelved) {
+    const show = (
+      <Button disabled={!isSaved(state)} onClick={draft.takeShelved}>
+        Bring them here
+      </Button>
+    );
+    return (
+      <Notice tone="warning" action={show}>
+        Another tab has changes to this draft that were not saved.
       </Notice>
     );
   }
