@@ -138,6 +138,36 @@ test("a condition is built from what the step can see, with the values of the la
     );
 });
 
+test("expressions follow a renamed field and a renamed variable", async ({ page, api }) => {
+  const yaml = `${form}steps: [{id: keep, type: set, with: {who: "\${{ trigger.customer }}"}}]\noutput: \${{ vars.who }}`;
+  const saved = await open(page, api, yaml, "keep");
+  await page.getByLabel("Name 1 of Variables").fill("buyer");
+  await page
+    .getByRole("application")
+    .getByRole("button", { name: /^Trigger/ })
+    .click();
+  await button(group(page, "Field 1"), "Name, help and default").click();
+  await page.getByRole("textbox", { name: "Name", exact: true }).fill("owner");
+  await expect(page.getByRole("alert")).toHaveText("Another has this name.");
+  await page.getByRole("textbox", { name: "Name", exact: true }).fill("client");
+  await page.keyboard.press("Enter");
+  await expect
+    .poll(saved)
+    .toMatchObject({ steps: [{ with: { buyer: "${{ trigger.client }}" } }], output: "${{ vars.buyer }}" });
+});
+
+test("fields keep their comments when they are reordered, and when another trigger is tried", async ({ page, api }) => {
+  const [one, two] = ["    # Who asks\n    - name: who # in full\n", "    - {name: amount, type: number} # euros\n"];
+  const yaml = (fields: string) => `trigger:\n  type: form\n  fields:\n${fields}steps: []\n`;
+  const name = unique("forms");
+  await open(page, api, yaml(one + two), "", name);
+  await button(page, "Move up").click();
+  for (const type of ["Webhook", "Schedule", "Form"]) await button(page, type).click();
+  await expect
+    .poll(() => api.call("GET", `/workflows/${name}`))
+    .toHaveProperty("draft", `name: ${name}\n${yaml(two + one)}`);
+});
+
 test("a step that is yet to do gets its outcome, and what no form expects is kept", async ({ page, api }) => {
   const yaml = `${form}steps:
   - {id: check, type: todo, title: Check the stock, todo: Choose what it does}

@@ -1,18 +1,26 @@
 import { ChevronDown } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
+import { isJsonObject } from "../../../api/json";
 import { Button } from "../../../ui/Button";
 import { kindOf } from "../../history/kinds";
-import { set } from "../source";
+import { set, valueAt } from "../source";
 import type { PartType } from "./catalogue";
 import { moveFocus } from "./data/DataPicker";
 import { usePart } from "./Part";
 import { Popover } from "./Popover";
 import { retyped } from "./retype";
 
-/** Gives the function that makes the part one of another type. */
+/** Gives the function that makes the part one of another type. Trying several in a row loses nothing on the way. */
 export function useRetype(): (type: PartType) => void {
-  const { draft, path, value, change } = usePart();
-  return (type) => type.type !== value.type && change(set(draft.text, path, retyped(value, type)));
+  const { draft, path, change } = usePart();
+  const last = useRef<{ from: string; made: string }>(undefined);
+  return (type) => {
+    const from = last.current?.made === draft.text ? last.current.from : draft.text;
+    const value = valueAt(from, path);
+    const part = isJsonObject(value) ? value : {};
+    last.current = { from, made: type.type === part.type ? from : set(from, path, retyped(part, type)) };
+    change(last.current.made);
+  };
 }
 
 /** Chooses the type of a step, from those that it can become. */

@@ -1,5 +1,6 @@
 import { isJsonObject } from "../../../api/json";
 import type { Path } from "../contract";
+import { commentAbove, lostComments } from "./comments";
 import { addToBlock, addToFlow, linesOf, removeFromBlock, removeFromFlow, rewriteInBlock } from "./entries";
 import { columnOf, indentOf, leadsLine, lineOn, shifted, splice } from "./lines";
 import { placeOfKey } from "./order";
@@ -152,8 +153,24 @@ function withoutAliases(text: string, isDoomed: (alias: Node) => boolean): strin
   return doomed.reduce((text, path) => replace(text, path, locate(text, path).node.value), text);
 }
 
-/** Removes a key or an item. A mapping or a list that had no other stays, empty. */
+/** Puts comments above the entry at a path, unless the text would then say something else. */
+function withComments(text: string, path: Path, comments: string[]): string {
+  if (comments.length === 0) return text;
+  const commented = commentAbove(text, locate(text, path).entry?.start ?? 0, comments);
+  return !read(commented).error && same(read(commented).value, read(text).value) ? commented : text;
+}
+
+/**
+ * Removes a key or an item. A mapping or a list that had no other stays, empty.
+ * A key leaves its comments behind, since a form removes one that is being retyped.
+ */
 export function remove(text: string, path: Path): string {
+  const rest = removeEntry(text, path);
+  const lost = typeof path.at(-1) === "string" && rest !== text ? lostComments(text, rest) : [];
+  return lost.length > 0 ? removeEntry(withComments(text, path, lost), path) : rest;
+}
+
+function removeEntry(text: string, path: Path): string {
   if (read(text).error || path.length === 0 || valueAt(text, path) === undefined) return text;
   const { found, reached, entry, node, parent } = locate(text, path);
   if (!found || !entry || !parent) {
@@ -164,11 +181,11 @@ export function remove(text: string, path: Path): string {
     return (isInner ? set : replace)(text, holder, changed(valueAt(text, holder), below, undefined));
   }
   const freed = withoutAliases(text, (alias) => isWithin(alias.origin, entry) && !isWithin(alias.start, entry));
-  if (freed !== text) return remove(freed, path);
+  if (freed !== text) return removeEntry(freed, path);
   const at = parent.entries.indexOf(entry);
   if (parent.entries.length > 1) {
     const rest = (parent.flow ? removeFromFlow : removeFromBlock)(text, parent, at);
-    return parent.kind === "map" && parent.entries.some(({ key }) => key === "<<") ? remove(rest, path) : rest;
+    return parent.kind === "map" && parent.entries.some(({ key }) => key === "<<") ? removeEntry(rest, path) : rest;
   }
   return replace(text, path.slice(0, -1), parent.kind === "list" ? [] : {});
 }
@@ -221,5 +238,7 @@ function blockLines(text: string, { found, entry, parent }: ReturnType<typeof lo
 /** Moves an item with its comments. `to` is where `insert` would put it, while it is still in its old place. */
 export function move(text: string, from: Path, to: Path): string {
   if (startsWith(to, from) || samePath(pathAfter(to, from, -1), from) || valueAt(text, from) === undefined) return text;
-  return remove(copyLines(text, from, to), pathAfter(from, to, 1));
+  const moved = remove(copyLines(text, from, to), pathAfter(from, to, 1));
+  // Into or out of brackets, it is written anew.
+  return withComments(moved, pathAfter(to, from, -1), lostComments(text, moved));
 }

@@ -38,7 +38,7 @@ export function addToBlock(text: string, node: Node, at: number, key: Entry["key
   return splice(text, point(linesOf(text, node, 0).start), margin + written + gap);
 }
 
-/** An item takes the comments above it along. Those above a key stay, since a form removes a key that is being retyped. */
+/** An item takes the comments above it along. Those above a key stay. */
 export function removeFromBlock(text: string, node: Node, at: number): string {
   const [entry, next] = [node.entries[at] as Entry, node.entries[at + 1]];
   if (next && !leadsLine(text, entry.start)) {

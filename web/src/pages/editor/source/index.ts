@@ -1,5 +1,5 @@
 export { copy, insert, move, pathAfter, remove, renameKey, set } from "./edit";
 export { jumpTargets } from "./jumps";
 export { type Step, selectionAt, selectionOf, stepAt, stepsOf } from "./outline";
-export { renameBranch, renameStep, retitle } from "./rename";
+export { nameFor, renameBranch, renameEntry, renameField, renameStep, retitle } from "./rename";
 export { lineOf, pathAt, read, type Source, samePath, startsWith, valueAt } from "./tree";

@@ -1,7 +1,19 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: they are the workflow language's
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { jumpTargets, lineOf, renameBranch, renameStep, retitle, selectionAt, set, stepsOf, valueAt } from ".";
+import {
+  jumpTargets,
+  lineOf,
+  renameBranch,
+  renameEntry,
+  renameField,
+  renameStep,
+  retitle,
+  selectionAt,
+  set,
+  stepsOf,
+  valueAt,
+} from ".";
 
 const review = readFileSync(new URL("../../../../../examples/contract-review.yaml", import.meta.url), "utf8");
 const draft = (...steps) => JSON.stringify({ steps });
@@ -17,6 +29,30 @@ test.each([
 ])("renaming a to b in %s", (before, after = before) => {
   const renamed = renameStep(draft({ id: "a" }, { with: { if: before } }), ["steps", 0], "b");
   expect(valueAt(renamed, ["steps", 1, "with", "if"])).toBe(after);
+});
+
+test("readers follow a field of the trigger, and one of a task", () => {
+  expect(renameField(review, ["trigger", "fields", 0], "client")).toBe(
+    review.replace(/(name: |trigger\.)customer/g, "$1client"),
+  );
+  expect(renameField(review, ["steps", 2, "branches", 0, "steps", 0, "with", "fields", 0], "fixed")).toBe(
+    review
+      .replace("files, type: files, title: All", "fixed, type: files, title: All")
+      .replace("values.files", "values.fixed"),
+  );
+  const own = "trigger: {fields: [{name: old}], when: trigger.old, key: trigger.old}\nvars:\n  a: ${{ trigger.old }}\n";
+  expect(renameField(own, ["trigger", "fields", 0], "new")).toBe(own.replaceAll("old", "new"));
+});
+
+test("readers follow a variable once nothing writes its old name, and no other key", () => {
+  const once = renameEntry(review, ["steps", 0, "with", "documents"], "papers");
+  expect(once).toBe(review.replace("documents: $", "papers: $"));
+  expect(renameEntry(once, ["steps", 2, "branches", 0, "steps", 1, "with", "documents"], "papers")).toBe(
+    review.replaceAll("documents: $", "papers: $").replaceAll("vars.documents", "vars.papers"),
+  );
+  const text = "steps: [{id: a, type: set, with: {old: {old: 1}}}, {if: steps.a.output.old == vars.old}]";
+  expect(renameEntry(text, ["steps", 0, "with", "old"], "new")).toBe(text.replace(/old(?!: 1)/g, "new"));
+  expect(renameEntry(text, ["steps", 0, "with", "old", "old"], "new")).toBe(text.replace("old: 1", "new: 1"));
 });
 
 test("a folded condition stays folded", () => {

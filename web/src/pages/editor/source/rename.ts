@@ -1,8 +1,8 @@
 import type { Path } from "../contract";
-import { set } from "./edit";
+import { renameKey, set } from "./edit";
 import { splice } from "./lines";
 import { freeName, listOf, stepAt, stepsOf, textOf } from "./outline";
-import { entriesAlong, read, startsWith, valueAt } from "./tree";
+import { childOf, entriesAlong, read, samePath, startsWith, valueAt } from "./tree";
 import { membersOf } from "./write";
 
 type Rewrite = (expression: string) => string;
@@ -12,7 +12,11 @@ const escaped = (text: string) => text.replace(/[^\w\s]/g, "\\$&");
 /** A pattern for reading a member, with a dot or with brackets. */
 const member = (name: string) =>
   String.raw`(?:\s*\??\.\s*${escaped(name)}(?!\w)|(?:\?\.)?\[\s*["']${escaped(name)}["']\s*\])`;
-const results = String.raw`(?<![\w.$#])(?:steps|previous)`;
+/** A pattern for one of the engine's names, where it is no member of something else. */
+const root = (names: string) => String.raw`(?<![\w.$#])(?:${names})`;
+const results = root("steps|previous");
+const bareKeys = ["if", "when", "items", "key"];
+const templateKeys = ["with", "label", "output", "vars", "run_title", "respond"];
 
 /** Rewrites what matches a pattern, unless that is within a string. */
 function rewriting(pattern: string, rewrite: (match: string) => string): Rewrite {
@@ -25,6 +29,14 @@ function withLastMember(chain: string, from: string, to: string): string {
     const dot = access.includes("?.") ? "?." : "";
     return /^[a-z_]\w*$/i.test(to) && !access.endsWith("]") ? `${dot || "."}${to}` : `${dot}[${JSON.stringify(to)}]`;
   });
+}
+
+/** Renames a member of what matches a pattern, where it is read and where `in` looks for it. */
+function renamingMember(holder: string, from: string, to: string): Rewrite {
+  const sought = String.raw`["']${escaped(from)}["'](?=\s+(?:not\s+)?in\s+${holder}(?![\w.?[]))`;
+  return rewriting(`${holder}${member(from)}|${sought}`, (match) =>
+    /^["']/.test(match) ? match.replace(from, to) : withLastMember(match, from, to),
+  );
 }
 
 /** An expression ends at the first }} outside its strings and braces. */
@@ -54,9 +66,9 @@ function inExpressions(text: string, within: Path, rewrite: Rewrite): string {
     text = set(folded || text, path, change(value));
   }
   const parts = stepsOf(text).flatMap((step) => [step.path, ...step.branches.map(({ path }) => path)]);
-  for (const part of [[], ...parts].filter((path) => startsWith(path, within))) {
-    for (const key of ["if", "when", "items", "with", "label", "output"]) {
-      visit(valueAt(text, [...part, key]), [...part, key], ["if", "when", "items"].includes(key));
+  for (const part of [[], ["trigger"], ...parts].filter((path) => startsWith(path, within))) {
+    for (const key of [...bareKeys, ...templateKeys]) {
+      visit(valueAt(text, [...part, key]), [...part, key], bareKeys.includes(key));
     }
   }
   return text;
@@ -68,9 +80,7 @@ export function redirect(text: string, within: Path, from: string, to: string): 
   for (const { path, value } of parts.filter(({ path }) => startsWith(path, within))) {
     for (const key of ["next", "on_error", "to"]) if (value[key] === from) text = set(text, [...path, key], to);
   }
-  const reads = `${results}${member(from)}|["']${escaped(from)}["'](?=\\s+(?:not\\s+)?in\\s+${results}(?![\\w.?[]))`;
-  const renamed = (match: string) => (/^["']/.test(match) ? match.replace(from, to) : withLastMember(match, from, to));
-  return inExpressions(text, within, rewriting(reads, renamed));
+  return inExpressions(text, within, renamingMember(results, from, to));
 }
 
 /** Gives a step another id. What named it follows, unless the old id was another step's too. */
@@ -94,14 +104,7 @@ export function renameBranch(text: string, path: Path, id: string): string {
     else if (value.needs === from) text = set(text, [...path, "needs"], id);
   }
   const output = results + member(gateway.id) + member("output");
-  if (gateway.type === "split") {
-    const status = output + member("branches") + member(from);
-    return inExpressions(
-      text,
-      [],
-      rewriting(status, (match) => withLastMember(match, from, id)),
-    );
-  }
+  if (gateway.type === "split") return inExpressions(text, [], renamingMember(output + member("branches"), from, id));
   const [chosen, name] = [output + member("branch"), `["']${escaped(from)}["']`];
   const compared = String.raw`(?<=${chosen}\s*(?:[!=]=\s*|(?:not\s+)?in\s*\[[^\]]*))${name}|${name}(?=\s*[!=]=\s*${chosen})`;
   return inExpressions(
@@ -111,16 +114,43 @@ export function renameBranch(text: string, path: Path, id: string): string {
   );
 }
 
+/** Gives a field of the trigger or of a task another name. Expressions follow, unless its old one was another's too. */
+export function renameField(text: string, path: Path, name: string): string {
+  const from = textOf(valueAt(text, [...path, "name"]));
+  text = set(text, [...path, "name"], name);
+  const fields = path.slice(0, -1);
+  if (!from || listOf(valueAt(text, fields)).some((field) => childOf(field, "name") === from)) return text;
+  const task = stepAt(text, fields.slice(0, -2));
+  const values = task ? results + member(task.id) + member("output") + member("values") : root("trigger");
+  return inExpressions(text, [], renamingMember(values, from, name));
+}
+
+/** Renames the key at a path. If it is a variable, expressions follow once nothing else writes the old one. */
+export function renameEntry(text: string, path: Path, name: string): string {
+  const from = String(path.at(-1));
+  text = renameKey(text, path, name);
+  const sets = stepsOf(text).filter(({ type }) => type === "set");
+  const writers = [["vars"], ...sets.map((step) => [...step.path, "with"])];
+  const isVariable = writers.some((writer) => samePath(writer, path.slice(0, -1)));
+  if (!isVariable || writers.some((writer) => valueAt(text, [...writer, from]) !== undefined)) return text;
+  const outputs = sets
+    .filter((step) => startsWith(path, step.path))
+    .map(({ id }) => results + member(id) + member("output"));
+  return inExpressions(text, [], renamingMember(`(?:${[root("vars"), ...outputs].join("|")})`, from, name));
+}
+
 /** Sets a step's title. An id that the editor made up, such as task_1, is then made from the title. */
 export function retitle(text: string, path: Path, title: string): string {
   const step = stepAt(text, path);
   const titled = set(text, [...path, "title"], title || undefined);
-  const words = title
-    .normalize("NFKD")
-    .replace(/[\p{M}'’]/gu, "")
-    .toLowerCase()
-    .match(/[a-z][a-z\d]*|(?<=[a-z].*)\d+/g);
-  if (!step || !words || step.id.replace(/_\d+$/, "") !== step.type || step.id === step.type) return titled;
+  const name = nameFor(title);
+  if (!step || !name || step.id.replace(/_\d+$/, "") !== step.type || step.id === step.type) return titled;
   const others = stepsOf(text).map(({ id }) => id);
-  return renameStep(titled, path, freeName(words.slice(0, 4).join("_").slice(0, 48), others));
+  return renameStep(titled, path, freeName(name, others));
+}
+
+/** A name for a title: "Due date" gives due_date. It is empty if the title has no Latin letter. */
+export function nameFor(title: string): string {
+  const plain = title.normalize("NFKD").replace(/[\p{M}'’]/gu, "");
+  return (plain.toLowerCase().match(/[a-z][a-z\d]*|(?<=[a-z].*)\d+/g) ?? []).slice(0, 4).join("_").slice(0, 48);
 }

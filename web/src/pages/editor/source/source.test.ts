@@ -204,6 +204,24 @@ test("comments outlast a mapping that is emptied and filled again", () => {
   expect(set(remove(text, ["with", "a"]), ["with", "a"], 1)).toBe(text);
 });
 
+test.each([
+  ["with:\n  a: 1 # why\n  b: 2\n", ["with", "a"], "with:\n  # why\n  b: 2\n"],
+  ["with:\n  a: 1 # why\n", ["with", "a"], "with: {}\n  # why\n"],
+  ["id: x\nwith: # all\n  a: | # why\n    # text\n  b: '# text'\n", ["with"], "id: x\n# all\n# why\n"],
+  ["id: x\r\nif: y # why\r\n", ["if"], "id: x\r\n# why\r\n"],
+])("a key that is removed from %j leaves its comments", (text, path, rest) => {
+  expect(remove(text, path)).toBe(rest);
+});
+
+test("a step that moves into or out of brackets keeps its comments", () => {
+  expect(move("a:\n  # one\n  - id: x # two\n  - id: y\nb: [{id: z}]\n", ["a", 0], ["b", 1])).toBe(
+    "a:\n  - id: y\n# one\n# two\nb: [{id: z}, {id: x}]\n",
+  );
+  expect(move("a:\n  - id: y\nb: [\n  {id: x}, # one\n  {id: z}\n ]\n", ["b", 0], ["a", 1])).toBe(
+    "a:\n  - id: y\n  # one\n  - id: x\nb: [\n  {id: z}\n ]\n",
+  );
+});
+
 test("a step moves with its comments, and back again", () => {
   const moved = move(review, ["steps", 3], ["steps", 4, "steps", 0]);
   expect(moved).toContain(

@@ -2,9 +2,11 @@ import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { isJsonObject } from "../../../../api/json";
 import { Button } from "../../../../ui/Button";
+import { renameEntry } from "../../source";
 import { freeName, textOf } from "../../source/outline";
 import { without } from "../mapping";
-import { type ControlProps, converted, type Sort, sortOf, typedOver } from "./control";
+import { usePart } from "../Part";
+import { type ControlProps, converted, refusing, type Sort, sortOf, typedOver } from "./control";
 import { NameInput, Suggestions } from "./inputs";
 import { TemplateInput } from "./TemplateInput";
 
@@ -120,15 +122,13 @@ interface MapInputProps extends ControlProps<Record<string, unknown>> {
 }
 
 export function MapInput({ label, path, value: map, known = [], onChange }: MapInputProps) {
+  const part = usePart();
   const entries = Object.entries(map);
   const [added, setAdded] = useState<string>();
   function add() {
     const name = freeName("name", Object.keys(map));
     setAdded(name);
     onChange({ ...map, [name]: "" });
-  }
-  function refuse(name: string) {
-    return name === "" ? "Give it a name." : Object.hasOwn(map, name) ? "Another has this name." : undefined;
   }
   return (
     <>
@@ -155,8 +155,8 @@ export function MapInput({ label, path, value: map, known = [], onChange }: MapI
             value={name}
             autoFocus={name === added}
             onFocus={(event) => name === added && event.target.select()}
-            refuse={refuse}
-            onRename={(renamed) => onChange(Object.fromEntries(entries.with(at, [renamed, value])))}
+            refuse={refusing(Object.keys(map))}
+            onRename={(renamed) => part.change(renameEntry(part.draft.text, [...part.path, ...path, name], renamed))}
           />
         </Member>
       ))}

@@ -1,19 +1,24 @@
 import { ArrowUp, Plus, X } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { isJsonObject } from "../../../../api/json";
 import { Button } from "../../../../ui/Button";
+import { Field as Labelled } from "../../../../ui/Field";
+import type { Path } from "../../contract";
+import { move, nameFor, renameField } from "../../source";
 import { freeName, textOf } from "../../source/outline";
 import type { FormKey } from "../catalogue";
 import { isTemplate } from "../data/syntax";
 import { Fold, KeyFields, strangeKeys } from "../KeyFields";
 import { withKey, without } from "../mapping";
-import { type KeyControlProps, nameFor } from "./control";
-import { ChoiceInput, optionsOf } from "./inputs";
+import { usePart } from "../Part";
+import { type KeyControlProps, refusing } from "./control";
+import { ChoiceInput, NameInput, optionsOf } from "./inputs";
 
 type Field = Record<string, unknown>;
 
 /** The fields of a form or a task. */
 export function FieldsInput({ path, formKey, value: fields, onChange }: KeyControlProps<Field[]>) {
+  const part = usePart();
   // Nothing reads the field that has just been added, so its name may follow its label.
   const [added, setAdded] = useState<number>();
   const namesBeside = (at: number) => fields.toSpliced(at, 1).map(({ name }) => textOf(name));
@@ -27,6 +32,10 @@ export function FieldsInput({ path, formKey, value: fields, onChange }: KeyContr
   function rearrange(changed: Field[], added?: number) {
     setAdded(added);
     onChange(changed.length > 0 ? changed : undefined);
+  }
+  function moveUp(at: number) {
+    setAdded(undefined);
+    part.change(move(part.draft.text, [...part.path, ...path, at], [...part.path, ...path, at - 1]));
   }
   return (
     <>
@@ -42,15 +51,7 @@ export function FieldsInput({ path, formKey, value: fields, onChange }: KeyContr
               value={textOf(field.title)}
               onChange={({ target }) => change(at, withKey(field, "title", target.value || undefined))}
             />
-            {at > 0 && (
-              <Button
-                small
-                variant="quiet"
-                icon={ArrowUp}
-                aria-label="Move up"
-                onClick={() => rearrange(fields.toSpliced(at - 1, 2, field, fields[at - 1] as Field))}
-              />
-            )}
+            {at > 0 && <Button small variant="quiet" icon={ArrowUp} aria-label="Move up" onClick={() => moveUp(at)} />}
             <Button
               small
               variant="quiet"
@@ -65,7 +66,9 @@ export function FieldsInput({ path, formKey, value: fields, onChange }: KeyContr
             formKey={formKey}
             value={field}
             onChange={(changed) => isJsonObject(changed) && change(at, changed)}
-          />
+          >
+            <FieldName path={[...path, at]} name={textOf(field.name)} taken={namesBeside(at)} />
+          </FieldKeys>
         </fieldset>
       ))}
       <Button
@@ -80,6 +83,22 @@ export function FieldsInput({ path, formKey, value: fields, onChange }: KeyContr
   );
 }
 
+function FieldName({ path, name, taken }: { path: Path; name: string; taken: string[] }) {
+  const part = usePart();
+  return (
+    <Labelled label="Name" hint="What expressions call it. They follow a change.">
+      {(control) => (
+        <NameInput
+          {...control}
+          value={name}
+          refuse={refusing(taken)}
+          onRename={(renamed) => part.change(renameField(part.draft.text, [...part.path, ...path], renamed))}
+        />
+      )}
+    </Labelled>
+  );
+}
+
 /** A field's default is a value of its own type. */
 function asDefaultOf({ type, options }: Field, key: FormKey): FormKey {
   if (type === "number") return key;
@@ -90,7 +109,13 @@ function asDefaultOf({ type, options }: Field, key: FormKey): FormKey {
   };
 }
 
-function FieldKeys({ path, formKey: { keys = [] }, value: field, onChange }: KeyControlProps<Field>) {
+function FieldKeys({
+  path,
+  formKey: { keys = [] },
+  value: field,
+  onChange,
+  children,
+}: KeyControlProps<Field> & { children: ReactNode }) {
   const setKey = (name: string, value: unknown) => onChange(withKey(field, name, value));
   function retype(type: unknown) {
     const kept = type === "choice" ? field : without(field, "options");
@@ -125,7 +150,8 @@ function FieldKeys({ path, formKey: { keys = [] }, value: field, onChange }: Key
       </div>
       <KeyFields keys={options} path={path} value={field} onChange={setKey} />
       <Fold title="Name, help and default" keys={rest} path={path}>
-        <KeyFields keys={rest} path={path} value={field} onChange={setKey} />
+        {children}
+        <KeyFields keys={rest.filter(({ name }) => name !== "name")} path={path} value={field} onChange={setKey} />
       </Fold>
     </>
   );

@@ -92,7 +92,7 @@ export function TemplateInput({ label, path, value, prose, whole, placeholder, o
           <span>
             Some of this data may be empty, which would fail the step.{" "}
             <button type="button" className="link" onClick={() => onChange(safe)}>
-              Leave a gap then
+              Leave it out when it is
             </button>
           </span>
         </p>

@@ -61,8 +61,8 @@ export function converted(value: unknown, sort: Sort): unknown {
   return conversions[sort];
 }
 
-/** A name for a title: "Due date" gives due_date. It is empty if the title has no Latin letter. */
-export function nameFor(title: string): string {
-  const plain = title.normalize("NFKD").replace(/[\p{M}'’]/gu, "");
-  return (plain.toLowerCase().match(/[a-z][a-z\d]*|(?<=[a-z].*)\d+/g) ?? []).slice(0, 4).join("_");
+/** Says why a variable or a field cannot have a name. */
+export function refusing(taken: string[]) {
+  return (name: string) =>
+    name === "" ? "Give it a name." : taken.includes(name) ? "Another has this name." : undefined;
 }
