@@ -41,8 +41,8 @@ test("steps are dragged, sent back, copied and deleted with the mouse", async ({
   await canvas.part("Three").click();
   await canvas.button("Duplicate the step").click();
   await canvas.part("One").click();
-  await canvas.button("Delete the step").click();
-  await expect(canvas.root.getByRole("status")).toHaveText(/Deleted One. Check the jumps of loop_back_1/);
+  await canvas.button("Delete the step").dblclick();
+  await expect(canvas.root.getByRole("status")).toHaveText(/Deleted “One”. Check the jumps of “loop_back_1”/);
 
   await expect
     .poll(async () => parse(await savedDraft(api, name)).steps)
@@ -69,7 +69,7 @@ test("the diagram is worked by keyboard, and shows a step's faults", async ({ pa
   await expect(page.getByRole("dialog").getByRole("option", { selected: true })).toHaveAccessibleName("Web request");
   await press("Enter");
   await expect(page.getByRole("textbox", { name: "Step name" })).toBeFocused();
-  await expect(canvas.part("http_1")).toHaveAccessibleDescription(/url/);
+  await expect(canvas.part("http_1")).toHaveAccessibleDescription(/^Fill in “URL”/);
   await expectAccessible(page);
 
   await canvas.part("http_1").focus();

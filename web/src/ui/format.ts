@@ -9,6 +9,11 @@ export function plural(count: number, one: string, many = `${one}s`): string {
   return `${formatCount(count)} ${count === 1 ? one : many}`;
 }
 
+/** A message with a capital, unless it starts with a name such as steps.a or on_error, whose case matters. */
+export function capitalised(message: string): string {
+  return message.replace(/^[a-z](?![a-z\d]*[._[]\S)/, (letter) => letter.toUpperCase());
+}
+
 /** A length of time, in at most two units: "85 ms", "2.4 s", "3 min 5 s", "2 d 4 h". */
 export function formatDuration(ms: number): string {
   if (ms < 999.5) return `${Math.max(0, Math.round(ms))} ms`;

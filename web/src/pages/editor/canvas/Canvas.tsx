@@ -170,7 +170,8 @@ function Board({ text, faults, selection, onChange, onSelect }: DraftProps) {
               icon={command.icon}
               aria-label={command.name}
               aria-keyshortcuts={command.keys.join(" ")}
-              onClick={() => run(command)}
+              // The next step's button takes the place of one that deletes, and must not get the rest of a double click.
+              onClick={({ detail }) => (detail < 2 || !command.keys.includes("Delete")) && run(command)}
             />
           ),
       )}

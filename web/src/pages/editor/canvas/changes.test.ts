@@ -172,16 +172,22 @@ test("branches are added before the one without a condition, reordered and delet
   ]);
 });
 
+test("deleting a first step tells of the one that it jumped over", () => {
+  expect(deleteStep(tangle, step(tangle, "a")).note).toBe("Deleted “a”. Now “mend”, which it jumped over, runs first.");
+  expect(deleteStep(review, step(review, "collect")).note).toBe("Deleted “Collect the documents”.");
+});
+
 test("a fault stays on its step when its line is out of date", () => {
   const line = review.split("\n").findIndex((line) => line.includes("when:")) + 1;
   const faults = [
     { step: "verdict", line, message: "to do: say when" },
     { step: "sign", line, message: "signer is missing" },
+    { step: "sign", line, message: "steps.a is unknown" },
     { step: "deleted", line, message: "gone" },
   ];
   expect([...marksOf(review, faults)]).toEqual([
     ["steps/2/branches/0", { tone: "warning", messages: ["To do: say when"] }],
-    ["steps/3", { tone: "danger", messages: ["Signer is missing"] }],
+    ["steps/3", { tone: "danger", messages: ["Signer is missing", "steps.a is unknown"] }],
   ]);
 });
 

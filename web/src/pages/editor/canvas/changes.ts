@@ -18,6 +18,8 @@ export function nameOf(step: Step): string {
 
 const beside = (path: Path, by: number): Path => path.with(-1, Number(path.at(-1)) + by);
 const idsIn = (parts: { id: string }[]) => parts.map(({ id }) => id);
+const quoted = (step: Step) => `“${nameOf(step)}”`;
+
 const selecting = (text: string, path: Path, note?: string): Change => ({
   text,
   selection: selectionOf(text, path),
@@ -85,6 +87,10 @@ function detach(text: string, step: Step) {
   const after = scope.steps[waysOf(scope)[step.place]?.next as number];
   const bypassed = bypass(text, path, after);
   text = remove(bypassed.text, [...path, "next"]);
+  // The start of a list cannot jump.
+  const second = path.at(-1) === 0 ? stepAt(text, beside(path, 1)) : undefined;
+  const unskipped =
+    second && second.place !== after?.place ? ` Now ${quoted(second)}, which it jumped over, runs first.` : "";
   if (value.next !== undefined) {
     const isWholeCase =
       listOf(valueAt(text, path.slice(0, -1))).length === 1 && !samePath(path.slice(0, -1), scope.path);
@@ -93,11 +99,11 @@ function detach(text: string, step: Step) {
       text = set(text, [...before, "next"], value.next);
     }
   }
-  return { text, after, moved: bypassed.moved };
+  return { text, after, moved: bypassed.moved, unskipped };
 }
 
 function noteOn(moved: Step[]): string {
-  return moved.length === 0 ? "" : ` Check the jumps of ${moved.map(nameOf).join(", ")}, which led to it.`;
+  return moved.length === 0 ? "" : ` Check the jumps of ${moved.map(quoted).join(", ")}, which led to it.`;
 }
 
 /** Whether a step would be anywhere else on this slot. */
@@ -110,7 +116,7 @@ export function moveStep(text: string, step: Step, slot: Slot): Change {
   const detached = detach(text, step);
   const path = pathAfter(to, step.path, -1);
   const moved = wire(move(withRoom(detached.text, slot), step.path, to), slot, path);
-  return selecting(moved, path, `Moved ${nameOf(step)}.${noteOn(detached.moved)}`);
+  return selecting(moved, path, `Moved ${quoted(step)}.${noteOn(detached.moved)}${detached.unskipped}`);
 }
 
 /** The slot that comes before or after a step, as the text is read. */
@@ -125,7 +131,7 @@ export function nextSlot(text: string, step: Step, slots: Slot[], by: 1 | -1): S
 }
 
 export function deleteStep(text: string, step: Step): Change {
-  const { text: detached, after, moved } = detach(text, step);
+  const { text: detached, after, moved, unskipped } = detach(text, step);
   let rest = remove(detached, step.path);
   const backs = stepsOf(rest).filter(({ value }) => step.id === step.key && value.to === step.id);
   for (const back of backs) {
@@ -133,7 +139,7 @@ export function deleteStep(text: string, step: Step): Change {
     rest = set(rest, [...back.path, "to"], instead?.id);
   }
   const near = [step.path, beside(step.path, -1)].find((path) => stepAt(rest, path)) ?? step.path.slice(0, -2);
-  return selecting(rest, near, `Deleted ${nameOf(step)}.${noteOn([...moved, ...backs])}`);
+  return selecting(rest, near, `Deleted ${quoted(step)}.${noteOn([...moved, ...backs])}${unskipped}`);
 }
 
 /** Copies a step or a branch to just after itself. The steps in the copy get new ids, and name each other by them. */

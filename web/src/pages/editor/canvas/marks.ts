@@ -1,4 +1,5 @@
 import type { Schemas } from "../../../api/client";
+import { capitalised } from "../../../ui/format";
 import type { Path } from "../contract";
 import { pathAt, samePath, selectionOf, stepsOf } from "../source";
 
@@ -23,7 +24,7 @@ export function marksOf(text: string, faults: Schemas["Fault"][]): Map<string, M
     const place = agrees || !id ? path : named[0]?.path;
     if (!place) continue;
     const mark = marks.get(idOf(place)) ?? { tone: "warning", messages: [] };
-    mark.messages.push(message.charAt(0).toUpperCase() + message.slice(1));
+    mark.messages.push(capitalised(message));
     if (!message.startsWith("to do: ")) mark.tone = "danger";
     marks.set(idOf(place), mark);
   }

@@ -93,7 +93,7 @@ export function CreateDialog({ candidates, onClose }: { candidates: Candidate[];
                 <input
                   {...control}
                   value={title}
-                  placeholder="Contract review"
+                  placeholder="What people will call it"
                   autoComplete="off"
                   onChange={({ target: { value } }) =>
                     change(key, { title: value, ...(!named && { name: nameFrom(value), error: undefined }) })
@@ -106,7 +106,6 @@ export function CreateDialog({ candidates, onClose }: { candidates: Candidate[];
                 <input
                   {...control}
                   value={name}
-                  placeholder="contract-review"
                   autoComplete="off"
                   autoCapitalize="off"
                   spellCheck={false}

@@ -32,7 +32,7 @@ export function Undecided({ message }: { message: string }) {
   );
   return (
     <Notice tone="warning" action={action}>
-      No later step looks at the {member} yet, so “{others[0]}” would go on just as “{first}” does.
+      Its answer is not used.
     </Notice>
   );
 }

@@ -1,5 +1,6 @@
 import type { Schemas } from "../../../api/client";
 import { isJsonObject } from "../../../api/json";
+import { capitalised } from "../../../ui/format";
 import type { Path } from "../contract";
 import { lineOf, pathAt, samePath, selectionOf, valueAt } from "../source";
 
@@ -22,7 +23,7 @@ export function placeFaults(text: string, faults: Schemas["Fault"][], part: Path
     const path = (namedKey(text, part, line, message) ?? at).slice(part.length);
     // A fault of a whole step or branch has the line of its first key.
     const isOfPart = line === first && !message.includes(`"${path[0]}"`) && ["id", "type"].includes(String(path[0]));
-    return [{ path: isOfPart ? [] : path, message: message.charAt(0).toUpperCase() + message.slice(1) }];
+    return [{ path: isOfPart ? [] : path, message: capitalised(message) }];
   });
 }
 

@@ -1,4 +1,5 @@
 import "./editor.css";
+import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { useEffect, useMemo, useRef, useState } from "react";
 import type { Schemas } from "../../../api/client";
@@ -8,6 +9,7 @@ import { anchored } from "../draft/anchor";
 import { useDraft } from "../draft/useDraft";
 import { useFaults } from "../draft/useFaults";
 import { useShortcuts } from "../draft/useShortcuts";
+import { catalogueQuery } from "../inspector/catalogue";
 import { Inspector } from "../inspector/Inspector";
 import { useSettled } from "../inspector/inspection";
 import { lineOf, read, selectionAt, stepsOf, valueAt } from "../source";
@@ -17,6 +19,7 @@ import { PublishNotice } from "./PublishNotice";
 import { SaveNotices } from "./SaveNotices";
 import { Toolbar } from "./Toolbar";
 import { usePublishing } from "./usePublishing";
+import { inFormWords } from "./wording";
 import { YamlView } from "./YamlView";
 
 export type Tab = "diagram" | "yaml";
@@ -46,6 +49,8 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
   // The YAML tab moves its own marks along with the text.
   const anchor = tab === "yaml" ? findings.text : text;
   const faults = useMemo(() => anchored(findings, anchor), [findings, anchor]);
+  const catalogue = useQuery(catalogueQuery).data;
+  const worded = useMemo(() => faults.map((fault) => inFormWords(fault, catalogue)), [faults, catalogue]);
   // A new object each time, so that the same line can be asked for twice.
   const [sought, setSought] = useState<{ line: number }>();
   function show(tab: Tab, line?: number) {
@@ -87,10 +92,10 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
           {tab === "yaml" ? (
             <YamlView text={text} findings={findings} sought={sought} onChange={draft.change} />
           ) : (
-            <Canvas {...parts} />
+            <Canvas {...parts} faults={worded} />
           )}
         </div>
-        <FaultList text={anchor} faults={faults} unchecked={unchecked} onChoose={goTo} />
+        <FaultList text={anchor} faults={tab === "yaml" ? faults : worded} unchecked={unchecked} onChoose={goTo} />
         {tab === "diagram" && (
           <div className="editor-side">
             <Inspector {...parts} />
