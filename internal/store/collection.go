@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/cipher"
 	"errors"
 	"fmt"
 	"reflect"
@@ -38,6 +39,7 @@ type Document[T any] interface {
 // byte. A document holds just under 16 MiB.
 type Collection[T any] struct {
 	driver  driver
+	seal    cipher.AEAD
 	name    string
 	indexes []Index
 	types   map[string]keyType
@@ -62,7 +64,7 @@ func Open[T any, P Document[T]](ctx context.Context, db *DB, name string, indexe
 		return nil, err
 	}
 	meta := func(doc *T) *Meta { return P(doc).meta() }
-	return &Collection[T]{driver: db.driver, name: name, indexes: indexes, types: types, meta: meta}, nil
+	return &Collection[T]{driver: db.driver, seal: db.seal, name: name, indexes: indexes, types: types, meta: meta}, nil
 }
 
 // Get returns one document, or ErrNotFound.

@@ -7,6 +7,7 @@ package store
 
 import (
 	"context"
+	"crypto/cipher"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -55,6 +56,7 @@ type driver interface {
 type DB struct {
 	driver   driver
 	identity string
+	seal     cipher.AEAD
 }
 
 // Close releases the store. Later calls fail with ErrUnavailable.
@@ -67,7 +69,7 @@ func (db *DB) Ping(ctx context.Context) error { return db.driver.ping(ctx) }
 // every process that opens it.
 func (db *DB) Identity() string { return db.identity }
 
-// stamp is the one document that describes the store itself.
+// stamp is the document that describes the store itself.
 type stamp struct {
 	Meta     `bson:",inline"`
 	Format   int    `json:"format"`
@@ -86,6 +88,9 @@ func newDB(ctx context.Context, d driver) (*DB, error) {
 	if err == nil && s.Format != Format {
 		err = fmt.Errorf("the store has format %d, but this looptrail knows only format %d; run the version that wrote it, or a newer one", s.Format, Format)
 	}
+	if err == nil {
+		db.seal, err = db.openSeal(ctx)
+	}
 	if err != nil {
 		_ = d.close() // the first error is the one to report
 		return nil, err
@@ -94,23 +99,26 @@ func newDB(ctx context.Context, d driver) (*DB, error) {
 	return db, nil
 }
 
-// stamp reads the stamp, and makes it if the store is new. Of processes that
-// race to make it, all read the winner's.
 func (db *DB) stamp(ctx context.Context) (*stamp, error) {
-	stamps, err := Open[stamp](ctx, db, stampCollection)
+	var random [5]byte
+	_, _ = rand.Read(random[:]) // never fails
+	return describing(ctx, db, stampID, &stamp{Meta: Meta{ID: stampID}, Format: Format, Identity: hex.EncodeToString(random[:])})
+}
+
+// describing reads one of the documents about the store itself, which is fresh
+// if there was none. Of processes that race to make it, all read the winner's.
+func describing[T any, P Document[T]](ctx context.Context, db *DB, id string, fresh *T) (*T, error) {
+	docs, err := Open[T, P](ctx, db, stampCollection)
 	if err != nil {
 		return nil, err
 	}
-	if s, err := stamps.Get(ctx, stampID); !errors.Is(err, ErrNotFound) {
-		return s, err
+	if doc, err := docs.Get(ctx, id); !errors.Is(err, ErrNotFound) {
+		return doc, err
 	}
-	var random [5]byte
-	_, _ = rand.Read(random[:]) // never fails
-	fresh := &stamp{Meta: Meta{ID: stampID}, Format: Format, Identity: hex.EncodeToString(random[:])}
-	if err := stamps.Insert(ctx, fresh); err != nil {
+	if err := docs.Insert(ctx, fresh); err != nil {
 		return nil, err
 	}
-	return stamps.Get(ctx, stampID)
+	return docs.Get(ctx, id)
 }
 
 // unavailable marks a fault as the store's, unless the caller gave up first.

@@ -177,7 +177,7 @@ func (c *Collection[T]) span(q Query) (span, error) {
 		return s, nil
 	}
 	var err error
-	s.after, err = c.parseCursor(q.Cursor, s)
+	s.after, err = c.parseCursor(c.unsealed(q.Cursor), s)
 	return s, err
 }
 

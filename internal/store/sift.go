@@ -34,7 +34,7 @@ func (c *Collection[T]) Sift(ctx context.Context, q Query, keep func(*T) bool, o
 		}
 		for _, raw := range raws {
 			if seen++; seen > max(SiftBudget, page) {
-				return docs, cursorAt(last, s), nil
+				return docs, c.sealed(cursorAt(last, s)), nil
 			}
 			switch doc, err := c.decode(raw); {
 			case err != nil:

@@ -145,4 +145,14 @@ func TestSiftGivesUpAndGoesOn(t *testing.T) {
 	})
 	assert.Equal(t, []string{"3999", "4000"}, got)
 	assert.Equal(t, []int{2, len(docs)}, []int{pages, looked})
+
+	q := store.Query{Index: "rank", Limit: store.SiftBudget}
+	_, readable, err := tasks.Range(t.Context(), q)
+	require.NoError(t, err)
+	_, q.Cursor, err = tasks.Sift(t.Context(), q, func(*task) bool { return false })
+	require.NoError(t, err)
+	assert.NotContains(t, q.Cursor, readable, "the cursor names a document that was not kept")
+	q.Cursor = q.Cursor[:20]
+	_, _, err = tasks.Range(t.Context(), q)
+	require.ErrorIs(t, err, store.ErrCursor)
 }
