@@ -205,6 +205,11 @@ func testEventsOfAnother(t *testing.T, l linked) {
 	ada.grant("/workflows/"+emitter, bob, api.LevelView)
 	emit("shared")
 	assert.Equal(t, []string{"shared", "posted", "own", ""}, delivered())
+
+	repeats := func(sender member) bool {
+		return strings.Contains(sender.call("POST", "/events", `{"type": "numbered", "id": 1}`).body, `"duplicate":true`)
+	}
+	assert.Equal(t, []bool{false, false, true, true}, []bool{repeats(ada), repeats(bob), repeats(ada), repeats(bob)})
 }
 
 func testAFormForSome(t *testing.T, l linked) {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -118,7 +119,11 @@ func (s *Store) Prepare(ctx context.Context, draft Draft) (*Event, error) {
 	if id == "" {
 		id = strings.ToLower(rand.Text())
 	}
-	event := &Event{Meta: store.Meta{ID: draft.Source.StoreID(id)}, Type: draft.Type, GivenID: id, Key: key, Origin: draft.Origin}
+	unique := id
+	if draft.Source == Posted { // two senders may number their events alike
+		unique = url.QueryEscape(draft.Origin.Sender) + ":" + id
+	}
+	event := &Event{Meta: store.Meta{ID: draft.Source.StoreID(unique)}, Type: draft.Type, GivenID: id, Key: key, Origin: draft.Origin}
 	event.CausedBy = draft.Origin.Execution
 	event.Payload, err = s.Keep(ctx, event.ID, map[string]any{"type": draft.Type, "id": id, "key": draft.Key, "data": draft.Data})
 	return event, err
