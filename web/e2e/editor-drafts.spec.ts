@@ -156,27 +156,27 @@ test("unsaved text outlasts a lost reply, a reload and the end of the session", 
 test("two tabs that close with unsaved text lose neither", async ({ page, context, api, signIn }) => {
   const { name, stored } = await ownDraft({ page, api, signIn });
   const { button, inDialog } = editorPage(page);
-  await context.route(`**/api/v1/workflows/${name}`, (route) =>
-    route.request().method() === "PUT" ? route.abort() : route.continue(),
-  );
   const [one, two] = [await context.newPage(), await context.newPage()];
   for (const tab of [one, two]) {
     await tab.goto(`/workflows/${name}/edit?tab=yaml`);
     await expect(editorPage(tab).yaml).toBeVisible();
   }
+  await context.route(`**/api/v1/workflows/${name}`, (route) => route.abort());
   await editorPage(one).append("title: Greeting", " one");
   await editorPage(two).append("word: Hello", " two");
-  for (const tab of [one, two]) {
-    await expect(tab.getByText("Your changes are kept in this browser.")).toBeVisible();
-    await tab.close();
-  }
+  for (const tab of [one, two]) await expect(tab.getByText("Your changes are kept in this browser.")).toBeVisible();
+  // The last save of a tab that closes may get past the route, so the server has to refuse it too.
+  await api.call("PUT", `/workflows/${name}`, `${source(name)}# Theirs\n`);
+  for (const tab of [one, two]) await tab.close();
   await context.unrouteAll({ behavior: "wait" });
 
   await page.goto(`/workflows/${name}/edit`);
+  await button("Compare and choose").click();
+  await inDialog("Keep both").click();
   await button("Bring them here").click();
   await button("Compare and choose").click();
   await inDialog("Keep both").click();
-  await expect.poll(stored).toBe(source(name, "Greeting one", "Hello two"));
+  await expect.poll(stored).toBe(`${source(name, "Greeting one", "Hello two")}# Theirs\n`);
   await expect.poll(() => page.evaluate(() => localStorage.length)).toBe(0);
 });
 
