@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
@@ -52,13 +53,13 @@ func checkActivity(with map[string]any) (faults []outcome.Fault) {
 	for _, param := range []string{"name", "queue"} {
 		text, ok := asText(with[param])
 		if ok && (text == "" || len(text) > maxActivityName || text != strings.TrimSpace(text) || strings.ContainsFunc(text, unicode.IsControl)) {
-			faults = append(faults, fault(param, "%s is %q; give 1 to %d bytes on one line, with no space at either end", param, clip(text, 60), maxActivityName))
+			faults = append(faults, fault(param, "%s is %q; give 1 to %d bytes on one line, with no space at either end", param, excerpt.Cut(text, 60), maxActivityName))
 		}
 	}
 	queue, _ := asText(with["queue"])
 	if at := slices.IndexFunc(reservedQueues, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(queue), prefix) }); at >= 0 {
 		faults = append(faults, fault("queue", "queue %q begins with %q, which is kept for Looptrail's and Temporal's own work; give your worker another queue",
-			clip(queue, 60), reservedQueues[at]))
+			excerpt.Cut(queue, 60), reservedQueues[at]))
 	}
 	return faults
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
 	"github.com/looptrail/looptrail/internal/shape"
@@ -208,7 +209,7 @@ func conversation(system string, given []any) (messages []any, _ error) {
 func explainRefusal(result outcome.Result) outcome.Result {
 	refusal := valueAt[any](bodyOf(result), "error")
 	if message := errorText(refusal); message != "" {
-		result.Error.Message = fmt.Sprintf("the endpoint answered %d: %s", statusOf(result), clip(message, 500))
+		result.Error.Message = fmt.Sprintf("the endpoint answered %d: %s", statusOf(result), excerpt.Cut(message, 500))
 	}
 	if statusOf(result) == http.StatusTooManyRequests && valueAt[string](refusal, "code") == "insufficient_quota" {
 		result.Retry = outcome.Never

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
@@ -34,7 +35,7 @@ func (q question) judge(reply outcome.Result) outcome.Result {
 	message := valueAt[map[string]any](choice, "message")
 	if message == nil {
 		cause := cmp.Or(errorText(valueAt[any](body, "error")), "check that the connection's URL is the API's base, which often ends in /v1")
-		reply.Error, reply.Retry = flow.Errorf(codeAIReply, "the reply holds no answer: %s", clip(cause, 500)), outcome.WhenAsked
+		reply.Error, reply.Retry = flow.Errorf(codeAIReply, "the reply holds no answer: %s", excerpt.Cut(cause, 500)), outcome.WhenAsked
 		return reply
 	}
 
@@ -55,7 +56,7 @@ func (q question) judge(reply outcome.Result) outcome.Result {
 
 	switch refusal := valueAt[string](message, "refusal"); {
 	case refusal != "" || reason == "content_filter":
-		result.Error = flow.Errorf(codeAIRefused, "the model did not answer: %s", clip(cmp.Or(refusal, "the endpoint's content filter stopped it"), 500))
+		result.Error = flow.Errorf(codeAIRefused, "the model did not answer: %s", excerpt.Cut(cmp.Or(refusal, "the endpoint's content filter stopped it"), 500))
 	case reason == "length":
 		result.Error = flow.Errorf(codeAITruncated, "the answer was cut off at the limit on tokens; ask for less, or raise the limit in options")
 	case misfit != nil:
@@ -98,7 +99,7 @@ func (q question) toolCalls(asked []any) (calls []any, misfit error) {
 		var arguments any
 		var err error
 		if i := slices.IndexFunc(q.tools, func(t tool) bool { return t.name == name }); i < 0 {
-			err = fmt.Errorf("the model called %q, which is not among the tools", clip(name, 70))
+			err = fmt.Errorf("the model called %q, which is not among the tools", excerpt.Cut(name, 70))
 		} else {
 			arguments, err = q.tools[i].parameters.read("the call of "+name, cmp.Or(strings.TrimSpace(text), "{}"))
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/jsonval"
 )
 
@@ -27,7 +28,7 @@ func compileSchema(document map[string]any) (*schema, error) {
 	}
 	compiled, err := compiler.Compile(location)
 	if elsewhere, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		return nil, fmt.Errorf("refers to %q, and nothing outside it is loaded; put that under $defs", clip(strings.TrimPrefix(elsewhere.URL, location), 100))
+		return nil, fmt.Errorf("refers to %q, and nothing outside it is loaded; put that under $defs", excerpt.Cut(strings.TrimPrefix(elsewhere.URL, location), 100))
 	}
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		err = invalid.Err
@@ -57,7 +58,7 @@ func misfits(err error) string {
 	var gather func(*jsonschema.ValidationError)
 	gather = func(e *jsonschema.ValidationError) {
 		if len(e.Causes) == 0 {
-			faults = append(faults, clip(strings.TrimPrefix(e.Error(), "at '': "), 200))
+			faults = append(faults, excerpt.Cut(strings.TrimPrefix(e.Error(), "at '': "), 200))
 		}
 		for _, cause := range e.Causes {
 			gather(cause)
@@ -67,7 +68,7 @@ func misfits(err error) string {
 		gather(invalid)
 	}
 	slices.Sort(faults)
-	return cmp.Or(strings.Join(faults[:min(len(faults), most)], "; "), clip(err.Error(), 200))
+	return cmp.Or(strings.Join(faults[:min(len(faults), most)], "; "), excerpt.Cut(err.Error(), 200))
 }
 
 // tool is something that a model may ask to have called.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/graph"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
@@ -26,7 +27,7 @@ const maxCallDepth = 8
 
 func checkCall(with map[string]any) []outcome.Fault {
 	if name, ok := asText(with["workflow"]); ok && !graph.ValidName(name) {
-		return []outcome.Fault{fault("workflow", "workflow %q is no workflow's name; give its name, not its title, such as contract-review", clip(name, 80))}
+		return []outcome.Fault{fault("workflow", "workflow %q is no workflow's name; give its name, not its title, such as contract-review", excerpt.Cut(name, 80))}
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/outcome"
 	"github.com/looptrail/looptrail/internal/shape"
 )
@@ -63,7 +64,7 @@ func checkEmail(with map[string]any) []outcome.Fault {
 			}
 			if isText && !oneAddress(text) {
 				faults = append(faults, fault(param, "%s holds %q, which is not one e-mail address; write it like ann@example.com, and several as a list",
-					param, clip(text, 100)))
+					param, excerpt.Cut(text, 100)))
 				break
 			}
 		}
@@ -129,7 +130,7 @@ func compose(in emailInput, defaultFrom, key string) (*mail.Msg, error) {
 	}
 	sender := message.GetFrom()[0].Address
 	message.SetMessageIDWithValue(key + sender[strings.LastIndexByte(sender, '@'):])
-	message.Subject(clip(strings.Join(strings.FieldsFunc(in.Subject, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "), maxSubject))
+	message.Subject(excerpt.Cut(strings.Join(strings.FieldsFunc(in.Subject, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "), maxSubject))
 	message.SetGenHeader("Auto-Submitted", "auto-generated") // so that no out-of-office reply comes back
 	message.SetBodyString(mail.TypeTextPlain, in.Text)
 	return message, nil

@@ -17,6 +17,7 @@ import (
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/netguard"
 	"github.com/looptrail/looptrail/internal/outcome"
 	"github.com/looptrail/looptrail/internal/store"
@@ -151,7 +152,7 @@ func (s *smtpSession) judge(ctx context.Context, err error) (result outcome.Resu
 	case errors.Is(err, store.ErrNotFound):
 		return fileFailure("attachments", err)
 	case errors.As(err, &answer):
-		result = failure(codeSMTP, "%s refused %s: %d %s", server, s.stage, answer.Code, clip(s.credentials.Redactor.Text(answer.Msg), 500))
+		result = failure(codeSMTP, "%s refused %s: %d %s", server, s.stage, answer.Code, excerpt.Cut(s.credentials.Redactor.Text(answer.Msg), 500))
 		if result.Output = map[string]any{"status": answer.Code}; answer.Code/100 == 4 {
 			result.Retry = outcome.Safe
 		}

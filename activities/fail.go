@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
 
@@ -29,16 +30,5 @@ func runFail(_ context.Context, _ *Registry, call outcome.Call, in failInput) (o
 	if in.Message == "" {
 		in.Message = "the workflow reached the fail step " + call.Step
 	}
-	return failure(clip(cmp.Or(in.Code, "failed"), maxErrorText), "%s", clip(in.Message, maxErrorText)), nil
-}
-
-// clip cuts text to at most limit characters, and marks the cut.
-func clip(text string, limit int) string {
-	for i := range text {
-		if limit == 0 {
-			return text[:i] + "…"
-		}
-		limit--
-	}
-	return text
+	return failure(excerpt.Cut(cmp.Or(in.Code, "failed"), maxErrorText), "%s", excerpt.Cut(in.Message, maxErrorText)), nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/outcome"
 )
 
@@ -67,7 +68,7 @@ func resolveURL(raw string, c *connections.Connection) (*url.URL, error) {
 		if err == nil && !sameService(base, target) {
 			return nil, &connections.UnfitError{Reason: fmt.Sprintf(
 				"url is at %s://%s, and the connection %s is only for %s://%s; give a path, or leave the connection out",
-				target.Scheme, clip(target.Host, 100), c.ID, base.Scheme, base.Host)}
+				target.Scheme, excerpt.Cut(target.Host, 100), c.ID, base.Scheme, base.Host)}
 		}
 		return target, err
 	}

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/files"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
@@ -93,7 +94,7 @@ func decodeBody(data []byte, contentType string) (any, error) {
 	case !ok:
 		return nil, flow.Errorf(codeNotText, "the reply (%d bytes of %s) is binary, or not in the charset that it declares, "+
 			"and an output holds only JSON or text; keep it as a file with save_as, or ask for one of those with an Accept header",
-			len(data), cmp.Or(clip(latin1(contentType), 100), "no stated type"))
+			len(data), cmp.Or(excerpt.Cut(latin1(contentType), 100), "no stated type"))
 	case len(text) > outcome.MaxOutput:
 		return nil, replyTooLarge()
 	}

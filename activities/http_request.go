@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"github.com/looptrail/looptrail/internal/connections"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
 	"github.com/looptrail/looptrail/internal/secret"
@@ -36,7 +37,7 @@ type request struct {
 
 // String names the request in a message, without the URL's credentials or query.
 func (r request) String() string {
-	return r.method + " " + clip(r.redactor.Text(r.url.Scheme+"://"+r.url.Host+r.url.EscapedPath()), 200)
+	return r.method + " " + excerpt.Cut(r.redactor.Text(r.url.Scheme+"://"+r.url.Host+r.url.EscapedPath()), 200)
 }
 
 // newRequest leaves out what needs files. c may be nil.
@@ -116,7 +117,7 @@ func checkHeaders(headers map[string]any, hasConnection bool) []outcome.Fault {
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		switch {
 		case !httpguts.ValidHeaderFieldName(name):
-			faults = append(faults, fault("headers", "headers has the name %q; use only letters, digits and hyphens", clip(name, 60)))
+			faults = append(faults, fault("headers", "headers has the name %q; use only letters, digits and hyphens", excerpt.Cut(name, 60)))
 		case strings.EqualFold(name, "Content-Length") || strings.EqualFold(name, "Transfer-Encoding"):
 			faults = append(faults, fault("headers", "headers sets %s, which follows from the body; remove it", name))
 		case strings.EqualFold(name, "Host") && hasConnection:
@@ -136,7 +137,7 @@ func parseURL(raw string) (*url.URL, error) {
 	name := "url"
 	if !strings.Contains(raw, "@") { // in a broken URL, a password cannot be told from the rest
 		shown, _, _ := strings.Cut(raw, "?")
-		name = fmt.Sprintf("url %q", clip(shown, 100))
+		name = fmt.Sprintf("url %q", excerpt.Cut(shown, 100))
 	}
 	return nil, fmt.Errorf("%s is not an http or https URL; write it like https://example.com/path", name)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/outcome"
 	"github.com/looptrail/looptrail/internal/shape"
 	"github.com/looptrail/looptrail/internal/tasks"
@@ -84,7 +85,7 @@ func failIfDeclined(result outcome.Result, err error) (outcome.Result, error) {
 	if output, answered := result.Output.(map[string]any); answered && output["decision"] != tasks.Signed {
 		message := fmt.Sprintf("%s declined to sign", output["by"])
 		if comment, _ := output["comment"].(string); comment != "" {
-			message += ": " + clip(comment, maxErrorText)
+			message += ": " + excerpt.Cut(comment, maxErrorText)
 		}
 		result.Error = failure(codeDeclined, "%s", message).Error
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/outcome"
 	"github.com/looptrail/looptrail/internal/shape"
 )
@@ -68,7 +69,7 @@ func checkSlack(with map[string]any) []outcome.Fault {
 	}
 	for _, v := range listed(with["mention"]) {
 		if who, ok := asText(v); ok && who != "" && slackMention(who) == "" {
-			faults = append(faults, fault("mention", "mention holds %q; give an ID such as U024BE7LH, or here, channel or everyone", clip(who, 60)))
+			faults = append(faults, fault("mention", "mention holds %q; give an ID such as U024BE7LH, or here, channel or everyone", excerpt.Cut(who, 60)))
 		}
 	}
 	return faults
@@ -115,7 +116,7 @@ func runSlack(ctx context.Context, r *Registry, call outcome.Call, in slackInput
 		result.Error = flow.Errorf(codeSlack, "the reply is not one of Slack's Web API; the URL of the connection %s should be https://slack.com/api", in.Connection)
 		return result, nil
 	}
-	result.Error = flow.Errorf(codeSlack, "Slack did not post to %q: %s", clip(in.Channel, 80), clip(name, 80))
+	result.Error = flow.Errorf(codeSlack, "Slack did not post to %q: %s", excerpt.Cut(in.Channel, 80), excerpt.Cut(name, 80))
 	if advice := slackAdvice[name]; advice != "" {
 		result.Error.Message += "; " + advice
 	}

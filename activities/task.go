@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/field"
 	"github.com/looptrail/looptrail/internal/jsonval"
 	"github.com/looptrail/looptrail/internal/outcome"
@@ -127,7 +128,7 @@ func checkDecisions(with map[string]any) []outcome.Fault {
 		case strings.TrimSpace(text) == "":
 			return []outcome.Fault{fault("decisions", "decisions holds a blank one; give each a name")}
 		case seen[text]:
-			return []outcome.Fault{fault("decisions", "decisions holds %q twice; list each once", clip(text, 60))}
+			return []outcome.Fault{fault("decisions", "decisions holds %q twice; list each once", excerpt.Cut(text, 60))}
 		}
 		seen[text] = true
 	}

@@ -11,6 +11,7 @@ import (
 	_ "time/tzdata" // a machine may have no zone database
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/outcome"
 	"github.com/looptrail/looptrail/internal/shape"
 )
@@ -94,7 +95,7 @@ func loadZone(name string) (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || zone == time.Local { // Local would differ from worker to worker
-		return nil, fmt.Errorf("timezone %q is not known; give an IANA name such as Europe/Berlin, or UTC", clip(name, 60))
+		return nil, fmt.Errorf("timezone %q is not known; give an IANA name such as Europe/Berlin, or UTC", excerpt.Cut(name, 60))
 	}
 	zones.Store(name, zone)
 	return zone, nil
@@ -114,7 +115,7 @@ func parseUntil(text string, zone *time.Location) (time.Time, error) {
 	match := isoTime.FindStringSubmatch(upper)
 	if match == nil {
 		return time.Time{}, fmt.Errorf("until %q %s; write it like 2031-05-17, 2031-05-17 09:30 or 2031-05-17T09:30:00+02:00",
-			clip(text, 60), misspelling(upper))
+			excerpt.Cut(text, 60), misspelling(upper))
 	}
 	date, clock, seconds, offset := match[1], match[2], match[3], match[4]
 	if clock == "" {
@@ -129,7 +130,7 @@ func parseUntil(text string, zone *time.Location) (time.Time, error) {
 	}
 	t, err := time.Parse("2006-01-02 15:04:05-0700", date+" "+clock+seconds+digits)
 	if err != nil {
-		return time.Time{}, fmt.Errorf("until %q is no real date and time; check its month, day, hour and offset", clip(text, 60))
+		return time.Time{}, fmt.Errorf("until %q is no real date and time; check its month, day, hour and offset", excerpt.Cut(text, 60))
 	}
 	if offset == "" {
 		t = onClocksOf(zone, t)

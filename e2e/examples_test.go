@@ -132,6 +132,7 @@ func TestExampleContractReview(t *testing.T) {
 	t.Parallel()
 	s := show(t, "contract-review", nil)
 	seller, lawyer := s.participant("seller", "sales"), s.participant("lawyer", "legal")
+	s.must(http.MethodPatch, "/workflows/contract-review/sharing", `{"grants": {"sales": "submit"}}`)
 	seller.must(http.MethodPost, "/forms/contract-review", fmt.Sprintf(`{"customer": "Acme", "files": [%q]}`, seller.upload("draft.txt", "no cap")))
 	id := s.executions(1)[0]
 
@@ -193,6 +194,7 @@ func TestExampleInvoices(t *testing.T) {
 	})
 	s := show(t, "invoices", map[string]api.ConnectionInput{"openai": model.Connection()})
 	submitter, first, second := s.participant("submitter", "finance"), s.participant("first", "finance"), s.participant("second", "finance")
+	s.must(http.MethodPatch, "/workflows/invoices/sharing", `{"grants": {"finance": "submit"}}`)
 	sheet := submitter.upload("may.csv", "\uFEFFInvoices of May;\r\n\r\nReference;Text\r\nA-1;Alder: 10,00 and 2,50 tax\r\nB-2;Birch: 5,00\r\n")
 	submitter.must(http.MethodPost, "/forms/invoices", fmt.Sprintf(`{"sheet": %q}`, sheet))
 	id := s.executions(1)[0]

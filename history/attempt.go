@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 )
 
 // ErrResuming means that a later attempt is reading the tree, which therefore cannot be thrown away.
@@ -53,7 +54,7 @@ func (e *Execution) reopen(opening Opening) {
 	}
 	ended := Attempt{Version: e.WorkflowVersion, Status: e.Status, FinishedAt: *e.FinishedAt, Next: *opening.Retry}
 	if e.Error != nil {
-		ended.Error = &flow.Error{Code: e.Error.Code, Message: cut(e.Error.Message, faultRunes)}
+		ended.Error = &flow.Error{Code: e.Error.Code, Message: excerpt.Cut(e.Error.Message, faultRunes)}
 	}
 	e.Opening, e.Earlier = opening, append(slices.Clone(e.Earlier), ended)
 	e.Status, e.FinishedAt, e.Output, e.Error, e.Cancelling = flow.Running, nil, nil, nil, false

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 )
 
 // faultRunes is how much of a message a row keeps.
@@ -25,22 +26,13 @@ type fault struct {
 var answerInMessage = regexp.MustCompile(` was answered with (\d{3})\b`)
 
 func faultOf(e *entry) *fault {
-	f := &fault{Seq: e.Seq, Step: e.Step, Code: cut(e.Error.Code, faultRunes), Message: cut(e.Error.Message, faultRunes)}
+	f := &fault{Seq: e.Seq, Step: e.Step, Code: excerpt.Cut(e.Error.Code, faultRunes), Message: excerpt.Cut(e.Error.Message, faultRunes)}
 	if f.Code == flow.CodeHTTPStatus {
 		if found := answerInMessage.FindStringSubmatch(e.Error.Message); found != nil {
 			f.Answer = found[1]
 		}
 	}
 	return f
-}
-
-func cut(text string, runes int) string {
-	for at := range text {
-		if runes--; runes < 0 {
-			return text[:at] + "…"
-		}
-	}
-	return text
 }
 
 type gatewayCause struct {

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/jsonval"
 )
 
@@ -113,7 +114,7 @@ func (s *itemSearch) look(ctx context.Context, r *row, item *Item) (bool, error)
 	}
 	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), s.needles[0]) }
 	if holds(r.Label) || item.Error != nil && holds(item.Error.Message) {
-		item.Value = cut(string(value.JSON)+value.Preview, valueRunes)
+		item.Value = excerpt.Cut(string(value.JSON)+value.Preview, valueRunes)
 	} else if item.Value, err = s.within(ctx, value); item.Value == "" {
 		return false, err
 	}
@@ -138,13 +139,13 @@ func (s *itemSearch) within(ctx context.Context, value *flow.Value) (string, err
 // around gives the stretch of text that shows its nth rune.
 func around(text string, nth int) string {
 	if nth < valueRunes/2 {
-		return cut(text, valueRunes)
+		return excerpt.Cut(text, valueRunes)
 	}
 	for range nth - leadRunes {
 		_, size := utf8.DecodeRuneInString(text)
 		text = text[size:]
 	}
-	return "…" + cut(text, valueRunes)
+	return "…" + excerpt.Cut(text, valueRunes)
 }
 
 // valueOf gives an empty value for an item whose start is not folded.

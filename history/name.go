@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/looptrail/looptrail/history/flow"
+	"github.com/looptrail/looptrail/internal/excerpt"
 )
 
 const nameRunes = 80
@@ -22,7 +23,7 @@ func nameOf(id flow.ID, r *row, input *flow.Value) string {
 	)
 	// Whatever has another type stays empty.
 	_, _ = json.Unmarshal(input.JSON, &text), json.Unmarshal(input.JSON, &object)
-	return cut(strings.TrimSpace(cmp.Or(text, object.Name, object.Title)), nameRunes)
+	return excerpt.Cut(strings.TrimSpace(cmp.Or(text, object.Name, object.Title)), nameRunes)
 }
 
 // Trigger returns what an execution started with, or nil if its history lacks that.

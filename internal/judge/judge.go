@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/looptrail/looptrail/internal/duration"
+	"github.com/looptrail/looptrail/internal/excerpt"
 	"github.com/looptrail/looptrail/internal/graph"
 )
 
@@ -73,12 +74,7 @@ func Rule(c Case, subject *Subject, flood *Flood) Ruling {
 }
 
 // clip keeps a ruling small, since a whole batch of them must fit in one document.
-func clip(text string) string {
-	if start := fmt.Sprintf("%.1500s", text); len(start) < len(text) {
-		return start + "…"
-	}
-	return text
-}
+func clip(text string) string { return excerpt.Cut(text, 1500) }
 
 func decide(c Case, subject *Subject, flood *Flood) (Verdict, string) {
 	if c.Facts.Fault != "" {
