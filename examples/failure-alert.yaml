@@ -1,6 +1,7 @@
 # Mails a link to each execution that fails, at most once in 15 minutes for each workflow.
 #
-# It needs the SMTP connection `mail`.
+# It needs the SMTP connection `mail`. It hears only of the workflows that its publisher may view, so to cover them all,
+# have an administrator publish it.
 name: failure-alert
 title: Alert on failures
 run_title: ${{ trigger.data.workflow }} failed

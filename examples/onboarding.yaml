@@ -2,7 +2,8 @@
 # turns to "hired". Its branches form a DAG.
 #
 # It needs the connections `directory`, for your accounts API, and `slack`. Give `slack` the rate 1/s, which is
-# what Slack allows in a channel: it then holds however many people are hired at once.
+# what Slack allows in a channel: it then holds however many people are hired at once. The person whose token posts
+# the events must be allowed to run this workflow.
 name: onboarding
 title: Onboarding
 run_title: Onboard ${{ trigger.data.name }}
