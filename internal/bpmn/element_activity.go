@@ -141,12 +141,12 @@ func (b *builder) repeat(e *element, loop *etree.Element) []*step {
 	}
 	if testsFirst {
 		head := b.ownStep("while_"+steps[0].id, flow.TypeConditionalSplit, "")
-		head.branches = []*branch{{id: "again", when: allOf(conditions), todo: test.todo("when"), steps: append(steps, back)}, {id: "done"}}
+		head.branches = []*branch{{id: "again", when: allOf(conditions), todo: test.todo(), steps: append(steps, back)}, {id: "done"}}
 		back.goBackTo(head, attended)
 		steps = []*step{head}
 	} else {
 		back.condition = allOf(conditions)
-		back.need(test.todo("if"))
+		back.need(test.todo())
 		back.goBackTo(steps[0], attended)
 		steps = append(steps, back)
 	}

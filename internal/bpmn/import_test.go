@@ -59,7 +59,7 @@ steps:
   - id: complete
     type: loop_back
     title: Complete?
-    todo: 'Check the if: the diagram has only the label "No", which is offered as a decision of "Prüfe den Antrag". Otherwise the flow goes to "Yes".'
+    todo: 'Check the condition: the diagram has only the label "No", which is offered as a decision of "Prüfe den Antrag". Otherwise the flow goes to "Yes".'
     if: steps.prufe_den_antrag.output.decision == "No"
     to: prufe_den_antrag
     max: 1000000 # the diagram sets no limit

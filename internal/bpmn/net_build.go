@@ -60,7 +60,7 @@ func (b *builder) start() *node {
 		starts = starts[:1]
 	}
 	for _, e := range starts {
-		ways = append(ways, &edge{to: b.enter(e), label: e.name, doubt: fmt.Sprintf("Write the when for an execution that begins at %s.", describe(e.el))})
+		ways = append(ways, &edge{to: b.enter(e), label: e.name, doubt: fmt.Sprintf("Write the condition for an execution that begins at %s.", describe(e.el))})
 	}
 	started := reachable(starts...)
 	for _, e := range strays {

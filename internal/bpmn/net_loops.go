@@ -84,12 +84,12 @@ func (t *translator) conditionalLoopBack(n *node, back, on *edge) {
 		return
 	case !back.fallback:
 		s.condition = back.when
-		s.need(back.todo("if"))
+		s.need(back.todo())
 	case on.doubt == "":
 		s.condition = negated(on.when)
 	case back.when != "" || on.when == "" && on.flow != nil && content(on.flow.condition) == "":
 		s.condition = back.when
-		s.need(back.todo("if"))
+		s.need(back.todo())
 	default:
 		return
 	}

@@ -134,7 +134,7 @@ func (a arranger) addBranches(n, then *node, nested map[*node]bool, indent int) 
 			b.note = e.label
 		}
 		if !e.fallback {
-			b.when, b.todo = e.when, e.todo("when")
+			b.when, b.todo = e.when, e.todo()
 		}
 		if nested[e.to] {
 			b.steps = a.list(e.to, then, indent+1)

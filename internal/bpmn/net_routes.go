@@ -168,17 +168,17 @@ func (b *builder) offerAsDecisions(n *node) {
 	}
 }
 
-// todo words an edge's doubt, for a condition under key.
-func (e *edge) todo(key string) string {
+// todo words an edge's doubt about its condition.
+func (e *edge) todo() string {
 	switch {
 	case e.doubt == "":
 		return ""
 	case e.when != "":
-		return fmt.Sprintf("Check the %s: %s.", key, e.doubt)
+		return fmt.Sprintf("Check the condition: %s.", e.doubt)
 	case e.flow == nil:
 		return e.doubt
 	}
-	return fmt.Sprintf("Write the %s that leads to %s: %s.", key, describeFlow(e.flow), e.doubt)
+	return fmt.Sprintf("Write the condition that leads to %s: %s.", describeFlow(e.flow), e.doubt)
 }
 
 func describeFlow(f *sequenceFlow) string {

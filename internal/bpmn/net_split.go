@@ -147,7 +147,7 @@ func (f *folder) addBranches() {
 		start := f.detach(th)
 		survey(start)
 		start = restoreWhen(start)
-		b := &branch{needs: slices.Compact(needs), todo: start.todo("when")}
+		b := &branch{needs: slices.Compact(needs), todo: start.todo()}
 		b.when = allOf(slices.DeleteFunc([]string{f.gates[th], start.when}, func(c string) bool { return c == "" }))
 		if b.steps = f.arrange(start); len(b.steps) == 0 && b.todo == "" && !f.first {
 			standsFor[th] = b.needs
