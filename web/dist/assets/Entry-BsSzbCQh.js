@@ -1,1 +1,0 @@
-import{_ as e,st as n,t}from"./index-Clx0Fc4m.js";var r=n();function i({title:n,help:i,children:a}){return e(n),r.jsxs(`main`,{className:`entry`,children:[r.jsx(t,{}),r.jsx(`div`,{className:`card stack`,children:a}),i&&r.jsx(`div`,{className:`entry-help stack muted small`,children:i})]})}export{i as t};

@@ -1,1 +1,0 @@
-import{R as e,U as t,st as n}from"./index-Clx0Fc4m.js";var r=n();function i(t,n){return e(`/files/{id}/content`,{path:{id:t},query:{task:n}})}function a({value:e,task:n}){let a=[e].flat().filter(t);return a.length===0?`None`:a.map(({id:e,name:t})=>r.jsx(`div`,{children:r.jsx(`a`,{href:i(String(e),n),download:!0,children:String(t)})},String(e)))}export{i as n,a as t};

@@ -1,1 +1,0 @@
-import{ct as e,ut as t}from"./index-Clx0Fc4m.js";var n=t(e(),1);function r(){let e=n.useRef(new Map);return t=>{let n=e.current.get(t)??crypto.getRandomValues(new Uint32Array(4)).join(`-`);return e.current.set(t,n),{text:t,headers:{"Idempotency-Key":n}}}}export{r as t};
