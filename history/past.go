@@ -43,18 +43,42 @@ func (p *Past) End(id flow.ID) (*flow.Event, error) {
 	if err := p.readAhead(id, r); err != nil {
 		return nil, err
 	}
-	ends, err := p.events(id.InPass(r.LastPass), flow.FlowFinished)
+	lines, err := p.lines(id.InPass(r.LastPass), flow.FlowFinished)
+	if err != nil {
+		return nil, err
+	}
+	if output, found := plainOutput(lines); found {
+		return &flow.Event{Kind: flow.FlowFinished, Status: flow.Succeeded, Output: &flow.Value{JSON: output}}, nil
+	}
+	ends, err := p.decode(lines)
 	if len(ends) == 0 {
 		return nil, err
 	}
 	return ends[len(ends)-1], nil
 }
 
-// Events implements interp.Past.
-func (p *Past) Events(id flow.ID) ([]*flow.Event, error) { return p.events(id, "") }
+// plainOutput reads the usual end of an item, a first success with a small output, without decoding its line. That
+// would be a quarter of a retry's time. No user's value comes before the output in the line, and nothing after it.
+func plainOutput(ends [][]byte) (output []byte, found bool) {
+	if len(ends) != 1 {
+		return nil, false
+	}
+	head, rest, _ := bytes.Cut(ends[0], []byte(`,"output":{"json":`))
+	output, found = bytes.CutSuffix(rest, []byte("}}\n"))
+	return bytes.Clone(output), found && bytes.HasSuffix(head, []byte(`"status":"succeeded"`))
+}
 
-// events decodes only those of a kind, if one is given.
-func (p *Past) events(id flow.ID, kind flow.Kind) (events []*flow.Event, _ error) {
+// Events implements interp.Past.
+func (p *Past) Events(id flow.ID) ([]*flow.Event, error) {
+	lines, err := p.lines(id, "")
+	if err != nil {
+		return nil, err
+	}
+	return p.decode(lines)
+}
+
+// lines gives those of a flow's events: all, or those of one kind.
+func (p *Past) lines(id flow.ID, kind flow.Kind) (lines [][]byte, _ error) {
 	stored, err := p.pages.pass(p.ctx, id)
 	if stored == nil {
 		return nil, err
@@ -66,16 +90,23 @@ func (p *Past) events(id flow.ID, kind flow.Kind) (events []*flow.Event, _ error
 	prefix := append(linePrefix(flowID), `,"kind":"`+kind...)
 	for _, name := range stored.Batches {
 		for _, line := range p.batches[name][flowID] {
-			if !bytes.HasPrefix(line, prefix) {
-				continue
+			if bytes.HasPrefix(line, prefix) {
+				lines = append(lines, line)
 			}
-			event, err := decodeEvent(line)
-			if err != nil {
-				return nil, err
-			}
-			if event.Attempt < p.attempt {
-				events = append(events, event)
-			}
+		}
+	}
+	return lines, nil
+}
+
+// decode gives the events of earlier attempts, by seq.
+func (p *Past) decode(lines [][]byte) (events []*flow.Event, _ error) {
+	for _, line := range lines {
+		event, err := decodeEvent(line)
+		if err != nil {
+			return nil, err
+		}
+		if event.Attempt < p.attempt {
+			events = append(events, event)
 		}
 	}
 	slices.SortFunc(events, func(a, b *flow.Event) int { return cmp.Compare(a.Seq, b.Seq) })

@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -64,12 +65,23 @@ func (p *Past) read(names []string) error {
 		p.pages, p.batches, p.held = store.pagesOf(execution), map[string]linesByFlow{}, 0
 	}
 	names = slices.DeleteFunc(slices.Clone(names), isHeld)
+	ids := make([]string, len(names))
+	for i, name := range names {
+		ids[i] = batchID(execution, name)
+	}
+	stored, err := store.batches.GetMany(p.ctx, ids)
+	if err != nil {
+		return err
+	}
 	sorted, sizes := make([]linesByFlow, len(names)), make([]int, len(names))
 	var reads errgroup.Group
 	reads.SetLimit(readsAtOnce)
-	for i, name := range names {
+	for i, id := range ids {
 		reads.Go(func() error {
-			lines, err := store.readerOf(execution).batch(p.ctx, name)
+			if stored[id] == nil {
+				return fmt.Errorf("the store has lost the batch %s", id)
+			}
+			lines, err := store.lines(p.ctx, stored[id])
 			sorted[i], sizes[i] = sortByFlow(lines), len(lines)
 			return err
 		})
@@ -84,7 +96,7 @@ func (p *Past) read(names []string) error {
 }
 
 func sortByFlow(lines []byte) linesByFlow {
-	byFlow := linesByFlow{}
+	byFlow := make(linesByFlow, bytes.Count(lines, []byte("\n"))/4)
 	for line := range bytes.Lines(lines) {
 		flowID := textAfter(line, `"flowID":"`)
 		byFlow[flowID] = append(byFlow[flowID], line)

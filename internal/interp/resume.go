@@ -15,7 +15,7 @@ import (
 type Past interface {
 	// Standing tells of id's scope, which has emitted nothing in this attempt.
 	Standing(id flow.ID) (flow.Standing, error)
-	// End returns the last flow_finished of id's scope, or nil.
+	// End returns the last flow_finished of id's scope, or nil. It need hold only the status, the output and the error.
 	End(id flow.ID) (*flow.Event, error)
 	// Events returns those of one flow, by seq.
 	Events(id flow.ID) ([]*flow.Event, error)
