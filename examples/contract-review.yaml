@@ -1,7 +1,7 @@
 # Legal reviews a contract, and sends it back for corrected files until it is approved. Its owner signs it, and then
 # each document is tagged and filed, in parallel.
 #
-# Publish it, and fill in the form at /forms/contract-review.
+# It needs a group `legal`. Publish it, share it with those who submit, and fill in the form at /forms/contract-review.
 name: contract-review
 title: Contract review
 run_title: Contract with ${{ trigger.customer }}

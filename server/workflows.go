@@ -56,7 +56,7 @@ func (s *service) listWorkflows(ctx context.Context, page *api.Page) (api.List[a
 	}
 	levels, err := s.engine.Sharing.Levels(ctx, callerOf(ctx), mapped(found, func(w *library.Workflow) string { return w.ID })...)
 	for i, w := range found {
-		recent, _, err := s.engine.History.Executions(ctx, history.Filter{Workflow: w.ID, Limit: recentExecutions})
+		recent, err := s.engine.History.RealExecutions(ctx, history.Filter{Workflow: w.ID, Limit: recentExecutions})
 		if err != nil {
 			return list, err
 		}

@@ -237,19 +237,11 @@ func (e *Engine) executionID(start Start) string {
 
 // lastSuccess leaves out tests, and executions that did not start before a time, unless that is zero.
 func (e *Engine) lastSuccess(ctx context.Context, workflow string, before time.Time) (time.Time, error) {
-	filter := history.Filter{Workflow: workflow, Status: flow.Succeeded, Before: before, Limit: 1}
-	for {
-		found, next, err := e.History.Executions(ctx, filter)
-		for _, execution := range found {
-			if !flow.IsTest(execution.WorkflowVersion) {
-				return execution.StartedAt, nil
-			}
-		}
-		if err != nil || next == "" {
-			return time.Time{}, err
-		}
-		filter.Cursor, filter.Limit = next, 100
+	last, err := e.History.RealExecutions(ctx, history.Filter{Workflow: workflow, Status: flow.Succeeded, Before: before, Limit: 1})
+	if len(last) == 0 {
+		return time.Time{}, err
 	}
+	return last[0].StartedAt, nil
 }
 
 func triggerValue(blobs interp.Blobs, definition *graph.Workflow, data any) (*interp.Value, error) {

@@ -148,7 +148,7 @@ func (t Tick) start(workflow string) Start {
 	}
 }
 
-// underWay returns an execution of the workflow that has not ended, however it was started, or "".
+// underWay returns an execution of the workflow that has not ended, however it was started, or "". A test run is none.
 func (s *Schedules) underWay(ctx context.Context, state *scheduleState) (string, error) {
 	// The schedule's own is asked for by its id, since it may change its status between two lists.
 	for _, tick := range slices.Backward(state.Ticks) {
@@ -164,7 +164,7 @@ func (s *Schedules) underWay(ctx context.Context, state *scheduleState) (string,
 		break
 	}
 	for _, status := range []flow.Status{flow.Running, flow.Waiting} {
-		open, _, err := s.engine.History.Executions(ctx, history.Filter{Workflow: state.ID, Status: status, Limit: 1})
+		open, err := s.engine.History.RealExecutions(ctx, history.Filter{Workflow: state.ID, Status: status, Limit: 1})
 		if err != nil {
 			return "", err
 		}

@@ -180,6 +180,19 @@ func TestServersCatchUpOnceBetweenThem(t *testing.T) {
 	})
 }
 
+func TestATestRunHoldsBackNoTick(t *testing.T) {
+	s := newTimetable(t, storetest.SQLite(t))
+	s.publish("cron: '@hourly', overlap: skip")
+	draft, err := s.Library.Draft(t.Context(), "w")
+	require.NoError(t, err)
+	for range 2 {
+		_, err = s.Test(t.Context(), workflows.TestRun{Workflow: "w", Source: draft.Text, Trigger: map[string]any{}})
+		require.NoError(t, err)
+	}
+	s.wake("01-01 00:00")
+	assert.Contains(t, s.log(), "started 01-01 00:00")
+}
+
 func TestOverlap(t *testing.T) {
 	t.Parallel()
 	for overlap, want := range map[string][]string{
