@@ -95,7 +95,6 @@ func annIn(groups ...string) ssotest.Claims {
 }
 
 func TestSingleSignOnFollowsTheProvidersGroups(t *testing.T) {
-	t.Parallel()
 	storetest.Each(t, func(t *testing.T, db *store.DB) {
 		f := federate(t, db, func(c *sso.Config) { c.Roles = []string{"Platform=Editor", "admin = admin", "support=operator"} })
 		assert.Equal(t, "Acme", bodyOf[api.Provider](t, f.stranger().call("GET", "/sso", "")).Name)
@@ -126,7 +125,6 @@ func TestSingleSignOnFollowsTheProvidersGroups(t *testing.T) {
 }
 
 func TestWithoutMappedRolesAnAdministratorGivesThem(t *testing.T) {
-	t.Parallel()
 	f := federate(t, storetest.SQLite(t), func(c *sso.Config) {
 		c.NameClaim, c.GroupsClaim, c.Groups = "preferred_username", "realm_access.roles", []string{"cn=7f3a,ou=groups=legal"}
 	})
@@ -147,7 +145,6 @@ func TestWithoutMappedRolesAnAdministratorGivesThem(t *testing.T) {
 }
 
 func TestOnlyMappedGroupsMayComeIn(t *testing.T) {
-	t.Parallel()
 	f := federate(t, storetest.SQLite(t), func(c *sso.Config) { c.Roles, c.DefaultRole = []string{"staff=operator"}, "none" })
 	f.signOn("u1", annIn("guests")).refused(t, http.StatusForbidden, "no group that may use Looptrail")
 	assert.Empty(t, bodyOf[api.List[api.DirectoryEntry]](t, f.call("GET", "/directory", "")).Items)
@@ -160,7 +157,6 @@ func TestOnlyMappedGroupsMayComeIn(t *testing.T) {
 }
 
 func TestASignOnHoldsOnlyInItsOwnBrowserAndOnce(t *testing.T) {
-	t.Parallel()
 	f := federate(t, storetest.SQLite(t), nil)
 	f.signOn("u1", ssotest.Claims{"email": "ceo@example.com", "email_verified": false}).refused(t, http.StatusForbidden, "has not verified")
 	thinToken := ssotest.Claims{"signed:email": "ceo@example.com", "signed:groups": []string{"staff"}, "email_verified": false}
@@ -181,7 +177,6 @@ func TestASignOnHoldsOnlyInItsOwnBrowserAndOnce(t *testing.T) {
 }
 
 func TestAProvidersFaultsAreToldApart(t *testing.T) {
-	t.Parallel()
 	f := federate(t, storetest.SQLite(t), func(c *sso.Config) { c.ClientSecret = "an old one" })
 	f.signOn("u1", annIn()).refused(t, http.StatusBadGateway, "Acme did not confirm the sign-in")
 
@@ -192,7 +187,6 @@ func TestAProvidersFaultsAreToldApart(t *testing.T) {
 }
 
 func TestAnAccountMovesToTheProviderAndBack(t *testing.T) {
-	t.Parallel()
 	f := federate(t, storetest.SQLite(t), func(c *sso.Config) { c.Roles = []string{"platform=admin"} })
 	ann := f.enrol("ann@example.com", api.Admin)
 	script := f.bearing(ann.issueToken().Secret)

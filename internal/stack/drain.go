@@ -86,10 +86,11 @@ func awaitUntil(deadline time.Time, holds func() bool) {
 func (s *Stack) stopAPI(api *http.Server, cancelRequests context.CancelFunc) error {
 	ctx, giveUp := context.WithCancel(context.Background())
 	defer giveUp()
+	deadline := time.Now().Add(max(time.Until(s.deadline), requestGrace))
 	api.RegisterOnShutdown(func() {
 		s.traffic.close()
 		idle := func() bool { return s.traffic.early.Load()+s.traffic.late.Load() == 0 }
-		awaitUntil(time.Now().Add(max(time.Until(s.deadline), requestGrace)), idle)
+		awaitUntil(deadline, idle)
 		cancelRequests()
 		time.AfterFunc(stopPatience, giveUp)
 	})

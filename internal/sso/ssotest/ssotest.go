@@ -33,7 +33,8 @@ type Provider struct {
 	people sync.Map // Claims, by subject
 }
 
-// Start starts a provider that sends browsers back to returnURL alone.
+// Start starts a provider that sends browsers back to returnURL alone. The library keeps its endpoints in package
+// variables, so tests that start one cannot be parallel.
 func Start(returnURL string) *Provider {
 	p := &Provider{Server: httptest.NewUnstartedServer(nil)}
 	clients := map[string]*storage.Client{ClientID: storage.WebClient(ClientID, ClientSecret, returnURL)}
