@@ -35,19 +35,24 @@ tasks:
     cmds: [go test ./...]
 
   race:
-    desc: Run the race detector on the packages that do not link the Temporal server
+    desc: Run the race detector where goroutines meet, but not in the packages that link the Temporal server
     vars: &unlinked
+      # Watching SQLite's translated C and Argon2's blocks would be most of the time, and shows nothing of ours.
+      FLAGS: -race -gcflags='modernc.org/...=-dwarf=false -race=false' -gcflags='golang.org/x/crypto/argon2=-dwarf=false -race=false'
       PACKAGES:
         sh: |
-          for package in $(go list ./server ./...); do # the slowest starts first
-            [ "$(go list -deps -test "$package" | grep -c '^go.temporal.io/server/temporal$')" != 0 ] || printf '%s ' "$package"
+          for dir in $(grep -rlE --include='*.go' --exclude='*_test.go' --exclude-dir=node_modules '^\s*go |"sync(/atomic)?"|x/sync/' . | xargs -n1 dirname | sort -u | grep -vx ./server); do
+            [ "$(go list -deps -test "$dir" | grep -c '^go.temporal.io/server/temporal$')" != 0 ] || printf '%s ' "$dir"
           done
-    cmds: ["CGO_ENABLED=1 go test -race -short -vet=off {{.PACKAGES}}"] # -short cuts the tests that only compute
+    cmds:
+      - CGO_ENABLED=1 go test {{.FLAGS}} -short -vet=off {{.PACKAGES}} # -short cuts the tests that only compute
+      # The API's other tests mostly make one call at a time, and would add four minutes.
+      - CGO_ENABLED=1 go test {{.FLAGS}} -vet=off ./server -run '^Test(Call|Activity|WaitForEvent|Retry|TestRuns|LimitsHold.*|OfManyFirstSaves.*|ADeletion.*)$'
 
   race:build:
     desc: Compile what the race detector needs
     vars: *unlinked
-    cmds: ["CGO_ENABLED=1 go build -race {{.PACKAGES}}"]
+    cmds: ["CGO_ENABLED=1 go build {{.FLAGS}} ./server {{.PACKAGES}}"]
 
   web:prepare:
     internal: true
