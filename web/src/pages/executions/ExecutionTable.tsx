@@ -33,7 +33,8 @@ export function ExecutionTable({ executions }: { executions: Schemas["Execution"
                   {execution.title && ` · ${execution.workflow}`}
                 </span>
                 <span className="wide-only">
-                  {execution.title && `${execution.workflow} · `}{isTest(execution) ? "Draft" : `Version ${execution.version}`} ·{" "}
+                  {execution.title && `${execution.workflow} · `}
+                  {isTest(execution) ? "Draft" : `Version ${execution.version}`} ·{" "}
                   <code>{execution.id.slice(0, 8)}</code>
                 </span>
               </div>
