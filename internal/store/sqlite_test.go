@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -50,21 +51,24 @@ func TestSQLiteReadsDuringAWrite(t *testing.T) {
 }
 
 func TestSQLiteWritersShareCommits(t *testing.T) {
-	const writers, pageBytes = 400, 4096
-	db, path := openSQLiteFile(t)
-	tasks := openTasks(t, db)
-	before := stat(t, path+"-wal").Size()
-	var group errgroup.Group
-	require.NoError(t, db.OnWriter(t.Context(), func(func(string) string) {
-		for i := range writers {
-			group.Go(func() error { return tasks.Save(t.Context(), newTask(fmt.Sprint(i), i)) })
-		}
-	}))
-	require.NoError(t, group.Wait())
+	synctest.Test(t, func(t *testing.T) {
+		const writers, pageBytes = 400, 4096
+		db, path := openSQLiteFile(t)
+		tasks := openTasks(t, db)
+		before := stat(t, path+"-wal").Size()
+		var group errgroup.Group
+		require.NoError(t, db.OnWriter(t.Context(), func(func(string) string) {
+			for i := range writers {
+				group.Go(func() error { return tasks.Save(t.Context(), newTask(fmt.Sprint(i), i)) })
+			}
+			synctest.Wait() // until they have all queued up
+		}))
+		require.NoError(t, group.Wait())
 
-	assert.Len(t, allIDs(t, tasks, store.Query{}), writers)
-	// A commit adds at least three pages: the table's and two indexes'.
-	assert.Less(t, (stat(t, path+"-wal").Size()-before)/pageBytes, int64(writers))
+		assert.Len(t, allIDs(t, tasks, store.Query{}), writers)
+		// A commit adds at least three pages: the table's and two indexes'.
+		assert.Less(t, (stat(t, path+"-wal").Size()-before)/pageBytes, int64(writers/4))
+	})
 }
 
 func TestSQLiteRecoversFromAFullDisk(t *testing.T) {
