@@ -15,6 +15,9 @@ var ErrTooLong = errors.New("the history is too long to search")
 // readCost is the least that a batch or a value counts for, in bytes, so that many small ones are bounded too.
 const readCost = 4 << 10
 
+// batchesAtOnce is few, since a search usually ends early.
+const batchesAtOnce = 16
+
 // Mentions reports whether an execution's log, or an input or output that it refers to, holds a text that needs no
 // escapes in JSON. It fails with ErrTooLong once it has read about budget bytes.
 func (s *Store) Mentions(ctx context.Context, execution, text string, budget int) (found bool, _ error) {
@@ -26,7 +29,7 @@ func (s *Store) Mentions(ctx context.Context, execution, text string, budget int
 		return err
 	}
 	searched := map[string]bool{}
-	for batch, err := range s.batches.All(ctx, store.Query{Index: byExecution, Equal: []string{execution}, Limit: batchesAhead}) {
+	for batch, err := range s.batches.All(ctx, store.Query{Index: byExecution, Equal: []string{execution}, Limit: batchesAtOnce}) {
 		if err != nil {
 			return false, err
 		}

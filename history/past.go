@@ -40,32 +40,15 @@ func (p *Past) End(id flow.ID) (*flow.Event, error) {
 	if r == nil {
 		return nil, err
 	}
-	if err := p.readAhead(id, r); err != nil {
-		return nil, err
-	}
 	lines, err := p.lines(id.InPass(r.LastPass), flow.FlowFinished)
 	if err != nil {
 		return nil, err
-	}
-	if output, found := plainOutput(lines); found {
-		return &flow.Event{Kind: flow.FlowFinished, Status: flow.Succeeded, Output: &flow.Value{JSON: output}}, nil
 	}
 	ends, err := p.decode(lines)
 	if len(ends) == 0 {
 		return nil, err
 	}
 	return ends[len(ends)-1], nil
-}
-
-// plainOutput reads the usual end of an item, a first success with a small output, without decoding its line. That
-// would be a quarter of a retry's time. No user's value comes before the output in the line, and nothing after it.
-func plainOutput(ends [][]byte) (output []byte, found bool) {
-	if len(ends) != 1 {
-		return nil, false
-	}
-	head, rest, _ := bytes.Cut(ends[0], []byte(`,"output":{"json":`))
-	output, found = bytes.CutSuffix(rest, []byte("}}\n"))
-	return bytes.Clone(output), found && bytes.HasSuffix(head, []byte(`"status":"succeeded"`))
 }
 
 // Events implements interp.Past.

@@ -5,17 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/looptrail/looptrail/history/flow"
 )
 
-// A retry goes through a loop's items in order, so a Past reads ahead, and drops what it has left behind.
+// A retry goes through a loop's items in order, so a Past reads pages ahead, and drops what it has left behind.
 const (
-	pagesAhead   = 32
-	batchesAhead = 16
-	readsAtOnce  = 4
-	pastBytes    = 16 << 20
+	pagesAhead = 32
+	pastBytes  = 16 << 20
 )
 
 type linesByFlow map[string][][]byte
@@ -28,30 +24,6 @@ func (p *Past) row(id flow.ID) (*row, error) {
 		}
 	}
 	return p.pages.row(p.ctx, id)
-}
-
-// readAhead reads the batch that ends a scope, if it is not at hand, along with those that end the next ones.
-func (p *Past) readAhead(id flow.ID, r *row) error {
-	if name := r.lastBatch(); name == "" || p.batches[name] != nil {
-		return nil
-	}
-	var names []string
-	for key := rowPage(id); p.pages.loaded[key] != nil; key.number++ {
-		for _, next := range p.pages.loaded[key].Rows {
-			if name := next.lastBatch(); name != "" && next.Index >= r.Index && len(names) < batchesAhead && !slices.Contains(names, name) {
-				names = append(names, name)
-			}
-		}
-	}
-	return p.read(names)
-}
-
-// lastBatch is "" unless the row itself lists the scope's last pass.
-func (r *row) lastBatch() string {
-	if at, found := findPass(r.Passes, r.LastPass); found && len(r.Passes[at].Batches) > 0 {
-		return slices.Max(r.Passes[at].Batches)
-	}
-	return ""
 }
 
 // read has all these batches at hand when it returns.
@@ -73,24 +45,15 @@ func (p *Past) read(names []string) error {
 	if err != nil {
 		return err
 	}
-	sorted, sizes := make([]linesByFlow, len(names)), make([]int, len(names))
-	var reads errgroup.Group
-	reads.SetLimit(readsAtOnce)
 	for i, id := range ids {
-		reads.Go(func() error {
-			if stored[id] == nil {
-				return fmt.Errorf("the store has lost the batch %s", id)
-			}
-			lines, err := store.lines(p.ctx, stored[id])
-			sorted[i], sizes[i] = sortByFlow(lines), len(lines)
+		if stored[id] == nil {
+			return fmt.Errorf("the store has lost the batch %s", id)
+		}
+		lines, err := store.lines(p.ctx, stored[id])
+		if err != nil {
 			return err
-		})
-	}
-	if err := reads.Wait(); err != nil {
-		return err
-	}
-	for i, name := range names {
-		p.batches[name], p.held = sorted[i], p.held+sizes[i]
+		}
+		p.batches[names[i]], p.held = sortByFlow(lines), p.held+len(lines)
 	}
 	return nil
 }

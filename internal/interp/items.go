@@ -20,6 +20,7 @@ const (
 type ItemPage struct {
 	From  int    `json:"from"`
 	Items *Value `json:"items"`
+	Kept  *Value `json:"kept,omitempty"` // in a retry, their keptResults
 }
 
 func (m *Machine) paginate(items []any) (pages []ItemPage, fault *flow.Error) {
@@ -65,18 +66,28 @@ func pagesOf(pages []ItemPage, from, to int) []ItemPage {
 type itemCache struct {
 	from  int
 	items []json.RawMessage
+	kept  keptResults
+}
+
+// pageOf gives nil if the Host has failed.
+func (m *Machine) pageOf(index int) *itemCache {
+	if index < m.items.from || index >= m.items.from+len(m.items.items) {
+		page := pagesOf(m.job.Range.Pages, index, index+1)[0]
+		read := itemCache{from: page.From}
+		if !m.decode(page.Items, &read.items) || page.Kept != nil && !m.decode(page.Kept, &read.kept) {
+			return nil
+		}
+		m.items = read
+	}
+	return &m.items
 }
 
 func (m *Machine) itemAt(index int) *Value {
-	cache := &m.items
-	if index < cache.from || index >= cache.from+len(cache.items) {
-		page := pagesOf(m.job.Range.Pages, index, index+1)[0]
-		*cache = itemCache{from: page.From}
-		if !m.decode(page.Items, &cache.items) {
-			return nil
-		}
+	page := m.pageOf(index)
+	if page == nil {
+		return nil
 	}
-	item := encodedValue(m.host, cache.items[index-cache.from])
+	item := encodedValue(m.host, page.items[index-page.from])
 	m.budget -= item.Len() / bytesPerStep
 	return item
 }

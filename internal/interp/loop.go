@@ -40,6 +40,7 @@ func (m *Machine) beginLoop(s *scope) {
 		m.finishStep(s, r)
 		return
 	}
+	m.attachResults(s, pages, len(items))
 
 	concurrency := step.Loop.Concurrency
 	switch {

@@ -15,7 +15,7 @@ import (
 type Past interface {
 	// Standing tells of id's scope, which has emitted nothing in this attempt.
 	Standing(id flow.ID) (flow.Standing, error)
-	// End returns the last flow_finished of id's scope, or nil. It need hold only the status, the output and the error.
+	// End returns the last flow_finished of id's scope, or nil.
 	End(id flow.ID) (*flow.Event, error)
 	// Events returns those of one flow, by seq.
 	Events(id flow.ID) ([]*flow.Event, error)
@@ -172,6 +172,9 @@ func (m *Machine) keepIteration() bool {
 	if !m.isRetry() {
 		return false
 	}
+	if m.keepResult() {
+		return true
+	}
 	id := m.job.Flow.Iteration(m.job.Range.Step, m.Range.Next)
 	status := recall(m, Past.Standing, id).Status
 	if !m.stands(id, status) {
@@ -183,6 +186,9 @@ func (m *Machine) keepIteration() bool {
 
 // leaveIteration passes a range's next item, which it has stopped short of, and counts it as it last ended.
 func (m *Machine) leaveIteration() {
+	if m.keepResult() {
+		return
+	}
 	id := m.job.Flow.Iteration(m.job.Range.Step, m.Range.Next)
 	if was := recall(m, Past.Standing, id); was.Seq == 0 {
 		m.Range.Next = m.job.Range.To // items start in order

@@ -9,6 +9,7 @@ import (
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/interp/interptest"
+	"github.com/looptrail/looptrail/internal/outcome"
 )
 
 func TestACancelAndARetryChangeNoResult(t *testing.T) {
@@ -37,6 +38,46 @@ func TestARetryRepeatsNothingThatSucceeded(t *testing.T) {
 		checkAttempts(t, run.Events)
 		require.Zero(t, run.OpenTasks)
 	})
+}
+
+func TestARetryTakesResultsFromTheLoopsOutput(t *testing.T) {
+	const items = 2400
+	for name, c := range map[string]struct {
+		keys, result string
+		failEvery    int
+		askedAbout   int // items
+	}{
+		"values":                        {result: "item", failEvery: 1000, askedAbout: 2},
+		"nulls":                         {result: "item % 2 == 0 ? item : nil", failEvery: 1000, askedAbout: 2},
+		"shares":                        {keys: "concurrency: 2400", result: "item", failEvery: 1000, askedAbout: 2},
+		"a loop that stopped early":     {keys: "concurrency: 1\n    stop_after: 1", result: "item", failEvery: 2000, askedAbout: 401},
+		"more failures than are listed": {result: "item % 3 == 0 ? item : nil", failEvery: 2, askedAbout: 2000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			run := interptest.Simulation{
+				Source: fmt.Sprintf(`output: "${{ steps.each.output.results == map(1..%d, {let item = #; %s}) }}"
+steps:
+  - id: each
+    type: loop_over
+    items: 1..%[1]d
+    output: "${{ %[2]s }}"
+    %s
+    steps: [{id: a, type: http, with: {url: "http://service/${{ item %% %d == 0 ? 'bad' : 'good' }}"}}]`, items, c.result, c.keys, c.failEvery),
+				Retries: 1,
+				Respond: func(call outcome.Call, try int) *outcome.Result {
+					if try > 1 {
+						return &outcome.Result{}
+					}
+					return interptest.Echo(call, try)
+				},
+			}.Run(t)
+
+			require.Equal(t, true, run.Output)
+			require.Len(t, run.Calls, items+items/c.failEvery)
+			require.LessOrEqual(t, run.Recalled, 1+2*c.askedAbout)
+			checkAttempts(t, run.Events)
+		})
+	}
 }
 
 // checkAttempts takes events in the order in which they happened.

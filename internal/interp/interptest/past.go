@@ -7,13 +7,14 @@ import (
 // host is Blobs, and the interp.Past of the attempts that have ended.
 type host struct {
 	Blobs
+	asked  *int
 	byFlow map[string][]*flow.Event
 	last   map[string]*flow.Event // by segment
 }
 
-func hostOf(blobs Blobs, log []flow.Event) host {
-	h := host{Blobs: blobs, byFlow: map[string][]*flow.Event{}, last: map[string]*flow.Event{}}
-	for _, e := range log {
+func hostOf(soFar *Outcome) host {
+	h := host{Blobs: soFar.Blobs, asked: &soFar.Recalled, byFlow: map[string][]*flow.Event{}, last: map[string]*flow.Event{}}
+	for _, e := range soFar.Events {
 		id, _ := flow.Parse(e.FlowID) // the interpreter wrote it
 		h.byFlow[e.FlowID], h.last[id.Segment()] = append(h.byFlow[e.FlowID], &e), &e
 	}
@@ -21,6 +22,7 @@ func hostOf(blobs Blobs, log []flow.Event) host {
 }
 
 func (h host) Standing(id flow.ID) (flow.Standing, error) {
+	*h.asked++
 	if end := h.last[id.Segment()]; end != nil {
 		return flow.Standing{Status: end.Status, Seq: end.Seq}, nil
 	}

@@ -49,6 +49,7 @@ type Outcome struct {
 	Peak      int            // the most calls and tasks open at once
 	OpenTasks int
 	Machines  int
+	Recalled  int // how often a retry asked how a scope stood
 	Elapsed   time.Duration
 	Blobs     Blobs
 }
@@ -139,7 +140,7 @@ func (s Simulation) Run(t require.TestingT) Outcome {
 }
 
 func (w *world) attempt(job *interp.Job) {
-	w.host = hostOf(w.Blobs, w.Events)
+	w.host = hostOf(&w.Outcome)
 	root := w.start(job, nil, 0)
 
 	for count := 1; w.Report == nil; count++ {
