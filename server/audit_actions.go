@@ -6,6 +6,8 @@ type action struct {
 	name string
 	// subject is the detail that names what was acted on. Without one, that is the caller.
 	subject string
+	// queried is a parameter of the query.
+	queried string
 	// asked lists keys of the request's body, and replied keys of the reply's.
 	asked, replied []string
 	// secrets lists keys of the request's body of which the log says only that they were given.
@@ -32,6 +34,7 @@ var auditedRoutes = map[string]action{
 	"shareWorkflow":   {name: "workflow.shared", subject: "name", asked: sharingKeys},
 	"shareExecution":  {name: "execution.shared", subject: "id", asked: sharingKeys},
 	"shareConnection": {name: "connection.shared", subject: "name", asked: sharingKeys},
+	"shareEventType":  {name: "event_type.shared", subject: "type", queried: "type", asked: sharingKeys},
 
 	"completeTask": {name: "task.answered", subject: "id", asked: []string{"decision"}, replied: []string{"workflow", "execution", "step"}},
 	"reassignTask": {name: "task.reassigned", subject: "id", replied: []string{"workflow", "execution", "step", "assignees"}},

@@ -87,6 +87,9 @@ func (call *auditedCall) begin(ctx context.Context) error {
 	for _, param := range call.c.Params {
 		call.noteText(param.Key, param.Value)
 	}
+	if call.queried != "" {
+		call.noteText(call.queried, call.c.Query(call.queried))
+	}
 	if strings.Contains(call.c.FullPath(), "/executions/:id") {
 		switch execution, err := call.engine.History.Execution(ctx, call.c.Param("id")); {
 		case err == nil:

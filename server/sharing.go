@@ -39,6 +39,7 @@ func (s *service) addSharing(routes huma.API) {
 		id: "shareConnection", needs: api.Admin, method: http.MethodPatch, path: "/connections/{name}/sharing", refusals: notFound,
 		summary: "Let people use a connection, or withdraw that", body: formBody[api.SharingChange](routes),
 	}, s.shareConnection)
+	s.addEventTypeSharing(routes)
 }
 
 // share makes the change that a call's body asks for, if the thing exists, and gives how it is then shared.

@@ -41,7 +41,7 @@ func TestAWorkflowReachesOnlyWhatItsPublisherMay(t *testing.T) {
 	linked{onLoopback(t, storetest.SQLite(t))}.each(map[string]func(*testing.T, linked){
 		"a connection": testUsingAConnection, "a call": testCallingAnother, "files": testFilesOfAnother,
 		"built-in events": testBuiltInEventsOfAnother, "emitted and posted events": testEventsOfAnother,
-		"a form": testAFormForSome, "a shared execution": testASharedExecution,
+		"a type of event": testListeningIn, "a form": testAFormForSome, "a shared execution": testASharedExecution,
 	})
 }
 
@@ -210,6 +210,56 @@ func testEventsOfAnother(t *testing.T, l linked) {
 		return strings.Contains(sender.call("POST", "/events", `{"type": "numbered", "id": 1}`).body, `"duplicate":true`)
 	}
 	assert.Equal(t, []bool{false, false, true, true}, []bool{repeats(ada), repeats(bob), repeats(ada), repeats(bob)})
+}
+
+func testListeningIn(t *testing.T, l linked) {
+	ada, bob, cy := l.member(api.Editor), l.member(api.Editor), l.member(api.Editor)
+	const (
+		listens = "trigger: {type: event, event: pay/Raised, when: 'false'}\n" + oneStep
+		sharing = "/events/sharing?type=pay%2FRaised"
+	)
+	change := func(by visitor, body string, args ...any) api.Sharing {
+		return bodyOf[api.Sharing](t, by.call("PATCH", sharing, fmt.Sprintf(body, args...)))
+	}
+	post := func() string { return l.call("POST", "/events", `{"type": "pay/Raised", "data": 61000}`).body }
+	payroll := ada.define(listens)
+	const refusal = "the event type pay/Raised belongs to "
+
+	spy := bob.draft(listens)
+	refused := bob.call("POST", "/workflows/"+spy+"/publish", "").refused(t, http.StatusUnprocessableEntity, refusal+ada.name)
+	assert.Equal(t, 2, refused.Errors[0].Line)
+	waits := bob.draft("steps: [{id: w, type: wait_for_event, with: {event: pay/Raised}}]")
+	for _, verb := range []string{"publish", "tests"} {
+		bob.call("POST", "/workflows/"+waits+"/"+verb, "").refused(t, http.StatusUnprocessableEntity, refusal)
+	}
+	templated := bob.define("steps: [{id: w, type: wait_for_event, with: {event: '${{ trigger.type }}'}}]")
+	assertFailed(t, bob.ran(templated, `{"type": "pay/Raised"}`), "event_forbidden", refusal+ada.name)
+	bob.call("PATCH", sharing, `{"everyone": "use"}`).refused(t, http.StatusForbidden, "only "+ada.name)
+
+	ada.grant("/workflows/"+payroll, cy, api.LevelEdit)
+	bodyOf[api.Published](t, cy.call("POST", "/workflows/"+payroll+"/publish", ""))
+	assert.Contains(t, post(), payroll, "the first listener hears it, whoever publishes it")
+
+	change(ada.visitor, `{"grants": {%q: "use"}}`, bob.name)
+	assert.Empty(t, bodyOf[api.Sharing](t, cy.call("GET", sharing, "")).Grants)
+	bodyOf[api.Published](t, bob.call("POST", "/workflows/"+spy+"/publish", ""))
+	assert.Contains(t, post(), spy)
+	change(ada.visitor, `{"grants": {%q: "none"}}`, bob.name)
+	assert.NotContains(t, post(), spy)
+	assert.Contains(t, all[api.Delivery](bob.visitor, "/workflows/"+spy+"/deliveries")[0].Reason, refusal+ada.name)
+
+	assert.Equal(t, api.LevelUse, change(l.admin(), `{"owner": %q}`, bob.name).Grants[0].Level, "the former owner's")
+	change(bob.visitor, `{"grants": {%q: "none"}}`, ada.name)
+	reached := post()
+	assert.Contains(t, reached, spy)
+	assert.NotContains(t, reached, payroll)
+	assert.Len(t, all[api.AuditEntry](l.admin(), "/audit?action=event_type.shared&subject=pay%2FRaised"), 4)
+
+	bob.begin(templated, `{"type": "pay/cut"}`)
+	require.Eventually(t, func() bool {
+		return strings.Contains(ada.call("GET", "/events/sharing?type=pay%2Fcut", "").body, bob.name)
+	}, patience, 10*time.Millisecond, "a template claims its type when the step runs")
+	l.call("PATCH", "/events/sharing?type=execution.failed", `{}`).refused(t, http.StatusUnprocessableEntity, "has no owner")
 }
 
 func testAFormForSome(t *testing.T, l linked) {

@@ -30,6 +30,8 @@ var sharingRoles = map[string]string{
 	"PATCH /api/v1/workflows/{name}/sharing":   "editor",
 	"GET /api/v1/connections/{name}/sharing":   "admin",
 	"PATCH /api/v1/connections/{name}/sharing": "admin",
+	"GET /api/v1/events/sharing":               "editor",
+	"PATCH /api/v1/events/sharing":             "editor",
 }
 
 // member is someone who has signed in.

@@ -16,6 +16,8 @@ import (
 // eventLag is more than an event can take to appear in the store once it has been given its order.
 const eventLag = time.Minute
 
+const codeEventWithheld = "event_forbidden"
+
 // Emit implements activities.Links.
 func (l *links) Emit(ctx context.Context, call outcome.Call, eventType string, key, data any) (any, error) {
 	publisher, err := l.engine.Sharing.OfVersion(call.Workflow, call.Version).Holder(ctx)
@@ -40,6 +42,10 @@ func (l *links) AwaitEvent(ctx context.Context, call outcome.Call, eventType, ke
 	if !call.Deadline.IsZero() {
 		w.Event.Before = call.Deadline.UnixMicro()
 	}
+	refusal, err := l.refusalToListen(ctx, call, eventType)
+	if err != nil {
+		return outcome.Result{}, err
+	}
 	// An event that is there already needs neither a wait nor a signal.
 	if w.Answer, err = l.look(ctx, w); err != nil {
 		return outcome.Result{}, err
@@ -50,7 +56,28 @@ func (l *links) AwaitEvent(ctx context.Context, call outcome.Call, eventType, ke
 	if !w.IsOpen() {
 		return l.resultOf(ctx, w)
 	}
+	if refusal != nil {
+		return outcome.Result{Error: refusal}, l.close(ctx, map[string]*waiters.Answer{w.ID: nil})
+	}
 	return outcome.Result{Wait: &flow.Wait{For: flow.ForEvent, Name: eventType, Key: key}}, l.serve(ctx, []*waiters.Waiter{w})
+}
+
+// refusalToListen claims a type of event that has no owner, since a template may have named it. It gives nil if the step
+// may wait for that type.
+func (l *links) refusalToListen(ctx context.Context, call outcome.Call, eventType string) (*flow.Error, error) {
+	shares := l.engine.Sharing
+	publisher, err := shares.OfVersion(call.Workflow, call.Version).Holder(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := shares.ClaimEventType(ctx, eventType, call.Workflow, publisher.Name); err != nil {
+		return nil, err
+	}
+	may, owner, err := shares.Of(publisher).MayHear(ctx, call.Workflow, eventType)
+	if err != nil || may {
+		return nil, err
+	}
+	return flow.Errorf(codeEventWithheld, "%s", withheldType(eventType, owner, publisher.Name)), nil
 }
 
 // beginning is the order of the first event that an execution may take. One that a delivery started begins just after
@@ -78,19 +105,19 @@ func (l *links) look(ctx context.Context, w *waiters.Waiter) (*waiters.Answer, e
 		switch {
 		case err != nil || w.Event.Before != 0 && event.Order >= w.Event.Before:
 			return nil, err
-		case taken[event.ID] || unheard[event.Origin.Provenance()]:
+		case taken[event.ID] || unheard[event.Provenance()]:
 			continue
 		}
-		switch verdict, err := l.engine.hears(ctx, w.Event.Workflow, w.Event.Version, event.Origin.Provenance()); {
+		switch heard, _, err := l.engine.hears(ctx, w.Event.Workflow, w.Event.Version, event.Provenance()); {
 		case err != nil:
 			return nil, err
-		case verdict == eventHeard:
+		case heard:
 			return &waiters.Answer{
 				Output: &flow.Value{JSON: event.Payload.JSON, Ref: event.Payload.Ref},
 				Taken:  &waiters.Taken{ID: event.ID, Order: event.Order, Floor: min(event.Order, allVisible)},
 			}, nil
 		}
-		unheard[event.Origin.Provenance()] = true
+		unheard[event.Provenance()] = true
 	}
 	return nil, nil
 }

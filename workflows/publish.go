@@ -10,12 +10,26 @@ import (
 
 // Publish makes a workflow's draft its next version, and sets its trigger going. It fails as Library.Publish does.
 func (e *Engine) Publish(ctx context.Context, name, by string, vets ...library.Vet) (int, error) {
-	allowed := func(_ *library.Source, definition *graph.Workflow) error { return e.CheckRights(ctx, by, definition) }
+	allowed := func(_ *library.Source, definition *graph.Workflow) error { return e.admit(ctx, by, definition) }
 	version, err := e.Library.Publish(ctx, name, by, append(vets, allowed)...)
 	if err == nil {
 		e.followTrigger(ctx, name)
 	}
 	return version, err
+}
+
+// admit gives a publisher the types of event that they are the first to listen for, and then refuses any RightsFaults.
+func (e *Engine) admit(ctx context.Context, by string, definition *graph.Workflow) error {
+	for _, named := range eventTypesIn(definition) {
+		if err := e.Sharing.ClaimEventType(ctx, named.eventType, definition.Name, by); err != nil {
+			return err
+		}
+	}
+	faults, err := e.RightsFaults(ctx, by, definition)
+	if len(faults) > 0 {
+		return &library.RefusedError{Faults: faults}
+	}
+	return err
 }
 
 // Unpublish stops a workflow's trigger. Its executions go on.

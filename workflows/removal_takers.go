@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	waitForEventType = "wait_for_event"
 	// anyEvent stands for every type, where an expression gives it or the workflow is not known.
 	anyEvent = ""
 	// takersLifetime bounds how long an event is kept for an execution that has ended since.
@@ -76,7 +75,7 @@ func (r *Removals) awaitedTypes(ctx context.Context, workflow string, version in
 		return nil, err
 	}
 	for _, step := range definition.Steps {
-		if step.Type == waitForEventType {
+		if step.Type == flow.TypeWaitForEvent {
 			written, _ := step.Outcome.With.Member("event").Constant()
 			eventType, _ := written.(string)
 			types = append(types, eventType)

@@ -5,28 +5,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/events"
 	"github.com/looptrail/looptrail/internal/graph"
-	"github.com/looptrail/looptrail/internal/library"
 	"github.com/looptrail/looptrail/internal/sharing"
 	"github.com/looptrail/looptrail/internal/store"
 )
 
-// RightsFaults finds the steps that name a connection or a workflow that a person may not use, and so could only fail
-// in a version of theirs. A name that is a template is checked when the step runs, as is every other once more.
+// RightsFaults finds where a definition names a connection, a workflow or a type of event that a person may not use,
+// and so could only fail in a version of theirs. A name that is a template is checked when the step runs, as is every
+// other once more.
 func (e *Engine) RightsFaults(ctx context.Context, by string, definition *graph.Workflow) (faults []graph.Fault, _ error) {
 	who, err := e.Sharing.OfName(by).Holder(ctx)
 	if err != nil {
 		return nil, err
 	}
 	rights := e.Sharing.Of(who)
-	byLine := func(a, b *graph.Step) int { return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.ID, b.ID)) }
-	for _, step := range slices.SortedFunc(maps.Values(definition.Steps), byLine) {
+	for _, named := range eventTypesIn(definition) {
+		may, owner, err := rights.MayHear(ctx, definition.Name, named.eventType)
+		if err != nil {
+			return nil, err
+		}
+		if !may {
+			faults = append(faults, graph.Fault{Step: named.step, Line: named.line, Message: withheldType(named.eventType, owner, "you")})
+		}
+	}
+	for _, step := range definition.Steps {
 		message, err := e.forbiddenIn(ctx, rights, definition.Name, step)
 		if err != nil {
 			return nil, err
@@ -35,16 +42,30 @@ func (e *Engine) RightsFaults(ctx context.Context, by string, definition *graph.
 			faults = append(faults, graph.Fault{Step: step.ID, Line: step.Line, Message: message})
 		}
 	}
+	slices.SortFunc(faults, func(a, b graph.Fault) int { return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Step, b.Step)) })
 	return faults, nil
 }
 
-// CheckRights fails with a *library.RefusedError if there are RightsFaults.
-func (e *Engine) CheckRights(ctx context.Context, by string, definition *graph.Workflow) error {
-	faults, err := e.RightsFaults(ctx, by, definition)
-	if len(faults) > 0 {
-		return &library.RefusedError{Faults: faults}
+// namedType is a type of event that a step, or with no step the trigger, listens for.
+type namedType struct {
+	eventType, step string
+	line            int
+}
+
+func eventTypesIn(definition *graph.Workflow) (named []namedType) {
+	if trigger := definition.Trigger; trigger.Event != "" {
+		named = append(named, namedType{eventType: trigger.Event, line: trigger.Line})
 	}
-	return err
+	for _, step := range definition.Steps {
+		if eventType, known := step.Written["event"].(string); known && step.Type == flow.TypeWaitForEvent {
+			named = append(named, namedType{eventType, step.ID, step.Line})
+		}
+	}
+	return named
+}
+
+func withheldType(eventType, owner, from string) string {
+	return fmt.Sprintf("the event type %s belongs to %s; choose another, or ask them to share it with %s", eventType, owner, from)
 }
 
 func (e *Engine) forbiddenIn(ctx context.Context, rights sharing.Rights, workflow string, step *graph.Step) (string, error) {
@@ -67,37 +88,30 @@ func (e *Engine) forbiddenIn(ctx context.Context, rights sharing.Rights, workflo
 	return fmt.Sprintf("you may not run the workflow %s; ask its owner to share it with you at the level run", name), err
 }
 
-// hearing says whether an event comes to a workflow, and if not, why.
-type hearing int
-
-const (
-	eventHeard   hearing = iota
-	eventHidden          // the event tells of a workflow that this one may not view
-	eventRefused         // its sender may not run this one
-)
-
-// hears decides for a trigger and for a step that waits alike.
-func (e *Engine) hears(ctx context.Context, workflow string, version int, from events.Provenance) (hearing, error) {
+// hears decides for a trigger and for a step that waits alike. If the workflow's owner can do something about an event
+// that does not come, it also gives the reason, which tells nothing of the event's content.
+func (e *Engine) hears(ctx context.Context, workflow string, version int, from events.Provenance) (heard bool, refusal string, _ error) {
 	if from.Workflow == workflow {
-		return eventHeard, nil
+		return true, "", nil
 	}
-	if may, err := e.Sharing.OfVersion(workflow, version).May(ctx, api.LevelView, from.Workflow); err != nil || !may {
-		return eventHidden, err
+	rights := e.Sharing.OfVersion(workflow, version)
+	if may, err := rights.May(ctx, api.LevelView, from.Workflow); err != nil || !may || from.Sender == "" {
+		return may, "", err
 	}
-	if from.Sender == "" {
-		return eventHeard, nil
+	if may, owner, err := rights.MayHear(ctx, workflow, from.Type); err != nil || !may {
+		return false, withheldType(from.Type, owner, "whoever published this workflow"), err
 	}
 	if may, err := e.Sharing.OfName(from.Sender).May(ctx, api.LevelRun, workflow); err != nil || !may {
-		return eventRefused, err
+		return false, fmt.Sprintf("an event was sent with the rights of %s, who may not run this workflow", from.Sender), err
 	}
-	return eventHeard, nil
+	return true, "", nil
 }
 
-// reaches lets the owner see that an event was turned away for its sender, and nothing of the event.
+// reaches lets the owner see that an event was turned away.
 func (t *Triggers) reaches(ctx context.Context, listener events.Listener, from events.Provenance) (bool, error) {
-	verdict, err := t.engine.hears(ctx, listener.Workflow, listener.Version, from)
-	if err == nil && verdict == eventRefused && listener.Published {
-		t.Refuse(ctx, listener.Workflow, graph.TriggerEvent, fmt.Sprintf("an event was sent with the rights of %s, who may not run this workflow", from.Sender))
+	heard, refusal, err := t.engine.hears(ctx, listener.Workflow, listener.Version, from)
+	if err == nil && refusal != "" && listener.Published {
+		t.Refuse(ctx, listener.Workflow, graph.TriggerEvent, refusal)
 	}
-	return verdict == eventHeard, err
+	return heard, err
 }

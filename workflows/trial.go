@@ -37,8 +37,8 @@ func (e *Engine) Test(ctx context.Context, test TestRun) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// A step whose output is given reaches no connection or workflow.
-	isGiven := func(fault graph.Fault) bool { _, given := test.Outputs[fault.Step]; return given }
+	// Neither the trigger nor a step whose output is given reaches for anything.
+	isGiven := func(fault graph.Fault) bool { _, given := test.Outputs[fault.Step]; return given || fault.Step == "" }
 	if faults = slices.DeleteFunc(faults, isGiven); len(faults) > 0 {
 		return "", &library.RefusedError{Faults: faults}
 	}

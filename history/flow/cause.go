@@ -16,6 +16,9 @@ type Cause struct {
 	Depth int `json:"depth,omitempty"`
 }
 
+// TypeWaitForEvent is the type of the step that listens for an event.
+const TypeWaitForEvent = "wait_for_event"
+
 // TypeCall is the type of the step that starts another execution, and CauseCall the Kind of that one's Cause.
 const (
 	TypeCall  = "call"

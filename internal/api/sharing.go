@@ -2,7 +2,7 @@ package api
 
 import "slices"
 
-// Level is what someone may do with one workflow, execution or connection. A call needs both a level and a Role.
+// Level is what someone may do with one thing. A call needs both a level and a Role.
 type Level string
 
 // The levels. Of view, run, edit and own, each allows all that those before it do.
@@ -13,7 +13,7 @@ const (
 	LevelRun    Level = "run"
 	LevelEdit   Level = "edit"
 	LevelOwn    Level = "own"
-	LevelUse    Level = "use" // of a connection
+	LevelUse    Level = "use" // of a connection or a type of event
 )
 
 // Covers reports whether l allows all that needed does.
@@ -23,7 +23,7 @@ func (l Level) Covers(needed Level) bool {
 	}
 	ladder := []Level{LevelView, LevelRun, LevelEdit, LevelOwn}
 	least := slices.Index(ladder, needed)
-	return l == needed || least >= 0 && slices.Index(ladder, l) >= least
+	return l == needed || l == LevelOwn || least >= 0 && slices.Index(ladder, l) >= least
 }
 
 // Role is the least role with which one can make use of the level.
@@ -38,12 +38,13 @@ func (l Level) Role() Role {
 	}
 }
 
-// Sharing says who may do what with a workflow, an execution or a connection. Administrators may always do all.
+// Sharing says who may do what with a workflow, an execution, a connection or a type of event.
+// Administrators may always do all.
 type Sharing struct {
-	Owner    *DirectoryEntry `json:"owner,omitempty" doc:"Of a workflow."`
+	Owner    *DirectoryEntry `json:"owner,omitempty" doc:"Of a workflow or a type of event."`
 	Everyone Level           `json:"everyone" enum:"none,submit,view,run,edit,use" doc:"What all who have signed in may do."`
 	Grants   []Grant         `json:"grants" doc:"By name."`
-	May      []Level         `json:"may" enum:"submit,view,run,edit,own" doc:"What the caller may do with the workflow, their role considered. Empty for a connection."`
+	May      []Level         `json:"may" enum:"submit,view,run,edit,own" doc:"What the caller may do with the workflow, their role considered. Empty for a connection, and for a type of event unless they own it."`
 }
 
 // Grant is what a person or a group may do.
@@ -55,7 +56,7 @@ type Grant struct {
 
 // SharingChange changes what it names, and leaves the rest.
 type SharingChange struct {
-	Owner    string           `json:"owner,omitempty" doc:"Hands a workflow over to an editor or an administrator."`
+	Owner    string           `json:"owner,omitempty" doc:"Hands a workflow or a type of event over to an editor or an administrator."`
 	Everyone Level            `json:"everyone,omitempty" enum:"none,submit,view,run,edit,use"`
-	Grants   map[string]Level `json:"grants,omitempty" doc:"Levels by the name of a person or a group; none withdraws. A workflow takes submit, view, run and edit, an execution view, and a connection use."`
+	Grants   map[string]Level `json:"grants,omitempty" doc:"Levels by the name of a person or a group; none withdraws. A workflow takes submit, view, run and edit, an execution view, and the others use."`
 }

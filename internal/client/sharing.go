@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
 
 	"github.com/looptrail/looptrail/internal/api"
 )
@@ -16,11 +17,19 @@ const (
 	Workflows   Shareable = "workflows"
 	Executions  Shareable = "executions"
 	Connections Shareable = "connections"
+	EventTypes  Shareable = "events"
 )
+
+func (kind Shareable) target(id string) string {
+	if kind == EventTypes {
+		return withQuery(route(string(kind), "sharing"), url.Values{"type": {id}})
+	}
+	return route(string(kind), id, "sharing")
+}
 
 // Sharing tells who may do what with a thing.
 func (c *Client) Sharing(ctx context.Context, kind Shareable, id string) (api.Sharing, error) {
-	return get[api.Sharing](ctx, c, route(string(kind), id, "sharing"))
+	return get[api.Sharing](ctx, c, kind.target(id))
 }
 
 // Share changes who may do what with a thing.
@@ -29,5 +38,5 @@ func (c *Client) Share(ctx context.Context, kind Shareable, id string, change ap
 	if err != nil {
 		return api.Sharing{}, err
 	}
-	return call[api.Sharing](ctx, c, request{method: http.MethodPatch, target: route(string(kind), id, "sharing"), body: body})
+	return call[api.Sharing](ctx, c, request{method: http.MethodPatch, target: kind.target(id), body: body})
 }

@@ -13,6 +13,7 @@ type Share struct {
 	Workflow   ShareWorkflow   `cmd:"" help:"Show or change who may view, run or edit a workflow."`
 	Execution  ShareExecution  `cmd:"" help:"Show or change who may read one execution."`
 	Connection ShareConnection `cmd:"" help:"Show or change who may use a connection."`
+	Event      ShareEvent      `cmd:"" help:"Show or change who may listen for a type of event."`
 }
 
 // ShareWorkflow is Share for a workflow.
@@ -60,6 +61,22 @@ type ShareConnection struct {
 // Run makes all of the change or none of it.
 func (c *ShareConnection) Run(ctx context.Context, env *Env) error {
 	return c.share(ctx, env, client.Connections, c.Name, api.SharingChange{Everyone: api.Level(c.Everyone)},
+		map[api.Level][]string{api.LevelUse: c.Use, api.LevelNone: c.Remove})
+}
+
+// ShareEvent is Share for a type of event.
+type ShareEvent struct {
+	Type     string   `arg:"" help:"The type, such as employee.hired."`
+	Use      []string `placeholder:"NAME" help:"Let the workflows that these people or groups publish listen for it."`
+	Remove   []string `placeholder:"NAME" help:"Withdraw that."`
+	Everyone string   `placeholder:"LEVEL" help:"What every editor may do: none or use."`
+	Owner    string   `placeholder:"NAME" help:"Hand it over to this person."`
+	Remote
+}
+
+// Run makes all of the change or none of it.
+func (c *ShareEvent) Run(ctx context.Context, env *Env) error {
+	return c.share(ctx, env, client.EventTypes, c.Type, api.SharingChange{Owner: c.Owner, Everyone: api.Level(c.Everyone)},
 		map[api.Level][]string{api.LevelUse: c.Use, api.LevelNone: c.Remove})
 }
 

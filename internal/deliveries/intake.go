@@ -111,13 +111,9 @@ func (s *Store) storeGroup(ctx context.Context, g *group) (err error) {
 
 // findListeners asks the store each time, so that a publish in any process counts at once.
 func (s *Store) findListeners(ctx context.Context, arrivals []*events.Event) error {
-	type kind struct {
-		eventType string
-		from      events.Provenance
-	}
-	found := map[kind][]events.Listener{}
+	found := map[events.Provenance][]events.Listener{}
 	for _, event := range arrivals {
-		alike := kind{event.Type, event.Origin.Provenance()}
+		alike := event.Provenance()
 		if _, known := found[alike]; !known {
 			listeners, err := s.listenersOf(ctx, event)
 			if found[alike] = listeners; err != nil {
@@ -136,7 +132,7 @@ func (s *Store) listenersOf(ctx context.Context, event *events.Event) (listeners
 		}
 		listener, reached := events.Listener{Workflow: w.ID, Version: w.Latest, Published: w.Published}, true
 		if s.Reaches != nil {
-			if reached, err = s.Reaches(ctx, listener, event.Origin.Provenance()); err != nil {
+			if reached, err = s.Reaches(ctx, listener, event.Provenance()); err != nil {
 				return nil, err
 			}
 		}

@@ -21,6 +21,11 @@ const (
 	TriggerHeld     = "trigger.held"
 )
 
+// IsBuiltIn reports whether only the product emits a type of event.
+func IsBuiltIn(eventType string) bool {
+	return slices.Contains([]string{FileUploaded, ExecutionFailed, TriggerHeld}, eventType)
+}
+
 // The limits of an event, in bytes.
 const (
 	MaxType = 200
@@ -105,7 +110,7 @@ func (s *Store) Prepare(ctx context.Context, draft Draft) (*Event, error) {
 	if err := CheckType(draft.Type); err != nil {
 		return nil, err
 	}
-	if draft.Source != BuiltIn && slices.Contains([]string{FileUploaded, ExecutionFailed, TriggerHeld}, draft.Type) {
+	if draft.Source != BuiltIn && IsBuiltIn(draft.Type) {
 		return nil, unfit("only Looptrail itself emits %s; give the event another type", draft.Type)
 	}
 	key, err := KeyText(draft.Key)

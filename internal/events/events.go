@@ -46,11 +46,13 @@ type Origin struct {
 	Sender string `json:"sender,omitempty"`
 }
 
-// Provenance is the part of an Origin that decides which workflows an event comes to.
-type Provenance struct{ Workflow, Sender string }
+// Provenance is the part of an event that decides which workflows it comes to.
+type Provenance struct{ Type, Workflow, Sender string }
 
 // Provenance can be compared, as an Origin cannot.
-func (o Origin) Provenance() Provenance { return Provenance{o.Workflow, o.Sender} }
+func (e *Event) Provenance() Provenance {
+	return Provenance{e.Type, e.Origin.Workflow, e.Origin.Sender}
+}
 
 // Listener is a workflow whose trigger takes a type of event.
 type Listener struct {

@@ -21,6 +21,7 @@ const (
 // Trigger is what starts a workflow.
 type Trigger struct {
 	Type   string
+	Line   int
 	Fields []field.Field
 	Event  string // the type of event that an event trigger takes
 	Gate   Gate   // of a form, webhook or event trigger

@@ -20,7 +20,7 @@ func (c *compiler) trigger(n *node) Trigger {
 	if n == nil {
 		return Trigger{}
 	}
-	t := Trigger{Type: c.triggerType(n)}
+	t := Trigger{Type: c.triggerType(n), Line: n.line}
 	if t.Type == "" {
 		return t
 	}

@@ -74,7 +74,7 @@ func TestAnUnquotedCronLineIsExplained(t *testing.T) {
 }
 
 func TestTriggersDefaults(t *testing.T) {
-	assert.Equal(t, Trigger{Type: TriggerWebhook, Webhook: &Webhook{Auth: Auth{Type: AuthSecret}}}, accept(t, triggered("type: webhook")).Trigger)
+	assert.Equal(t, Trigger{Line: 2, Type: TriggerWebhook, Webhook: &Webhook{Auth: Auth{Type: AuthSecret}}}, accept(t, triggered("type: webhook")).Trigger)
 	assert.True(t, accept(t, triggered("type: form, flood: off")).Trigger.Gate.Flood.Off)
 	assert.False(t, accept(t, triggered("type: form")).Trigger.Public)
 

@@ -33,11 +33,13 @@ type Register struct {
 	people  *people.Store
 
 	what   string
-	levels []api.Level // that can be given
+	levels []api.Level // that can be given, the highest last
 	owned  bool
 	// personal things are shared by name only, whatever the role, and are listed newest first.
 	personal bool
 }
+
+func (r *Register) highest() api.Level { return r.levels[len(r.levels)-1] }
 
 func (r *Register) entry(ctx context.Context, id string) (*entry, error) {
 	e, err := r.entries.Get(ctx, id)
@@ -92,7 +94,7 @@ func (r *Register) Change(ctx context.Context, id string, typed api.SharingChang
 		if err != nil {
 			return err
 		}
-		if err := e.apply(change); err != nil {
+		if err := e.apply(change, r.highest()); err != nil {
 			return err
 		}
 		if r.personal {
@@ -104,14 +106,15 @@ func (r *Register) Change(ctx context.Context, id string, typed api.SharingChang
 	}
 }
 
-func (e *entry) apply(change api.SharingChange) error {
+// apply leaves a former owner the highest level that can be given.
+func (e *entry) apply(change api.SharingChange, highest api.Level) error {
 	levels := map[string]api.Level{}
 	for _, g := range e.Grants {
 		levels[g.Name] = g.Level
 	}
 	if change.Owner != "" && e.Owner != "" {
 		// The versions that they published act with their rights, which a handover must not take away unasked.
-		levels[e.Owner] = api.LevelEdit
+		levels[e.Owner] = highest
 	}
 	e.Owner = cmp.Or(change.Owner, e.Owner)
 	if _, named := change.Grants[e.Owner]; named {
@@ -207,7 +210,7 @@ func (r *Register) heir(ctx context.Context, name string) (string, error) {
 		return "", err
 	}
 	if named.Kind == api.GroupName {
-		return "", unfit("%s is a group, and an owner is one person; give the group the level edit instead", named.Name)
+		return "", unfit("%s is a group, and an owner is one person; give the group the level %s instead", named.Name, r.highest())
 	}
 	who, err := r.people.Caller(ctx, named.Name)
 	if err == nil && !who.Role.Covers(api.LevelOwn.Role()) {

@@ -1,5 +1,5 @@
-// Package sharing keeps who owns each workflow, and who may do what with workflows, executions and connections.
-// Nothing is cached that can change, so a withdrawal holds at once in every process.
+// Package sharing keeps who owns each workflow, and who may do what with workflows, executions, connections
+// and types of event. Nothing is cached that can change, so a withdrawal holds at once in every process.
 // It knows nothing of HTTP, or of what a level lets someone call.
 package sharing
 
@@ -23,6 +23,8 @@ type entry struct {
 	Owner      string    `json:"owner,omitempty"`
 	Everyone   api.Level `json:"everyone,omitempty"`
 	Grants     []grant   `json:"grants,omitempty"` // by name
+	// First is, for a type of event, who first listened for it.
+	First listening `json:"first,omitzero"`
 
 	// Audience is those who may see the thing, and Sort its place in their lists.
 	Audience []string `json:"audience,omitempty"`
@@ -69,7 +71,7 @@ var byAudience = store.Index{Name: "audience", Fields: []string{"audience", "sor
 
 // Store is safe for concurrent use, by any number of processes.
 type Store struct {
-	Workflows, Executions, Connections *Register
+	Workflows, Executions, Connections, EventTypes *Register
 
 	library    *library.Library
 	people     *people.Store
@@ -86,7 +88,7 @@ const cachedPublishers = 4096
 // Open prepares the collections.
 func Open(ctx context.Context, db *store.DB, workflows *library.Library) (*Store, error) {
 	s := &Store{library: workflows}
-	var errs [5]error
+	var errs [6]error
 	s.people, errs[0] = people.Open(ctx, db)
 	s.publishers, errs[1] = lru.New[version, string](cachedPublishers)
 	s.Workflows = &Register{
@@ -95,9 +97,11 @@ func Open(ctx context.Context, db *store.DB, workflows *library.Library) (*Store
 	}
 	s.Executions = &Register{people: s.people, what: "an execution", personal: true, levels: []api.Level{api.LevelView}}
 	s.Connections = &Register{people: s.people, what: "a connection", levels: []api.Level{api.LevelUse}}
+	s.EventTypes = &Register{people: s.people, what: "a type of event", owned: true, levels: []api.Level{api.LevelUse}}
 	s.Workflows.entries, errs[2] = store.Open[entry](ctx, db, "workflow_sharing", byAudience)
 	s.Executions.entries, errs[3] = store.Open[entry](ctx, db, "execution_sharing", byAudience)
 	s.Connections.entries, errs[4] = store.Open[entry](ctx, db, "connection_sharing", byAudience)
+	s.EventTypes.entries, errs[5] = store.Open[entry](ctx, db, "event_type_sharing")
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, fmt.Errorf("open the sharing: %w", err)
 	}

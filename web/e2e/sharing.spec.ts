@@ -85,3 +85,22 @@ test("an administrator says who may use a connection", async ({ page, api, signI
   await page.getByLabel("Access for everyone").selectOption("Can use");
   await expect.poll(async () => (await api.call("GET", `/connections/${name}/sharing`)).everyone).toBe("use");
 });
+
+test("the first to listen for a type of event says who else may", async ({ page, api, signIn }) => {
+  const [name, type, colleague] = [unique("payroll"), unique("pay/changed"), unique("bo")];
+  await api.call("POST", "/people", { name: colleague, displayName: "Bo Brandt", role: "editor", password });
+  await signIn({ role: "editor" });
+  const data = `name: ${name}\ntrigger: {type: event, event: ${type}}\nsteps: [{id: a, type: set, with: {n: 1}}]`;
+  const headers = { "X-Requested-With": "looptrail" };
+  await expect(await page.request.put(`/api/v1/workflows/${name}`, { data, headers })).toBeOK();
+  await page.goto(`/workflows/${name}`);
+  await button(page, "Publish the draft").click();
+  await button(page, `Who may listen for ${type}`).click();
+  await expect(page.getByRole("list", { name: "Who has access" })).toContainText("Owner");
+  await page.getByLabel("Add people or groups").fill(colleague);
+  await button(page, "Add Bo Brandt").click();
+  await expect(page.getByLabel("Access for Bo Brandt")).toHaveValue("use");
+  expect(await api.call("GET", `/events/sharing?type=${encodeURIComponent(type)}`)).toMatchObject({
+    grants: [{ name: colleague, level: "use" }],
+  });
+});

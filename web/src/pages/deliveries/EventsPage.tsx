@@ -7,6 +7,7 @@ import { ListCard } from "../../ui/ListCard";
 import { PageHeader } from "../../ui/PageHeader";
 import { Empty } from "../../ui/States";
 import { Time } from "../../ui/Time";
+import { ShareEventTypeButton } from "../sharing/ShareButtons";
 import { SearchField } from "./SearchField";
 import { VerdictBadge } from "./Verdict";
 
@@ -58,9 +59,12 @@ function EventRow({ event }: { event: Schemas["AcceptedEvent"] }) {
   return (
     <li className="event-row">
       <div>
-        <div className="truncate">
-          <strong>{event.type}</strong>
-          {event.key && ` for ${event.key}`}
+        <div className="event-type">
+          <div className="truncate">
+            <strong>{event.type}</strong>
+            {event.key && ` for ${event.key}`}
+          </div>
+          <ShareEventTypeButton type={event.type} />
         </div>
         <div className="muted small truncate">
           <Time value={event.acceptedAt} exact /> · <code>{event.id}</code>

@@ -2,6 +2,7 @@ import { Share2, UsersRound } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "../../api/client";
 import { useMay, workflowSharingQuery } from "../../api/may";
+import { covers, useMe } from "../../api/me";
 import { Button } from "../../ui/Button";
 import { type Shareable, ShareDialog } from "./ShareDialog";
 
@@ -82,5 +83,36 @@ export function ShareConnectionDialog({ name, onClose }: { name: string; onClose
         remove someone, their workflows’ steps that use it fail from then on. Administrators can always use it.
       </p>
     </ShareDialog>
+  );
+}
+
+const builtInEvents = ["file.uploaded", "execution.failed", "trigger.held"];
+
+/** Only the type's owner shares. Other editors are shown whom to ask. */
+export function ShareEventTypeButton({ type }: { type: string }) {
+  const [open, setOpen] = useState(false);
+  const { role } = useMe();
+  if (!covers(role, "editor") || builtInEvents.includes(type)) return null;
+  const eventType: Shareable = {
+    queryKey: ["sharing", "event", type],
+    get: (signal) => api.get("/events/sharing", { query: { type }, signal }),
+    change: (body) => api.patch("/events/sharing", { query: { type }, body }),
+    levels: ["use"],
+    broadly: true,
+    mayChange: ({ may }) => may.includes("own"),
+  };
+  const title = `Who may listen for ${type}`;
+  return (
+    <>
+      <Button variant="quiet" small icon={UsersRound} aria-label={title} title={title} onClick={() => setOpen(true)} />
+      {open && (
+        <ShareDialog title={title} of={eventType} onClose={() => setOpen(false)}>
+          <p>
+            The workflows that these editors publish can start on these events, or wait for them, and so read them. A
+            type belongs to whoever first listens for it or shares it. Administrators can always listen.
+          </p>
+        </ShareDialog>
+      )}
+    </>
   );
 }

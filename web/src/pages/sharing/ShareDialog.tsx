@@ -10,7 +10,7 @@ import { Failed, Loading, Notice } from "../../ui/States";
 import { Invite, Who } from "./Invite";
 import { type Change, type Given, type Grant, levelNames } from "./levels";
 
-/** A workflow, an execution or a connection. */
+/** A workflow, an execution, a connection or a type of event. */
 export interface Shareable {
   queryKey: QueryKey;
   get(signal: AbortSignal): Promise<Sharing>;
@@ -42,6 +42,7 @@ export function ShareDialog({ title, of, onClose, children }: ShareDialogProps) 
   const [heir, setHeir] = useState<Grant>();
   const list = useRef<HTMLUListElement>(null);
   const mayChange = data !== undefined && of.mayChange(data);
+  const hasChoice = mayChange && (of.levels.length > 1 || data.owner !== undefined);
   const pending = changing.isPending ? changing.variables : undefined;
   const give = (name: string, level: string) => changing.mutate({ grants: { [name]: level } });
 
@@ -75,7 +76,7 @@ export function ShareDialog({ title, of, onClose, children }: ShareDialogProps) 
               <LevelChoice
                 of={grant.displayName}
                 level={pending?.grants?.[grant.name] ?? grant.level}
-                levels={mayChange && of.levels.length > 1 ? [...new Set([...of.levels, grant.level])] : undefined}
+                levels={hasChoice ? [...new Set([...of.levels, grant.level])] : undefined}
                 onChoose={(level) => (level === "own" ? setHeir(grant) : give(grant.name, level))}
               >
                 {data.owner && grant.kind === "person" && <option value="own">Make owner…</option>}
@@ -122,7 +123,10 @@ export function ShareDialog({ title, of, onClose, children }: ShareDialogProps) 
             }}
             onCancel={() => setHeir(undefined)}
           >
-            <p>They decide who has access from then on. {data?.owner?.displayName} can still edit it.</p>
+            <p>
+              They decide who has access from then on. {data?.owner?.displayName} can still{" "}
+              {of.levels.includes("edit") ? "edit" : "use"} it.
+            </p>
           </Form>
         </Dialog>
       )}

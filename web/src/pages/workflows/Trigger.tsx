@@ -5,6 +5,7 @@ import { api, type Schemas } from "../../api/client";
 import { CopyButton } from "../../ui/CopyButton";
 import { plural } from "../../ui/format";
 import { Notice } from "../../ui/States";
+import { ShareEventTypeButton } from "../sharing/ShareButtons";
 import { Fact } from "./Fact";
 import { ScheduleFacts, Ticks } from "./Schedule";
 import { triggerKinds } from "./TriggerKind";
@@ -40,7 +41,7 @@ export function Trigger({ workflow }: { workflow: Schemas["Workflow"] }) {
       <dl className="facts">
         {trigger.type === "form" && trigger.url && <FormFacts url={trigger.url} isPublic={trigger.public} />}
         {trigger.event && (
-          <Fact name="Event type">
+          <Fact name="Event type" actions={<ShareEventTypeButton type={trigger.event} />}>
             <code>{trigger.event}</code>
           </Fact>
         )}
