@@ -50,7 +50,8 @@ func (im *importer) check(p *process) {
 }
 
 func eventFault(e *element) string {
-	if e.is("boundaryEvent") && slices.Contains([]string{"false", "0"}, attr(e.el, "cancelActivity")) && e.event() != "compensate" {
+	// An error always interrupts, though Activiti and Flowable hold cancelActivity false for it.
+	if e.is("boundaryEvent") && slices.Contains([]string{"false", "0"}, attr(e.el, "cancelActivity")) && e.event() != "compensate" && e.event() != "error" {
 		return "a non-interrupting boundary event starts a second path while its activity runs, which the language cannot do; make it interrupting, or use a task's remind"
 	}
 	allowed, limited := eventsOf[e.el.Tag]

@@ -259,6 +259,10 @@ func TestImportedFlowsRunAsDrawn(t *testing.T) {
 				{fates: map[string]string{"a": "lost", "b": neverAnswered}, fails: "branch_failed"},
 			},
 		},
+		"an error boundary interrupts, whatever it says": {
+			lines: []string{`<boundaryEvent id="x" attachedToRef="a" cancelActivity="false">` + lostError + `</boundaryEvent>`, "start a b", "x c"},
+			runs:  []run{{want: "a b"}, {fates: map[string]string{"a": "lost"}, want: "c"}},
+		},
 		"several starts": {
 			lines: []string{"start a c", "startTwo b c"},
 			needs: []string{"also starts at", "begins at"},
