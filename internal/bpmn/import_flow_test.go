@@ -263,6 +263,11 @@ func TestImportedFlowsRunAsDrawn(t *testing.T) {
 			lines: []string{`<boundaryEvent id="x" attachedToRef="a" cancelActivity="false">` + lostError + `</boundaryEvent>`, "start a b", "x c"},
 			runs:  []run{{want: "a b"}, {fates: map[string]string{"a": "lost"}, want: "c"}},
 		},
+		"a task's default flow beside a plain one is a choice": {
+			lines: []string{`<userTask id="a" default="flow_2_1"/>`, "start a b d", "a c d"},
+			needs: []string{"the diagram gives no condition"},
+			runs:  []run{{want: "a b d"}},
+		},
 		"several starts": {
 			lines: []string{"start a c", "startTwo b c"},
 			needs: []string{"also starts at", "begins at"},

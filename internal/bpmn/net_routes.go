@@ -18,8 +18,12 @@ func (b *builder) leave(e *element) *node {
 	case len(flows) == 1 && (content(flows[0].condition) == "" || flows[0].isDefault || e.is("parallelGateway")):
 		return b.follow(flows[0]).to
 	}
+	chooses := e.is("exclusiveGateway", "inclusiveGateway")
 	if i := slices.IndexFunc(flows, func(f *sequenceFlow) bool { return f.isDefault }); i >= 0 {
-		flows = append(slices.Delete(flows, i, i+1), e.out[i])
+		flows = slices.Delete(flows, i, i+1)
+		// A default stands beside conditions, which some tools leave out.
+		chooses = chooses || !slices.ContainsFunc(flows, func(f *sequenceFlow) bool { return f.condition != nil })
+		flows = append(flows, e.out[i])
 	}
 	n := &node{kind: forkNode, from: e}
 	if e.is("exclusiveGateway") {
@@ -27,7 +31,7 @@ func (b *builder) leave(e *element) *node {
 	}
 	for _, f := range flows {
 		out := b.follow(f)
-		if !f.isDefault && !e.is("parallelGateway") && (f.condition != nil || e.is("exclusiveGateway", "inclusiveGateway")) {
+		if !f.isDefault && !e.is("parallelGateway") && (f.condition != nil || chooses) {
 			out.when, out.doubt = b.condition(f.condition, e.isActivity() || b.isLate(e))
 		}
 		n.out = append(n.out, out)
