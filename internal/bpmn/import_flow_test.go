@@ -268,6 +268,17 @@ func TestImportedFlowsRunAsDrawn(t *testing.T) {
 			needs: []string{"the diagram gives no condition"},
 			runs:  []run{{want: "a b d"}},
 		},
+		"a call activity that holds its steps": {
+			lines: []string{`<callActivity id="inner">` + sketch("startInner a") + `</callActivity>`, "start inner b"},
+			runs:  []run{{want: "a b"}},
+		},
+		"flows and boundary events that are filed outside their sub-process": {
+			lines: []string{
+				subProcess("inner", `<userTask id="a"/><userTask id="b"/><userTask id="c"/>`, boundaryOn("inner", "y", lateError)),
+				boundaryOn("a", "x", lostError), "a b", "x c", "start inner d", "y e",
+			},
+			runs: []run{{want: "a b d"}, {fates: map[string]string{"a": "lost"}, want: "c d"}, {fates: map[string]string{"b": "late"}, want: "a e"}},
+		},
 		"several starts": {
 			lines: []string{"start a c", "startTwo b c"},
 			needs: []string{"also starts at", "begins at"},

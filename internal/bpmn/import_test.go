@@ -143,6 +143,13 @@ func TestWhatElementsBecome(t *testing.T) {
 	}
 }
 
+func TestACallPrefersAProcessToAGlobalTaskOfItsID(t *testing.T) {
+	t.Parallel()
+	documents := importSoundly(t, bpmnFile(`<globalTask id="audit"/><process id="p"><callActivity id="a" calledElement="audit"/></process>
+		<process id="audit"><userTask id="b"/></process>`))
+	assert.Contains(t, documents[0].YAML, "workflow: audit")
+}
+
 func TestLanesThatAreOnlyDrawn(t *testing.T) {
 	t.Parallel()
 	shape := func(id string, y, height int) string {
@@ -243,6 +250,7 @@ func TestRefusals(t *testing.T) {
 		{"x", "no link event", []string{`<intermediateThrowEvent id="x"><linkEventDefinition name="far"/></intermediateThrowEvent>`, "start x"}},
 		{"x", "not both in its process", []string{`<sequenceFlow id="x" sourceRef="a" targetRef="gone"/>`, "start a"}},
 		{"c", "could run twice at once", []string{"start a b c", "a d c"}},
+		{"flow_1_2", "not both in its process", []string{subProcess("inner", `<task id="b"/>`), "start a b"}},
 		{"x", "the same id", []string{`<task id="x"/><task id="x"/>`}},
 		{"race", "only to catch events", []string{"start race a"}},
 	} {

@@ -13,6 +13,8 @@ import (
 type definitions struct {
 	el        *etree.Element
 	byID      map[string]*etree.Element
+	repeated  map[string]bool                     // the ids that several elements have
+	members   map[*etree.Element][]*etree.Element // of each process or sub-process: its elements and flows
 	processes []*process
 	importer  *importer // once it is being imported
 }
@@ -81,23 +83,63 @@ func (p *process) everyElement() iter.Seq[*element] {
 }
 
 func readDefinitions(root *etree.Element) *definitions {
-	d := &definitions{el: root, byID: map[string]*etree.Element{}}
-	d.index(root)
+	d := &definitions{el: root, byID: map[string]*etree.Element{}, repeated: map[string]bool{}, members: map[*etree.Element][]*etree.Element{}}
+	for _, el := range d.index(root, nil) {
+		home := d.homeOf(el)
+		d.members[home] = append(d.members[home], el)
+	}
 	for _, el := range children(root, "process") {
 		d.processes = append(d.processes, d.readProcess(el))
 	}
 	return d
 }
 
-func (d *definitions) index(el *etree.Element) {
-	if id := attr(el, "id"); id != "" && d.byID[id] == nil {
+// index notes the ids in an element, and appends the activities, events, gateways and flows in it.
+func (d *definitions) index(el *etree.Element, found []*etree.Element) []*etree.Element {
+	id := attr(el, "id")
+	switch first := d.byID[id]; {
+	case id == "":
+	case first == nil:
 		d.byID[id] = el
+	case el.Tag == "process" && strings.HasPrefix(first.Tag, "global"): // Signavio's stand-in for a process that is called
+		d.byID[id] = el
+	default:
+		d.repeated[id] = true
+	}
+	if el.Tag == "sequenceFlow" || slices.Contains(elementTags, el.Tag) {
+		found = append(found, el)
 	}
 	for _, c := range el.ChildElements() {
 		if c.Tag != "extensionElements" && inModel(c) {
-			d.index(c)
+			found = d.index(c, found)
 		}
 	}
+	return found
+}
+
+// homeOf returns the process or sub-process that an element belongs to. Some tools file a flow or a boundary event
+// elsewhere than with what it is attached to.
+func (d *definitions) homeOf(el *etree.Element) *etree.Element {
+	switch el.Tag {
+	case "boundaryEvent":
+		if host := d.soleElement(attr(el, "attachedToRef")); host != nil {
+			return host.Parent()
+		}
+	case "sequenceFlow":
+		from, to := d.soleElement(attr(el, "sourceRef")), d.soleElement(attr(el, "targetRef"))
+		if from != nil && to != nil && d.homeOf(from) == d.homeOf(to) {
+			return d.homeOf(from)
+		}
+	}
+	return el.Parent()
+}
+
+// soleElement returns the activity, event or gateway that a reference names, or nil unless that is exactly one.
+func (d *definitions) soleElement(ref string) *etree.Element {
+	if el := resolve(d.byID, ref); el != nil && !d.repeated[attr(el, "id")] && slices.Contains(elementTags, el.Tag) {
+		return el
+	}
+	return nil
 }
 
 // resolve follows a reference, which is an id or a QName. It returns nil if nothing has that id.
@@ -110,16 +152,19 @@ func localPart(ref string) string { return ref[strings.LastIndexAny(ref, ":#")+1
 // readProcess goes by the flows' own ends, since the incoming and outgoing children are optional.
 func (d *definitions) readProcess(el *etree.Element) *process {
 	p, byID := &process{el: el}, map[string]*element{}
-	for _, c := range el.ChildElements() {
-		if slices.Contains(elementTags, c.Tag) && inModel(c) {
-			e := d.readElement(c)
-			p.elements = append(p.elements, e)
-			if e.id != "" && byID[e.id] == nil {
-				byID[e.id] = e
-			}
+	var flows []*etree.Element
+	for _, c := range d.members[el] {
+		if c.Tag == "sequenceFlow" {
+			flows = append(flows, c)
+			continue
+		}
+		e := d.readElement(c)
+		p.elements = append(p.elements, e)
+		if e.id != "" && byID[e.id] == nil {
+			byID[e.id] = e
 		}
 	}
-	for _, c := range children(el, "sequenceFlow") {
+	for _, c := range flows {
 		f := &sequenceFlow{
 			el: c, id: attr(c, "id"), name: nameOf(c), condition: child(c, "conditionExpression"),
 			from: resolve(byID, attr(c, "sourceRef")), to: resolve(byID, attr(c, "targetRef")),
@@ -185,7 +230,7 @@ func (e *element) linkName() string { return cmp.Or(nameOf(e.events[0]), e.name)
 
 func (d *definitions) readElement(el *etree.Element) *element {
 	e := &element{el: el, file: d, id: attr(el, "id"), name: nameOf(el)}
-	if e.is(subProcessTags...) {
+	if e.is(subProcessTags...) || e.is("callActivity") && len(d.members[el]) > 0 { // ARIS writes an expanded call so
 		e.inner = d.readProcess(el)
 	}
 	for _, c := range el.ChildElements() {
