@@ -279,6 +279,10 @@ func TestImportedFlowsRunAsDrawn(t *testing.T) {
 			},
 			runs: []run{{want: "a b d"}, {fates: map[string]string{"a": "lost"}, want: "c d"}, {fates: map[string]string{"b": "late"}, want: "a e"}},
 		},
+		"a message may set what a condition reads": {
+			lines: []string{catchEvent("reply", aMessage), "start reply xor ${accepted} a", "xor * b"},
+			needs: []string{"what sets these variables: accepted", "Give the key"},
+		},
 		"several starts": {
 			lines: []string{"start a c", "startTwo b c"},
 			needs: []string{"also starts at", "begins at"},

@@ -14,7 +14,7 @@ type builder struct {
 	entries map[*element]*node
 	made    []*node // the values of entries, in order
 	joins   map[*element]*node
-	// late holds the elements that an activity may run before, and so may have set a variable for.
+	// late holds the elements that an activity or a message may come before, and so may have set a variable for.
 	late   map[*element]bool
 	nested bool // it is in a sub-process that is late
 	tasks  map[*element]*step
@@ -26,13 +26,13 @@ func (t *translator) body(p *process, late bool) []*step {
 		translator: t, process: p, nested: late,
 		entries: map[*element]*node{}, joins: map[*element]*node{}, tasks: map[*element]*step{},
 	}
-	var afterActivities []*element
+	var afterWrites []*element
 	for _, e := range p.elements {
-		if e.isActivity() {
-			afterActivities = append(afterActivities, e.successors()...)
+		if e.mayWrite() {
+			afterWrites = append(afterWrites, e.successors()...)
 		}
 	}
-	b.late = reachable(afterActivities...)
+	b.late = reachable(afterWrites...)
 
 	entry := &edge{to: b.start()}
 	for _, e := range p.elements {
@@ -164,6 +164,11 @@ func (b *builder) ending(e *element) *node {
 
 func (e *element) isActivity() bool {
 	return e.is(taskTags...) || e.is(subProcessTags...) || e.is("callActivity")
+}
+
+// mayWrite reports whether an element may set variables, as a message or a signal does with what it brings.
+func (e *element) mayWrite() bool {
+	return e.isActivity() || e.is("intermediateCatchEvent") && e.event() != "timer" && e.event() != "link"
 }
 
 // firstStop returns the first element after a start event that is more than a merge, or nil if that is not one element.

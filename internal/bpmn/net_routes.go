@@ -32,7 +32,7 @@ func (b *builder) leave(e *element) *node {
 	for _, f := range flows {
 		out := b.follow(f)
 		if !f.isDefault && !e.is("parallelGateway") && (f.condition != nil || chooses) {
-			out.when, out.doubt = b.condition(f.condition, e.isActivity() || b.isLate(e))
+			out.when, out.doubt = b.condition(f.condition, e.mayWrite() || b.isLate(e))
 		}
 		n.out = append(n.out, out)
 	}
