@@ -22,8 +22,8 @@ func (b *builder) activity(e *element) []*step {
 		}
 	}
 	steps := b.runs(e)
-	if steps[0].kind != "emit" {
-		b.askForMessages(e, steps[0])
+	if !b.emits(e) {
+		b.askForMessages(e, steps[0], "")
 	}
 	for _, key := range []string{"startQuantity", "completionQuantity"} {
 		if tokens, _ := strconv.Atoi(attr(e.el, key)); tokens > 1 { // absent, it is 1
@@ -67,7 +67,7 @@ func (t *translator) work(e *element, late bool) []*step {
 	case "callActivity":
 		return []*step{t.call(e, late)}
 	case "sendTask":
-		if target := resolve(t.byID, attr(t.messageFlows[e.el], "targetRef")); target != nil && target.Tag != "participant" {
+		if t.emits(e) {
 			return []*step{t.emit(e, e.el)}
 		}
 	}
@@ -103,14 +103,19 @@ var placeholderAdvice = map[string]string{
 func (t *translator) placeholder(e *element, model *etree.Element) *step {
 	s := t.stepOf(e, graph.TypeTodo, kindInWords(e.el, "_"))
 	s.need(cmp.Or(placeholderAdvice[model.Tag], "Choose what this step does: task if a person does it, or an outcome such as http."))
-	if runs := cmp.Or(engineCall(model), nameOf(resolve(t.byID, attr(model, "operationRef")))); runs != "" {
-		s.need(fmt.Sprintf("The diagram runs `%s`.", excerpt(runs)))
-	}
+	s.need(whatItRuns(cmp.Or(engineCall(model), nameOf(resolve(t.byID, attr(model, "operationRef"))))))
 	if lane := t.laneOf(e); lane != "" {
 		s.notes = append(s.notes, "Lane: "+lane)
 	}
 	s.notes = append(s.notes, content(child(model, "script")))
 	return s
+}
+
+func whatItRuns(call string) string {
+	if call == "" {
+		return ""
+	}
+	return fmt.Sprintf("The diagram runs `%s`.", excerpt(call))
 }
 
 // repeat returns the steps of an activity with a loop marker. Only in a scope of its own does pass count its runs.

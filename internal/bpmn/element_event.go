@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/beevik/etree"
 
@@ -107,39 +106,10 @@ func (t *translator) emit(e *element, definition *etree.Element) *step {
 	s.need(doubt)
 	if eventKind(definition) != "signal" {
 		s.need("Give the message its key and data. If it is for someone outside Looptrail, make this an email, slack or http step.")
+		t.askForMessages(e, s, name)
 	}
+	s.need(whatItRuns(cmp.Or(engineCall(definition), engineCall(e.el))))
 	return s
-}
-
-// askForMessages lists the messages that an activity sends, which another process of the file waits for.
-func (t *translator) askForMessages(e *element, s *step) {
-	for _, target := range t.receivers[e.el] {
-		name, _ := t.eventType(&element{el: target, id: attr(target, "id"), name: nameOf(target)}, cmp.Or(child(target, "messageEventDefinition"), target))
-		s.need(fmt.Sprintf("Add an emit of the type %q: the diagram has this step send the message that %s waits for.", name, describe(target)))
-	}
-}
-
-// eventType names the message or signal of an element, so that its sender and its receiver agree.
-func (t *translator) eventType(e *element, definition *etree.Element) (name, doubt string) {
-	ref := cmp.Or(attr(definition, "messageRef"), attr(definition, "signalRef"))
-	name = nameOf(resolve(t.byID, ref))
-	if link := t.messageFlows[e.el]; link != nil && eventKind(definition) != "signal" {
-		target := resolve(t.byID, attr(link, "targetRef"))
-		received := cmp.Or(attr(child(target, "messageEventDefinition"), "messageRef"), attr(target, "messageRef"))
-		name = cmp.Or(nameOf(resolve(t.byID, received)), name, nameOf(resolve(t.byID, attr(link, "messageRef"))), nameOf(link))
-		if target != nil && target.Tag != "participant" {
-			name = cmp.Or(name, nameOf(target), attr(target, "id"))
-		}
-	}
-	if isExpression(name) {
-		doubt = fmt.Sprintf("Check the type of the event: the diagram computes it, as `%s`.", excerpt(name))
-	}
-	words := strings.FieldsFunc(cmp.Or(name, localPart(ref), e.name, e.id), func(r rune) bool {
-		return unicode.IsSpace(r) || !unicode.IsGraphic(r) || strings.ContainsRune("*{}", r)
-	})
-	const most = 200 // bytes in an event's type
-	name = strings.Join(words, "_")
-	return cmp.Or(strings.ToValidUTF8(name[:min(len(name), most)], ""), "message"), doubt
 }
 
 // failure returns the step of an error end event.

@@ -34,8 +34,10 @@ type importer struct {
 	pools        map[*etree.Element]string
 	annotations  map[*etree.Element][]*etree.Element
 	settingsRead map[*etree.Element]*yaml.Node
-	messageFlows map[*etree.Element]*etree.Element
-	receivers    map[*etree.Element][]*etree.Element // by sender, those that wait for its message
+	receivers    map[*etree.Element][]*etree.Element // by sender, those that its message flows lead to, but for pools
+	messageNames map[*etree.Element]string           // by receiver
+	poolMessages map[*etree.Element]string           // by sender, the name of what it sends to a pool
+	holders      map[*etree.Element]*etree.Element   // what messageHolder has found
 }
 
 func newImporter(d *definitions) *importer {
@@ -44,7 +46,8 @@ func newImporter(d *definitions) *importer {
 		lanes: map[*etree.Element]string{}, pools: map[*etree.Element]string{},
 		settingsRead: map[*etree.Element]*yaml.Node{}, receivers: map[*etree.Element][]*etree.Element{},
 		unlisted: map[*etree.Element][]*etree.Element{}, shapes: map[*etree.Element]bounds{},
-		annotations: map[*etree.Element][]*etree.Element{}, messageFlows: map[*etree.Element]*etree.Element{},
+		annotations: map[*etree.Element][]*etree.Element{}, messageNames: map[*etree.Element]string{},
+		poolMessages: map[*etree.Element]string{}, holders: map[*etree.Element]*etree.Element{},
 	}
 	d.importer = im
 	im.gather(d.el, "")
@@ -62,10 +65,7 @@ func (im *importer) gather(el *etree.Element, lane string) {
 	case "participant":
 		im.pools[resolve(im.byID, attr(el, "processRef"))] = nameOf(el)
 	case "messageFlow":
-		im.messageFlows[source], im.messageFlows[target] = el, el
-		if target != nil && len(im.receivers[source]) < maxReceivers && (target.Tag == "receiveTask" || child(target, "messageEventDefinition") != nil) {
-			im.receivers[source] = append(im.receivers[source], target)
-		}
+		im.gatherMessageFlow(el, source, target)
 	case "association":
 		if source != nil && source.Tag == "textAnnotation" {
 			source, target = target, source

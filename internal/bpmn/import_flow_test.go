@@ -167,6 +167,7 @@ func TestImportedFlowsRunAsDrawn(t *testing.T) {
 		},
 		"parallel paths that share a signal end each send it": {
 			lines: []string{`<endEvent id="told"><signalEventDefinition/></endEvent>`, "start and a told", "and b told"},
+			needs: []string{"names no signal", "names no signal"},
 			runs:  []run{{want: "a b told told_2"}},
 		},
 		"links": {

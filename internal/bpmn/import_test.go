@@ -211,6 +211,20 @@ func TestAMessageThatAPersonSendsIsListed(t *testing.T) {
 	assert.Contains(t, documents[1].YAML, "event: Order")
 }
 
+func TestSendersAndReceiversAgree(t *testing.T) {
+	t.Parallel()
+	documents := importSoundly(t, bpmnFile(`<message id="m" name="order"/><messageEventDefinition id="shared"/><collaboration>
+		<messageFlow sourceRef="a" targetRef="s"/><messageFlow name="Copy" sourceRef="a" targetRef="r"/><messageFlow name="Again" sourceRef="b" targetRef="s"/></collaboration>
+		<process id="buyer">`+sketch(`<sendTask id="a" c:topic="post"/><sendTask id="b" messageRef="m"/>`, "a b")+`</process>
+		<process id="seller">`+sketch(`<startEvent id="s">`+aMessage+`</startEvent>`, "s c")+`</process>
+		<process id="auditor">`+sketch(`<startEvent id="r"><eventDefinitionRef>shared</eventDefinitionRef></startEvent>`, "r d")+`</process>`))
+	assert.Equal(t, 2, strings.Count(documents[0].YAML, "type: order\n"), documents[0].YAML)
+	assert.Contains(t, documents[1].YAML, "event: order\n")
+	assert.Contains(t, documents[2].YAML, "event: Copy\n")
+	assert.Regexp(t, `Add an emit of the type "Copy".*The diagram runs .post.`, documents[0].Needs[0].Message)
+	assert.NotContains(t, documents[0].Needs[1].Message, "Add an emit")
+}
+
 func TestTextIsKeptAsItIsWritten(t *testing.T) {
 	t.Parallel()
 	const family = "👩\u200d👧"

@@ -229,19 +229,23 @@ func (e *element) throwsLink() bool { return e.is("intermediateThrowEvent") && e
 func (e *element) linkName() string { return cmp.Or(nameOf(e.events[0]), e.name) }
 
 func (d *definitions) readElement(el *etree.Element) *element {
-	e := &element{el: el, file: d, id: attr(el, "id"), name: nameOf(el)}
+	e := &element{el: el, file: d, id: attr(el, "id"), name: nameOf(el), events: d.eventDefinitions(el)}
 	if e.is(subProcessTags...) || e.is("callActivity") && len(d.members[el]) > 0 { // ARIS writes an expanded call so
 		e.inner = d.readProcess(el)
 	}
+	return e
+}
+
+func (d *definitions) eventDefinitions(el *etree.Element) (found []*etree.Element) {
 	for _, c := range el.ChildElements() {
 		if c.Tag == "eventDefinitionRef" {
 			c = resolve(d.byID, content(c))
 		}
 		if c != nil && isEventDefinition(c) {
-			e.events = append(e.events, c)
+			found = append(found, c)
 		}
 	}
-	return e
+	return found
 }
 
 func isEventDefinition(el *etree.Element) bool { return strings.HasSuffix(el.Tag, "EventDefinition") }
