@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/beevik/etree"
@@ -67,6 +68,39 @@ func formOf(el *etree.Element) (fields *yaml.Node, variables []string, doubt str
 		doubt = fmt.Sprintf("Add the fields of the form `%s`, which is not imported.", excerpt(form))
 	}
 	return fields, variables, doubt
+}
+
+// valuesOf spells what a field holds: its type, and a choice's options.
+func valuesOf(f *yaml.Node) string {
+	values := []string{textAt(f, "type")}
+	for _, option := range cmp.Or(valueAt(f, "options"), sequence()).Content {
+		values = append(values, option.Value)
+	}
+	return strings.Join(values, "\n")
+}
+
+// prefill starts each field with what an earlier form has put in its variable, as the engines do.
+func (t *translator) prefill(s *step, variables []string, fields *yaml.Node) {
+	for i, name := range variables {
+		f := fields.Content[i]
+		switch preset := valueAt(f, "default"); {
+		case t.provided[name] == "":
+		case t.provided[name] != valuesOf(f):
+			s.need(fmt.Sprintf("Check the field %q: it starts blank, and replaces what another form has asked for in another way.", excerpt(name)))
+		case preset == nil:
+			putKey(f, "default", computed(t.variable(name, false)))
+		case holdsText(valuesOf(f)):
+			putKey(f, "default", computed(t.variable(name, false)+" ?? "+strconv.Quote(preset.Value)))
+		default:
+			putKey(f, "default", computed(t.variable(name, false)+" ?? "+preset.Value))
+		}
+	}
+}
+
+// holdsText reports whether the valuesOf a field are text.
+func holdsText(values string) bool {
+	kind, _, _ := strings.Cut(values, "\n")
+	return kind == string(field.Text) || kind == string(field.Choice)
 }
 
 func formFields(el *etree.Element) []*etree.Element {

@@ -29,7 +29,8 @@ func (t *translator) personsTask(e *element, model *etree.Element, late bool) []
 		return []*step{s}
 	}
 	s.param("fields", fields)
-	t.provide(variables)
+	t.prefill(s, variables, fields)
+	t.provide(variables, fields)
 	keep := t.ownStep("keep_"+s.id, "set", "Keep the answers")
 	for _, name := range variables {
 		keep.param(name, computed(dialect.Member("steps."+s.id+".output.values", name)))

@@ -45,7 +45,7 @@ func (t *translator) trigger(p *process) *yaml.Node {
 		fields, variables, doubt := formOf(e.el)
 		if todos = append(todos, doubt); len(variables) > 0 {
 			putKey(n, "fields", fields)
-			t.provide(variables)
+			t.provide(variables, fields)
 		}
 	}
 	for _, other := range starts[1:] {

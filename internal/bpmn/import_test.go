@@ -1,6 +1,7 @@
 package bpmn
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/looptrail/looptrail/internal/outcome"
 )
 
 func TestADraftReadsWell(t *testing.T) {
@@ -201,6 +204,32 @@ func TestWhatEnginesAdd(t *testing.T) {
 		assert.Contains(t, draft.YAML, c.want)
 		assertNeeds(t, draft, c.needs...)
 	}
+}
+
+func TestAFormStartsWithEarlierAnswers(t *testing.T) {
+	t.Parallel()
+	form := func(tag, id, fields string) string {
+		return fmt.Sprintf(`<%s id=%q><extensionElements><c:formData>%s</c:formData></extensionElements></%[1]s>`, tag, id, fields)
+	}
+	draft := importSoundly(t, sketched(
+		form("startEvent", "s", `<c:formField id="days" type="long"/><c:formField id="why"/><c:formField id="size"/>`),
+		form("userTask", "a", `<c:formField id="days" type="long"/><c:formField id="why" defaultValue="rest"/><c:formField id="size" type="long"/><c:formField id="ok"/>`),
+		"s a xor ${ok==true} b", "xor ${days>1} c", "xor * end",
+	))[0]
+	assertNeeds(t, draft, `Check the field "size"`, "a form gives ok as text")
+
+	var asked []map[string]any
+	sim := simulation(t, draft)
+	sim.Trigger, sim.Respond = object{"days": 1}, func(call outcome.Call, _ int) *outcome.Result {
+		asked = append(asked, call.Input)
+		return &outcome.Result{Output: object{"values": object{"days": 1}}}
+	}
+	sim.Run(t)
+	require.Len(t, asked, 1)
+	fields, err := json.Marshal(asked[0]["fields"])
+	require.NoError(t, err)
+	assert.JSONEq(t, `[{"name": "days", "type": "number", "default": 1}, {"name": "why", "type": "text", "default": "rest"},
+		{"name": "size", "type": "number"}, {"name": "ok", "type": "text"}]`, string(fields))
 }
 
 func TestAMessageThatAPersonSendsIsListed(t *testing.T) {

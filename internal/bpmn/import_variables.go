@@ -25,17 +25,18 @@ type variables struct {
 	read []string
 	// unexplained are read where an activity may have set them, and no form is known to.
 	unexplained []string
-	provided    map[string]bool   // by a form
+	provided    map[string]string // by a form, each with the valuesOf its field
 	locals      map[string]string // those with other names in expressions, such as the items of the loops around
 }
 
 func newVariables() variables {
-	return variables{provided: map[string]bool{}, locals: map[string]string{}}
+	return variables{provided: map[string]string{}, locals: map[string]string{}}
 }
 
-func (v *variables) provide(names []string) {
-	for _, name := range names {
-		v.provided[name] = true
+// provide notes the variables of a form, which are in the order of its fields.
+func (v *variables) provide(names []string, fields *yaml.Node) {
+	for i, name := range names {
+		v.provided[name] = valuesOf(fields.Content[i])
 	}
 }
 
@@ -50,7 +51,7 @@ func (v *variables) variable(name string, late bool) string {
 	if !slices.Contains(v.read, name) {
 		v.read = append(v.read, name)
 	}
-	if (late || slices.Contains(enginesOwn, name)) && !v.provided[name] && !slices.Contains(v.unexplained, name) {
+	if (late || slices.Contains(enginesOwn, name)) && v.provided[name] == "" && !slices.Contains(v.unexplained, name) {
 		v.unexplained = append(v.unexplained, name)
 	}
 	return dialect.Member("vars", name)
@@ -61,7 +62,7 @@ func (v *variables) initial(trigger string, own *yaml.Node) (vars *yaml.Node, to
 	vars = mapping()
 	unexplained := v.unexplained
 	if trigger == graph.TriggerSchedule { // which brings no values
-		unexplained = slices.DeleteFunc(slices.Clone(v.read), func(name string) bool { return v.provided[name] })
+		unexplained = slices.DeleteFunc(slices.Clone(v.read), func(name string) bool { return v.provided[name] != "" })
 	}
 	for _, name := range v.read {
 		switch trigger {
@@ -113,8 +114,16 @@ func (t *translator) condition(written *etree.Element, late bool) (condition, do
 	if err != nil {
 		return "", untranslated(text, err)
 	}
+	for _, m := range comparedWithNoText.FindAllStringSubmatch(condition, -1) {
+		if holdsText(t.provided[m[1]]) {
+			return condition, fmt.Sprintf("a form gives %s as text, which is not converted here as it is in `%s`", m[1], excerpt(text))
+		}
+	}
 	return condition, ""
 }
+
+// comparedWithNoText matches a variable that is tested as a number or a boolean.
+var comparedWithNoText = regexp.MustCompile(`(?:^|[( ])vars\.(\w+) [=!<>]=? (?:true|false|-?\d)`)
 
 func untranslated(text string, reason error) string {
 	return fmt.Sprintf("the diagram says `%s`, but %v", excerpt(text), reason)
