@@ -153,6 +153,14 @@ func TestACallPrefersAProcessToAGlobalTaskOfItsID(t *testing.T) {
 	assert.Contains(t, documents[0].YAML, "workflow: audit")
 }
 
+func TestAFlowThatIsRepeatedInAnotherPool(t *testing.T) {
+	t.Parallel()
+	const arrow = `<sequenceFlow id="f" sourceRef="s" targetRef="a"/>`
+	second := `<process id="q">` + sketch(`<startEvent id="s"/><userTask id="a"/>`, arrow) + `</process>`
+	documents := importSoundly(t, bpmnFile(`<process id="p"><userTask id="b"/>`+arrow+`</process>`+second))
+	assert.Equal(t, importSoundly(t, bpmnFile(second))[0], documents[1])
+}
+
 func TestLanesThatAreOnlyDrawn(t *testing.T) {
 	t.Parallel()
 	shape := func(id string, y, height int) string {

@@ -152,10 +152,8 @@ func localPart(ref string) string { return ref[strings.LastIndexAny(ref, ":#")+1
 // readProcess goes by the flows' own ends, since the incoming and outgoing children are optional.
 func (d *definitions) readProcess(el *etree.Element) *process {
 	p, byID := &process{el: el}, map[string]*element{}
-	var flows []*etree.Element
 	for _, c := range d.members[el] {
 		if c.Tag == "sequenceFlow" {
-			flows = append(flows, c)
 			continue
 		}
 		e := d.readElement(c)
@@ -164,7 +162,7 @@ func (d *definitions) readProcess(el *etree.Element) *process {
 			byID[e.id] = e
 		}
 	}
-	for _, c := range flows {
+	for _, c := range d.flowsIn(el) {
 		f := &sequenceFlow{
 			el: c, id: attr(c, "id"), name: nameOf(c), condition: child(c, "conditionExpression"),
 			from: resolve(byID, attr(c, "sourceRef")), to: resolve(byID, attr(c, "targetRef")),
@@ -201,6 +199,18 @@ func (d *definitions) readProcess(el *etree.Element) *process {
 		}
 	}
 	return p
+}
+
+// flowsIn returns each flow of a process or sub-process once. Yaoqiang repeats those of one pool in another.
+func (d *definitions) flowsIn(el *etree.Element) (flows []*etree.Element) {
+	seen := map[[3]string]bool{}
+	for _, c := range d.members[el] {
+		key := [3]string{attr(c, "id"), attr(c, "sourceRef"), attr(c, "targetRef")}
+		if c.Tag == "sequenceFlow" && !seen[key] {
+			flows, seen[key] = append(flows, c), key[0] != ""
+		}
+	}
+	return flows
 }
 
 // linkKey is one of the ways in which tools pair link events.
