@@ -1,6 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the language's templates
 import type { Locator, Page } from "@playwright/test";
 import { parse } from "yaml";
+import { CanvasPage } from "./canvas.page";
 import { type Api, expect, expectAccessible, test, unique } from "./support";
 
 test.beforeEach(({ signIn }) => signIn({ role: "admin" }));
@@ -138,7 +139,7 @@ test("a condition is built from what the step can see, with the values of the la
     );
 });
 
-test("expressions follow a renamed field and a renamed variable", async ({ page, api }) => {
+test("expressions follow a renamed field and variable, and a deleted one leaves a hint", async ({ page, api }) => {
   const yaml = `${form}steps: [{id: keep, type: set, with: {who: "\${{ trigger.customer }}"}}]\noutput: \${{ vars.who }}`;
   const saved = await open(page, api, yaml, "keep");
   await page.getByLabel("Name 1 of Variables").fill("buyer");
@@ -154,6 +155,15 @@ test("expressions follow a renamed field and a renamed variable", async ({ page,
   await expect
     .poll(saved)
     .toMatchObject({ steps: [{ with: { buyer: "${{ trigger.client }}" } }], output: "${{ vars.buyer }}" });
+
+  await button(group(page, "Field 1"), "Remove").click();
+  const [faults, hint] = [page.getByRole("region", { name: "Faults" }), /he trigger has no field “client”/];
+  await expect(new CanvasPage(page).part("keep")).toHaveAccessibleDescription(hint);
+  await faults.getByRole("button", { name: hint }).click();
+  await expect(group(page, "Variables")).toContainText(hint);
+  await button(page, "Publish").click();
+  await expect(page.getByText("Version 1 is published.")).toBeVisible();
+  await expect(faults).toContainText("No faults, but 1 thing to check");
 });
 
 test("fields keep their comments when they are reordered, and when another trigger is tried", async ({ page, api }) => {

@@ -11,12 +11,16 @@ export interface Selection {
   fresh?: boolean;
 }
 
+/** Something that publishing accepts, but that is hardly what the author means. */
+export type Hint = Schemas["Fault"] & { path: Path };
+
 /** What every part of the editor is given. The draft's text is the only state: all else is derived from it. */
 export interface DraftProps {
   name: string;
   text: string;
   /** The server's, which may be a few keystrokes old. Their lines are those of `text`. */
   faults: Schemas["Fault"][];
+  hints: Hint[];
   /** Changes in quick succession with the same `run` are undone together. */
   onChange: (text: string, run?: string) => void;
   selection: Selection;

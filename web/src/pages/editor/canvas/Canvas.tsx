@@ -30,7 +30,7 @@ export function Canvas(props: DraftProps) {
   );
 }
 
-function Board({ text, faults, selection, onChange, onSelect }: DraftProps) {
+function Board({ text, faults, hints, selection, onChange, onSelect }: DraftProps) {
   const flow = useReactFlow();
   const catalogue = useQuery(catalogueQuery).data;
   const outline = outlineOf(text);
@@ -40,7 +40,7 @@ function Board({ text, faults, selection, onChange, onSelect }: DraftProps) {
     const plan = planOf(outline);
     return [plan, boxesOf(plan, outline.steps)] as const;
   }, [shape]);
-  const marks = useMemo(() => marksOf(text, faults), [text, faults]);
+  const marks = useMemo(() => marksOf(text, faults, hints), [text, faults, hints]);
   const { error } = read(text);
   const selected = boxes.has(idOf(selection.path)) ? idOf(selection.path) : "";
   const selectedBox = selected ? boxes.get(selected) : undefined;

@@ -1,4 +1,13 @@
-import { Box as BoxIcon, CircleAlert, CircleDashed, Flag, GitBranch, type LucideIcon, Plus } from "lucide-react";
+import {
+  Box as BoxIcon,
+  CircleAlert,
+  CircleDashed,
+  Flag,
+  GitBranch,
+  type LucideIcon,
+  Plus,
+  TriangleAlert,
+} from "lucide-react";
 import { memo } from "react";
 import type { Box } from "../../history/diagram/arrange";
 import { useActions } from "./actions";
@@ -15,7 +24,7 @@ export interface PartProps {
   tabbable: boolean;
   /** During a gesture: whether it can end here. */
   offered?: boolean;
-  tone?: Mark["tone"];
+  level?: Mark["level"];
   /** A line for each. */
   faults?: string;
 }
@@ -49,15 +58,23 @@ function useStop({ part, selected, tabbable, offered, faults }: PartProps) {
   } as const;
 }
 
-function FaultIcon({ tone }: Pick<PartProps, "tone">) {
-  if (!tone) return null;
-  const [Icon, label] = tone === "danger" ? [CircleAlert, "Has a fault"] : [CircleDashed, "To do"];
+const levels = {
+  fault: { tone: "danger", Icon: CircleAlert, label: "Has a fault" },
+  todo: { tone: "warning", Icon: CircleDashed, label: "To do" },
+  hint: { tone: "warning", Icon: TriangleAlert, label: "To check" },
+};
+
+const toneOf = (level: PartProps["level"]) => (level ? levels[level].tone : "neutral");
+
+function FaultIcon({ level }: Pick<PartProps, "level">) {
+  if (!level) return null;
+  const { Icon, label } = levels[level];
   return <Icon className="canvas-fault" role="img" aria-label={label} />;
 }
 
 /** A step, or the trigger. */
 export const Card = memo(function Card(props: CardProps) {
-  const { part, box, title, type, kind, Icon = BoxIcon, detail, condition, tone, faults, offered, editable } = props;
+  const { part, box, title, type, kind, Icon = BoxIcon, detail, condition, level, faults, offered, editable } = props;
   const actions = useActions();
   const isFrame = type === "split" || type === "loop_over";
   const tabIndex = props.selected ? 0 : -1;
@@ -67,7 +84,7 @@ export const Card = memo(function Card(props: CardProps) {
       className="node"
       style={placeOf(box)}
       data-frame={isFrame || undefined}
-      data-tone={tone ?? "neutral"}
+      data-tone={toneOf(level)}
       data-offered={offered}
     >
       <button
@@ -89,7 +106,7 @@ export const Card = memo(function Card(props: CardProps) {
             if
           </span>
         )}
-        <FaultIcon tone={tone} />
+        <FaultIcon level={level} />
       </button>
       {type === "loop_over" && (
         <div className="node-selector">
@@ -130,13 +147,13 @@ export const Card = memo(function Card(props: CardProps) {
 
 /** A branch of a Split. */
 export const BranchFrame = memo(function BranchFrame(props: PartProps) {
-  const { box, title, tone, offered } = props;
+  const { box, title, level, offered } = props;
   return (
-    <div className="node node-branch" style={placeOf(box)} data-tone={tone ?? "neutral"} data-offered={offered}>
+    <div className="node node-branch" style={placeOf(box)} data-tone={toneOf(level)} data-offered={offered}>
       <button className="node-heading nopan" {...useStop(props)}>
         <GitBranch />
         <span className="visually-hidden">Branch</span> <span className="node-text node-title">{title}</span>
-        <FaultIcon tone={tone} />
+        <FaultIcon level={level} />
       </button>
     </div>
   );
@@ -144,28 +161,28 @@ export const BranchFrame = memo(function BranchFrame(props: PartProps) {
 
 /** A branch of a Conditional Split. */
 export const BranchLabel = memo(function BranchLabel(props: PartProps & { condition: string }) {
-  const { box, title, tone, faults, condition } = props;
+  const { box, title, level, faults, condition } = props;
   return (
     <button
       className="canvas-case nopan"
       style={placeOf(box)}
-      data-tone={tone ?? "neutral"}
+      data-tone={toneOf(level)}
       {...useStop(props)}
       title={faults ?? condition}
     >
       <span className="visually-hidden">Branch</span> <span className="truncate">{title}</span>
-      <FaultIcon tone={tone} />
+      <FaultIcon level={level} />
     </button>
   );
 });
 
 /** It opens the workflow's own settings, its output among them. */
 export const End = memo(function End(props: PartProps) {
-  const { box, title, tone, offered } = props;
+  const { box, title, level, offered } = props;
   return (
-    <div className="node node-terminal" style={placeOf(box)} data-tone={tone ?? "neutral"} data-offered={offered}>
+    <div className="node node-terminal" style={placeOf(box)} data-tone={toneOf(level)} data-offered={offered}>
       <button className="node-heading nopan" {...useStop(props)}>
-        <Flag /> {title} <FaultIcon tone={tone} />
+        <Flag /> {title} <FaultIcon level={level} />
       </button>
     </div>
   );

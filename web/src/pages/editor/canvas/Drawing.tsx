@@ -77,7 +77,7 @@ export function Drawing({ text, plan, boxes, catalogue, marks, selected, tools, 
       tabbable: part === (selected || startKey),
       offered: offered && (offered.has(part) || (part === selected && undefined)),
     };
-    return { part, box: boxes.get(part) as Box, tone: mark?.tone, faults: mark?.messages.join("\n"), ...state };
+    return { part, box: boxes.get(part) as Box, level: mark?.level, faults: mark?.messages.join("\n"), ...state };
   }
 
   function drawPart(path: Path, part: ReactNode) {

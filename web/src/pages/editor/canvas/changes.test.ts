@@ -185,9 +185,11 @@ test("a fault stays on its step when its line is out of date", () => {
     { step: "sign", line, message: "steps.a is unknown" },
     { step: "deleted", line, message: "gone" },
   ];
-  expect([...marksOf(review, faults)]).toEqual([
-    ["steps/2/branches/0", { tone: "warning", messages: ["To do: say when"] }],
-    ["steps/3", { tone: "danger", messages: ["Signer is missing", "steps.a is unknown"] }],
+  const hints = ["sign", "each_file"].map((step, at) => ({ step, line, path: ["steps", 3 + at], message: "odd" }));
+  expect([...marksOf(review, faults, hints)]).toEqual([
+    ["steps/2/branches/0", { level: "todo", messages: ["To do: say when"] }],
+    ["steps/3", { level: "fault", messages: ["Signer is missing", "steps.a is unknown", "Odd"] }],
+    ["steps/4", { level: "hint", messages: ["Odd"] }],
   ]);
 });
 

@@ -1,7 +1,9 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "../../../ui/Button";
+import { capitalised } from "../../../ui/format";
 import { Notice } from "../../../ui/States";
+import { samePath } from "../source";
 import { textOf } from "../source/outline";
 import type { FormKey } from "./catalogue";
 import { FoldedKeyFields, strangeKeys } from "./KeyFields";
@@ -10,7 +12,8 @@ import { Undecided } from "./Undecided";
 
 /** What a person has yet to fill in, and the faults that none of the part's fields will show. */
 export function Notices({ fields }: { fields: FormKey[] }) {
-  const { value, faults, setKey } = usePart();
+  const { draft, path, value, faults, setKey } = usePart();
+  const hint = draft.hints.find((hint) => samePath(hint.path, path));
   const hasField = (name: unknown) => fields.some((key) => key.name === name);
   const messages = new Set(faults.filter(({ path }) => !hasField(path[0])).map(({ message }) => message));
   const done = value.type !== "todo" && (
@@ -25,6 +28,7 @@ export function Notices({ fields }: { fields: FormKey[] }) {
           <strong>To do:</strong> <span className="prose">{textOf(value.todo)}</span>
         </Notice>
       )}
+      {hint && <Notice tone="warning">{capitalised(hint.message)}</Notice>}
       {messages.size > 0 && (
         <div className="part-faults">
           {[...messages].map((message) =>

@@ -9,6 +9,7 @@ import { anchored } from "../draft/anchor";
 import { useDraft } from "../draft/useDraft";
 import { useFaults } from "../draft/useFaults";
 import { useShortcuts } from "../draft/useShortcuts";
+import { hintsOf } from "../hints/hints";
 import { catalogueQuery } from "../inspector/catalogue";
 import { Inspector } from "../inspector/Inspector";
 import { useSettled } from "../inspector/inspection";
@@ -51,6 +52,7 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
   const faults = useMemo(() => anchored(findings, anchor), [findings, anchor]);
   const catalogue = useQuery(catalogueQuery).data;
   const worded = useMemo(() => faults.map((fault) => inFormWords(fault, catalogue)), [faults, catalogue]);
+  const hints = useMemo(() => hintsOf(anchor, catalogue), [anchor, catalogue]);
   // A new object each time, so that the same line can be asked for twice.
   const [sought, setSought] = useState<{ line: number }>();
   function show(tab: Tab, line?: number) {
@@ -72,7 +74,7 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
     navigate({ search: (now) => ({ ...now, step }), replace: true, resetScroll: false });
   }, [selection, text, navigate]);
 
-  const parts: DraftProps = { name, text, faults, selection, onChange: draft.change, onSelect: draft.select };
+  const parts: DraftProps = { name, text, faults, hints, selection, onChange: draft.change, onSelect: draft.select };
   return (
     <div className="editor">
       <Toolbar
@@ -90,12 +92,18 @@ export function Editor({ workflow }: { workflow: Schemas["WorkflowDetail"] }) {
       <div className="editor-body">
         <div className="editor-sheet">
           {tab === "yaml" ? (
-            <YamlView text={text} findings={findings} sought={sought} onChange={draft.change} />
+            <YamlView text={text} findings={findings} hints={hints} sought={sought} onChange={draft.change} />
           ) : (
             <Canvas {...parts} faults={worded} />
           )}
         </div>
-        <FaultList text={anchor} faults={tab === "yaml" ? faults : worded} unchecked={unchecked} onChoose={goTo} />
+        <FaultList
+          text={anchor}
+          faults={tab === "yaml" ? faults : worded}
+          hints={hints}
+          unchecked={unchecked}
+          onChoose={goTo}
+        />
         {tab === "diagram" && (
           <div className="editor-side">
             <Inspector {...parts} />

@@ -7,6 +7,7 @@ import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lin
 import { tags } from "@lezer/highlight";
 import { useEffect, useRef } from "react";
 import { CodeEditor } from "../code/CodeEditor";
+import type { Hint } from "../contract";
 import type { Findings } from "../draft/anchor";
 
 const colours = HighlightStyle.define([
@@ -39,21 +40,22 @@ function writtenOn(doc: Text, line: number) {
 interface YamlViewProps {
   text: string;
   findings: Findings;
+  /** Of the same text as the findings. */
+  hints: Hint[];
   /** Each new one takes the cursor to its line. */
   sought?: { line: number };
   onChange: (text: string, run: string) => void;
 }
 
-export function YamlView({ text, findings, sought, onChange }: YamlViewProps) {
+export function YamlView({ text, findings, hints, sought, onChange }: YamlViewProps) {
   const editor = useRef<EditorView>(undefined);
   useEffect(() => {
     const view = editor.current;
     if (!view) return;
-    const marks = findings.faults.map(
-      ({ line, message }): Diagnostic => ({ ...writtenOn(view.state.doc, line), severity: "error", message }),
-    );
-    view.dispatch(setDiagnostics(view.state, marks));
-  }, [findings]);
+    const marks = (faults: Findings["faults"], severity: Diagnostic["severity"]) =>
+      faults.map(({ line, message }) => ({ ...writtenOn(view.state.doc, line), severity, message }));
+    view.dispatch(setDiagnostics(view.state, [...marks(findings.faults, "error"), ...marks(hints, "warning")]));
+  }, [findings, hints]);
   useEffect(() => {
     const view = editor.current;
     if (!view || !sought) return;

@@ -1,9 +1,9 @@
 import type { Path } from "../contract";
 import { renameKey, set } from "./edit";
+import { evaluatedIn } from "./expressions";
 import { splice } from "./lines";
 import { freeName, listOf, stepAt, stepsOf, textOf } from "./outline";
 import { childOf, entriesAlong, read, samePath, startsWith, valueAt } from "./tree";
-import { membersOf } from "./write";
 
 type Rewrite = (expression: string) => string;
 
@@ -15,8 +15,6 @@ const member = (name: string) =>
 /** A pattern for one of the engine's names, where it is no member of something else. */
 const root = (names: string) => String.raw`(?<![\w.$#])(?:${names})`;
 const results = root("steps|previous");
-const bareKeys = ["if", "when", "items", "key"];
-const templateKeys = ["with", "label", "output", "vars", "run_title", "respond"];
 
 /** Rewrites what matches a pattern, unless that is within a string. */
 function rewriting(pattern: string, rewrite: (match: string) => string): Rewrite {
@@ -55,21 +53,13 @@ function inTemplate(template: string, rewrite: Rewrite): string {
 
 /** Rewrites every expression that lies within a path. */
 function inExpressions(text: string, within: Path, rewrite: Rewrite): string {
-  function visit(value: unknown, path: Path, mayBeBare: boolean) {
-    for (const [key, inner] of membersOf(value)) visit(inner, [...path, key], false);
-    if (typeof value !== "string") return;
-    const change = mayBeBare && !/^\s*\$\{\{/.test(value) ? rewrite : (text: string) => inTemplate(text, rewrite);
-    if (change(value) === value) return;
+  for (const { path, value, bare } of evaluatedIn(text, within)) {
+    const change = bare ? rewrite : (text: string) => inTemplate(text, rewrite);
+    if (change(value) === value) continue;
     const node = entriesAlong(read(text).root, path)[path.length - 1]?.node;
     // A text that the author folded over several lines stays so.
     const folded = node?.style === "BLOCK_FOLDED" && splice(text, node, change(text.slice(node.start, node.end)));
     text = set(folded || text, path, change(value));
-  }
-  const parts = stepsOf(text).flatMap((step) => [step.path, ...step.branches.map(({ path }) => path)]);
-  for (const part of [[], ["trigger"], ...parts].filter((path) => startsWith(path, within))) {
-    for (const key of [...bareKeys, ...templateKeys]) {
-      visit(valueAt(text, [...part, key]), [...part, key], bareKeys.includes(key));
-    }
   }
   return text;
 }

@@ -1,27 +1,23 @@
+import { capitalised } from "../../../../ui/format";
 import type { Path } from "../../contract";
-import { startsWith, valueAt } from "../../source";
+import { samePath, startsWith } from "../../source";
 import { pointerTo } from "../inspection";
-import { usePart, useSight } from "../Part";
-import { strayIn } from "./sight";
-import { holesOf, isTemplate } from "./syntax";
+import { usePart } from "../Part";
 
-/** What the template or expression at a path yields. A fault there says more, and so takes its place. */
+/** What the template or expression at a path yields. A fault or a hint there says more, and so takes its place. */
 export function Preview({ path }: { path: Path }) {
   const { draft, path: part, inspection, faults } = usePart();
-  const sight = useSight(path);
   const preview = inspection?.previews[pointerTo(path)];
   if (faults.some((fault) => fault.path.length > 0 && startsWith(path, fault.path))) return null;
-  if (!preview) return <p className="preview" />; // it keeps the room
-  const written = String(valueAt(draft.text, [...part, ...path]));
-  const expressions = isTemplate(written) ? holesOf(written).map(({ expression }) => expression) : [written];
-  const stray = strayIn(expressions.join(" "), sight);
-  if (stray) {
+  const hint = draft.hints.find((hint) => samePath(hint.path, [...part, ...path]));
+  if (hint) {
     return (
       <p className="preview" data-failed>
-        Nothing before this is known to give {stray}. Has it been renamed?
+        {capitalised(hint.message)}
       </p>
     );
   }
+  if (!preview) return <p className="preview" />; // it keeps the room
   const { text, error, madeUp } = preview;
   // Made-up data lacks what only a run can tell, so its nulls and errors say nothing of the expression.
   if (madeUp && (error || text === "null")) return <p className="preview">No preview until this has run.</p>;

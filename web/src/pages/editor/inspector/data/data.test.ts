@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the language's templates
 import { describe, expect, test } from "vitest";
 import { operators, operatorsFor, parseCondition, printCondition, rowFor, takesValue } from "./condition";
-import { type Datum, guarded, labelOf, search, sightOf, strayIn } from "./sight";
+import { type Datum, guarded, labelOf, search, sightOf } from "./sight";
 import { holesOf, readingOf, soleExpression } from "./syntax";
 
 const decision: Datum = {
@@ -53,11 +53,6 @@ describe("templates", () => {
       guarded("${{ steps.b.output.note }}, ${{ steps.a.output.decision }} ${{ trigger.amount ?? 0 }}", sight),
     ).toBe('${{ steps.b?.output.note ?? "" }}, ${{ steps.a.output.decision }} ${{ trigger.amount ?? 0 }}');
     expect(guarded("${{ trigger.amount }}", sight)).toBe("${{ trigger.amount }}");
-  });
-
-  test("a field or a variable that nothing gives is noticed", () => {
-    const expressions = ["trigger.amount + trigger?.sum", "vars.x", '"trigger.sum" + a.trigger.sum + trigger.amount.x'];
-    expect(expressions.map((expression) => strayIn(expression, sight))).toEqual(["trigger?.sum", "vars.x", undefined]);
   });
 
   test("a search matches every word", () => {

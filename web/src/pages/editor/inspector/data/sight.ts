@@ -1,5 +1,5 @@
 import type { Schemas } from "../../../../api/client";
-import { asTemplate, holesOf, quoted, readingOf, soleExpression, spelledText } from "./syntax";
+import { asTemplate, holesOf, readingOf, soleExpression, spelledText } from "./syntax";
 
 export type Datum = Schemas["Datum"];
 
@@ -54,16 +54,6 @@ export function guarded(template: string, sight: Sight): string {
     const entry = expression.includes("??") ? undefined : sight.find(expression);
     return entry?.optional ? text.slice(0, from) + asTemplate(`${entry.expression} ?? ""`) + text.slice(to) : text;
   }, template);
-}
-
-const declared = /(?<![\w.])(trigger|vars|(?:steps|previous)\.\w+\??\.output\??\.values)\??\.\w+/g;
-
-/** A field or a variable that an expression reads and nothing gives, as after a rename. Publishing lets that pass. */
-export function strayIn(expression: string, sight: Sight): string | undefined {
-  if (!sight.roots) return undefined;
-  const isListed = (holder = "") => holder === "vars" || sight.find(holder)?.members !== undefined;
-  const reads = [...expression.replace(quoted, '""').matchAll(declared)];
-  return reads.find(([read, holder]) => isListed(holder) && !sight.find(read))?.[0];
 }
 
 /** The entries whose labels hold every word, the nearest to a root first. */
