@@ -50,7 +50,7 @@ export function TypePicker({ types, current }: { types: PartType[]; current?: Pa
       {anchor && (
         <Popover label="Choose a type" anchor={anchor} onClose={close}>
           {/* biome-ignore lint/a11y/noStaticElementInteractions: the arrow keys move between the controls inside */}
-          <div className="picker" onKeyDown={moveFocus}>
+          <div className="chooser" onKeyDown={moveFocus}>
             <input
               type="search"
               aria-label="Search the types"
@@ -58,14 +58,14 @@ export function TypePicker({ types, current }: { types: PartType[]; current?: Pa
               value={words}
               onChange={(event) => setWords(event.target.value)}
             />
-            <ul className="picker-list">
+            <ul className="chooser-list">
               {found.map((type) => {
                 const { Icon } = kindOf(type.type);
                 return (
                   <li key={type.type}>
                     <button
                       type="button"
-                      className="picker-choice picker-type"
+                      className="chooser-choice chooser-type"
                       aria-label={type.title}
                       aria-description={type.description}
                       aria-current={type === current}
@@ -79,9 +79,11 @@ export function TypePicker({ types, current }: { types: PartType[]; current?: Pa
                   </li>
                 );
               })}
-              {found.length === 0 && <li className="muted picker-none">No type matches.</li>}
+              {found.length === 0 && <li className="muted chooser-none">No type matches.</li>}
             </ul>
-            {current && <p className="picker-foot">Settings that the new type lacks are removed. You can undo that.</p>}
+            {current && (
+              <p className="chooser-foot">Settings that the new type lacks are removed. You can undo that.</p>
+            )}
           </div>
         </Popover>
       )}

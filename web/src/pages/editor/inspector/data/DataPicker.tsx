@@ -26,7 +26,7 @@ export function DataPicker({ path, onPick }: DataPickerProps) {
   const sampled = inspection?.sampled;
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the arrow keys move between the controls inside
-    <div className="picker" onKeyDown={moveFocus}>
+    <div className="chooser" onKeyDown={moveFocus}>
       <input
         type="search"
         aria-label="Search the data"
@@ -42,13 +42,13 @@ export function DataPicker({ path, onPick }: DataPickerProps) {
         }}
       />
       {!sight.roots && (failure ? <Failed error={failure} /> : <Loading />)}
-      <ul className="picker-list">
+      <ul className="chooser-list">
         {found?.slice(0, mostFound).map((entry) => (
-          <li key={entry.expression} className="picker-row">
+          <li key={entry.expression} className="chooser-row">
             <Choice datum={entry} label={entry.label} title={entry.label} onPick={onPick} />
           </li>
         ))}
-        {found?.length === 0 && <li className="muted picker-none">Nothing that can be read here matches.</li>}
+        {found?.length === 0 && <li className="muted chooser-none">Nothing that can be read here matches.</li>}
         {!found &&
           sight.roots?.map((datum, at) => (
             <Branch
@@ -60,7 +60,7 @@ export function DataPicker({ path, onPick }: DataPickerProps) {
             />
           ))}
       </ul>
-      <p className="picker-foot">
+      <p className="chooser-foot">
         {sampled ? (
           <>
             Samples are from the last run, <Time value={sampled.startedAt} />.
@@ -76,7 +76,7 @@ export function DataPicker({ path, onPick }: DataPickerProps) {
 export function moveFocus(event: KeyboardEvent) {
   const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!by) return;
-  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input, .picker-choice")];
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input, .chooser-choice")];
   stops[stops.indexOf(event.target as HTMLElement) + by]?.focus();
   event.preventDefault();
 }
@@ -93,11 +93,11 @@ function Branch({ datum, label, opened = false, onPick }: RowProps & { opened?: 
   const members = datum.members?.filter(({ expression }) => !isResult || expression.includes(datum.expression));
   return (
     <li>
-      <div className="picker-row">
+      <div className="chooser-row">
         {members?.length ? (
           <button
             type="button"
-            className="picker-fold"
+            className="chooser-fold"
             aria-label={`Parts of ${label}`}
             aria-expanded={open}
             onClick={() => setOpen(!open)}
@@ -105,7 +105,7 @@ function Branch({ datum, label, opened = false, onPick }: RowProps & { opened?: 
             <ChevronRight />
           </button>
         ) : (
-          <span className="picker-fold" />
+          <span className="chooser-fold" />
         )}
         <Choice datum={datum} label={label} title={datum.title} onPick={onPick} />
       </div>
@@ -133,14 +133,14 @@ function Choice({ datum, label, title, onPick }: RowProps & { title: string }) {
   return (
     <button
       type="button"
-      className="picker-choice"
+      className="chooser-choice"
       aria-label={label}
       aria-description={hint}
       title={datum.expression}
       onClick={() => onPick(datum)}
     >
       <span className="truncate">{title}</span>
-      <span className={`truncate ${sample === undefined ? "picker-sort" : "picker-sample"}`}>{hint}</span>
+      <span className={`truncate ${sample === undefined ? "chooser-sort" : "chooser-sample"}`}>{hint}</span>
     </button>
   );
 }
