@@ -5,6 +5,7 @@ import { Dialog } from "../../../ui/Dialog";
 import { Failed, Loading } from "../../../ui/States";
 import { kindOf } from "../../history/kinds";
 import { catalogueQuery, type PartType } from "../inspector/catalogue";
+import { typesMatching } from "./finding";
 
 interface PaletteProps {
   /** Such as "after Legal review". */
@@ -14,19 +15,10 @@ interface PaletteProps {
   onClose: () => void;
 }
 
-/** Those that hold every word of the search, by group, or else with the nearest first. */
+/** All by group, or else those that are searched for. */
 function matching(types: PartType[], search: string): [string, PartType[]][] {
-  const words = search.toLowerCase().match(/[\p{L}\d]+/gu);
-  if (!words) return [...Map.groupBy(types, ({ group }) => group ?? "")];
-  const holds = (text: string) =>
-    words.every((word) => `${text} ${text.replaceAll("-", "")}`.toLowerCase().includes(word));
-  const rank = ({ type, title, description, group }: PartType) =>
-    [
-      [title.toLowerCase(), type].includes(search.trim().toLowerCase()),
-      holds(`${title} ${type}`),
-      holds(`${title} ${type} ${description} ${group}`),
-    ].indexOf(true);
-  const found = types.filter((type) => rank(type) >= 0).sort((a, b) => rank(a) - rank(b));
+  if (search.trim() === "") return [...Map.groupBy(types, ({ group }) => group ?? "")];
+  const found = typesMatching(types, search);
   return found.length > 0 ? [["Found", found]] : [];
 }
 

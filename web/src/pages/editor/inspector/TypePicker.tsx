@@ -3,6 +3,7 @@ import { useRef, useState } from "react";
 import { isJsonObject } from "../../../api/json";
 import { Button } from "../../../ui/Button";
 import { kindOf } from "../../history/kinds";
+import { typesMatching } from "../canvas/finding";
 import { set, valueAt } from "../source";
 import type { PartType } from "./catalogue";
 import { moveFocus } from "./data/DataPicker";
@@ -28,10 +29,7 @@ export function TypePicker({ types, current }: { types: PartType[]; current?: Pa
   const retype = useRetype();
   const [anchor, setAnchor] = useState<DOMRect>();
   const [words, setWords] = useState("");
-  const sought = words.trim().toLowerCase();
-  const found = types.filter(({ type, title, description }) =>
-    `${type} ${title} ${description}`.toLowerCase().includes(sought),
-  );
+  const found = typesMatching(types, words);
   function close(chosen?: PartType) {
     setAnchor(undefined);
     setWords("");
