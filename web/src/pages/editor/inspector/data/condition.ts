@@ -1,5 +1,5 @@
 import type { Datum } from "./sight";
-import { isLiteral, isReading, splitAt, surface } from "./syntax";
+import { isLiteral, isReading, spelledText, splitAt, surface } from "./syntax";
 
 interface Operator {
   title: string;
@@ -105,10 +105,17 @@ export function operatorsFor(datum: Datum | undefined): Operator[] {
   });
 }
 
+function suits(value: string, { type, options }: Datum): boolean {
+  const text = spelledText(value);
+  if (options) return text !== undefined && options.includes(text);
+  return text === undefined ? type !== "text" || !isLiteral(value) : type !== "number";
+}
+
 /** A row for a field, which keeps what it can of the row that it replaces. */
 export function rowFor(datum: Datum, old?: Row): Row {
   const fitting = operatorsFor(datum);
   const operator = fitting.find((operator) => operator === old?.operator) ?? (fitting[0] as Operator);
-  const value = datum.type === "number" ? "0" : JSON.stringify(datum.options?.[0] ?? "");
+  const start = datum.type === "number" ? "0" : JSON.stringify(datum.options?.[0] ?? "");
+  const value = operator === old?.operator && old.value !== undefined && suits(old.value, datum) ? old.value : start;
   return { field: datum.expression, operator, value, guarded: datum.optional };
 }

@@ -103,7 +103,18 @@ describe("conditions", () => {
     expect(printCondition({ join: "all", rows: [rowFor(decision)] })).toBe('steps.a.output.decision == "yes"');
     const more = parseCondition("x > 5")?.rows[0];
     expect(printCondition({ join: "all", rows: [rowFor(amount, more)] })).toBe(
-      "(trigger.amount != null && trigger.amount > 0)",
+      "(trigger.amount != null && trigger.amount > 5)",
     );
   });
+});
+
+test.each([
+  ['x == "no"', decision, '"no"'],
+  ['x == "maybe"', decision, '"yes"'],
+  ["x > 100", amount, "100"],
+  ["x > trigger.limit", amount, "trigger.limit"],
+  ['x == "no"', amount, "0"],
+  ["x == 100", note, '""'],
+])("%s keeps its value for another field if that suits it", (expression, datum, value) => {
+  expect(rowFor(datum, parseCondition(expression).rows[0]).value).toBe(value);
 });
