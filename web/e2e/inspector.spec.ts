@@ -72,6 +72,7 @@ test("a task is set up by picking", async ({ page, api }) => {
   await expectAccessible(page);
 
   await button(page, "Branch on the decision").click();
+  await expect(page.getByRole("heading", { name: "Conditional Split" })).toBeInViewport();
   await expect(button(group(page, "Branch 1"), "Field: Legal review › Decision")).toBeVisible();
   await expect.poll(saved).toHaveProperty("steps", [
     {

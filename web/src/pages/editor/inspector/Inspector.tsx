@@ -20,7 +20,7 @@ export function Inspector(draft: DraftProps) {
   const { data: catalogue, error, refetch } = useQuery(catalogueQuery);
   const { kind, path } = draft.selection;
   const unread = read(draft.text).error;
-  // Each choice gets a new form: after a step is added or deleted, an equal path leads to another.
+  // Each choice gets a new form, scrolled to its top: after a step is added or deleted, an equal path leads to another.
   // An undo hands back the very same path, and so keeps the form and its focus.
   const [choice, setChoice] = useState({ path, count: 0 });
   if (choice.path !== path) setChoice({ path, count: choice.count + 1 });
@@ -34,8 +34,8 @@ export function Inspector(draft: DraftProps) {
   }
   const Form = forms[kind];
   return (
-    <div className="inspector keys" onPointerDown={holdPress}>
-      <PartProvider key={choice.count} draft={draft} path={path}>
+    <div key={choice.count} className="inspector keys" onPointerDown={holdPress}>
+      <PartProvider draft={draft} path={path}>
         <Form catalogue={catalogue} />
       </PartProvider>
     </div>
