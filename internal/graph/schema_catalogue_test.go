@@ -54,3 +54,10 @@ func TestEveryLookIsOfSomeKey(t *testing.T) {
 		assert.Contains(t, names, name)
 	}
 }
+
+func TestWhereABranchLeadsIsShownFromTheStart(t *testing.T) {
+	steps := Describe(nil).Steps
+	choice := steps[slices.IndexFunc(steps, func(p PartType) bool { return p.Type == "conditional_split" })]
+	assert.False(t, choice.key("next").Common)
+	assert.True(t, PartType{Keys: choice.key("branches").Keys}.key("next").Common)
+}

@@ -97,6 +97,8 @@ func (t *table) formKeys() []FormKey {
 		f := looks[k.name]
 		f.Name, f.Description, f.Required, f.Min, f.Max = k.name, k.doc, k.required, k.min, k.max
 		f.Title, f.Kind = cmp.Or(f.Title, titleOf(k.name)), cmp.Or(f.Kind, kindOfForm[k.form], kindText)
+		// A branch that is to end the workflow, as a rejection often is, has no other way to say so.
+		f.Common = f.Common || t == caseKeys && k.name == "next"
 		if k.words != nil {
 			f.Words = k.words
 		}
