@@ -22,6 +22,8 @@ test("an example becomes a draft, never over another workflow, and is tested wit
   await dialog.getByLabel("Name").fill(name);
   await inDialog("Create").click();
   await expect(faults).toHaveText("No faults");
+  const title = page.getByRole("textbox", { name: "Title", exact: true });
+  await title.fill("On trial");
 
   await button("Test run").click();
   await dialog.getByLabel("Customer").fill("Acme");
@@ -44,6 +46,9 @@ test("an example becomes a draft, never over another workflow, and is tested wit
   for (const again of [false, true]) {
     if (again) {
       await page.getByRole("link", { name: "Back to the editor" }).click();
+      await expect(title).toHaveValue("On trial");
+      await button("Undo").click();
+      await expect(title).toHaveValue("Contract review");
       await button("Test run").click();
     }
     await inDialog("Start the test").click();

@@ -6,7 +6,7 @@ import { useMe } from "../../../api/me";
 import { ifMatch } from "../../workflows/queries";
 import type { Selection } from "../contract";
 import { followed } from "./anchor";
-import { Autosave, type Server } from "./autosave";
+import { Autosave, type Server, type Stored } from "./autosave";
 import { browserShelf } from "./shelf";
 import { UndoStack } from "./undo";
 
@@ -60,8 +60,7 @@ export function useDraft(workflow: Schemas["WorkflowDetail"], selectFirst: (text
     if (adopted !== state.adopted || (theirs && !state.theirs)) select(followed(selected.current, text, state.text));
   }, [state, select]);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: undoing past someone else's save would silently revert it
-  const steps = useMemo(() => new UndoStack<Moment>(), [state.adopted]);
+  const steps = useUndoStack(shelfKey, autosave, state.adopted);
   const actions = useMemo(() => {
     const present = () => ({ text: autosave.state.text, selection: selected.current });
     const goTo = (moment?: Moment) => {
@@ -102,6 +101,24 @@ export function useDraft(workflow: Schemas["WorkflowDetail"], selectFirst: (text
 }
 
 export type Draft = ReturnType<typeof useDraft>;
+
+/** The undo of the editor that was left last, since a test run leaves it. */
+let left: { key: string; text: string; steps: UndoStack<Moment> } | undefined;
+
+/** It starts afresh at someone else's save, which undoing past would silently revert. */
+function useUndoStack(key: string, autosave: Autosave, adopted?: Stored): UndoStack<Moment> {
+  const steps = useMemo(
+    () => (!adopted && left?.key === key && left.text === autosave.state.text ? left.steps : new UndoStack<Moment>()),
+    [key, autosave, adopted],
+  );
+  useEffect(
+    () => () => {
+      left = { key, text: autosave.state.text, steps };
+    },
+    [key, autosave, steps],
+  );
+  return steps;
+}
 
 function useSaveOnLeaving(autosave: Autosave): void {
   const client = useQueryClient();
