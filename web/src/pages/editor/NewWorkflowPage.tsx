@@ -12,6 +12,7 @@ import { TriggerKind } from "../workflows/TriggerKind";
 import { CreateDialog } from "./files/CreateDialog";
 import { blank, type Candidate } from "./files/candidates";
 import { FileChooser } from "./files/FileChooser";
+import { Quoting } from "./Quoting";
 
 const back = (
   <Link to="/workflows">
@@ -65,7 +66,7 @@ function Examples({ onChoose }: { onChoose: (example: Candidate) => void }) {
             {title}
           </button>
           <p className="muted small">
-            {summary.split("`").map((part, at) => (at % 2 === 1 ? <code key={part}>{part}</code> : part))}
+            <Quoting text={summary} />
           </p>
           <div className="row muted small">
             <TriggerKind type={trigger} /> · {plural(steps, "step")}

@@ -6,6 +6,7 @@ import { ApiError } from "../../../api/client";
 import { plural } from "../../../ui/format";
 import { Notice } from "../../../ui/States";
 import { Place } from "../Place";
+import { Quoting } from "../Quoting";
 import { type Candidate, candidatesIn } from "./candidates";
 
 /** Takes a BPMN or YAML file, and hands on its workflows, or says why it cannot. */
@@ -45,7 +46,7 @@ export function FileChooser({ onRead }: { onRead: (candidates?: Candidate[]) => 
                       <code>{element}</code>:{" "}
                     </>
                   )}
-                  {reason}
+                  <Quoting text={reason} />
                 </li>
               ))}
             </ul>
@@ -68,7 +69,7 @@ export function Needs({ candidate: { needs, definition } }: { candidate: Candida
             <CircleDashed />
             <span>
               <Place text={definition} step={step} line={line} />
-              {message}
+              <Quoting text={message} />
             </span>
           </li>
         ))}

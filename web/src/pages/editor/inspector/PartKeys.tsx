@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Button } from "../../../ui/Button";
 import { capitalised } from "../../../ui/format";
 import { Notice } from "../../../ui/States";
+import { Quoting } from "../Quoting";
 import { samePath } from "../source";
 import { textOf } from "../source/outline";
 import type { FormKey } from "./catalogue";
@@ -25,7 +26,10 @@ export function Notices({ fields }: { fields: FormKey[] }) {
     <>
       {"todo" in value && (
         <Notice tone="warning" action={done}>
-          <strong>To do:</strong> <span className="prose">{textOf(value.todo)}</span>
+          <strong>To do:</strong>{" "}
+          <span className="prose">
+            <Quoting text={textOf(value.todo)} />
+          </span>
         </Notice>
       )}
       {hint && <Notice tone="warning">{capitalised(hint.message)}</Notice>}

@@ -14,6 +14,7 @@ import { plural } from "../../../ui/format";
 import type { Tone } from "../../../ui/Status";
 import type { Hint } from "../contract";
 import { Place } from "../Place";
+import { Quoting } from "../Quoting";
 import { read, stepsOf } from "../source";
 
 type Fault = Schemas["Fault"];
@@ -53,7 +54,7 @@ export function FaultList({ text, faults, hints, unchecked, onChoose }: FaultLis
         <Icon />
         <span>
           <Place text={text} step={fault.step} line={fault.line} />
-          {fault.message.slice(isTodo(fault) ? todoMark.length : 0)}
+          {isTodo(fault) ? <Quoting text={fault.message.slice(todoMark.length)} /> : fault.message}
         </span>
         <span className="muted">Line {fault.line}</span>
       </button>
