@@ -51,6 +51,9 @@ test("a task is set up by picking", async ({ page, api }) => {
 
   await group(page, "Assignees").getByRole("textbox").fill(legal.slice(0, -1));
   await button(page, `Use ${legal} (group)`).click();
+  await page.keyboard.type("leagl\n");
+  await expect(group(page, "Assignees")).toContainText("No active person or group is called “leagl”.");
+  await button(page, "Remove leagl").click();
   await button(page, "Use Trigger › Documents").click();
   // A click counts though the form moves under it.
   await button(page, "Add a field").hover();
