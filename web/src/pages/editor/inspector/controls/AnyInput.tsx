@@ -4,6 +4,8 @@ import { isJsonObject } from "../../../../api/json";
 import { Button } from "../../../../ui/Button";
 import { renameEntry } from "../../source";
 import { freeName, textOf } from "../../source/outline";
+import { Caution } from "../data/Caution";
+import { structureIn } from "../data/structure";
 import { without } from "../mapping";
 import { usePart } from "../Part";
 import { type ControlProps, converted, refusing, type Sort, sortOf, typedOver } from "./control";
@@ -42,13 +44,24 @@ export function AnyInput(props: ControlProps) {
   const { value, onChange } = props;
   if (isJsonObject(value)) return <MapInput {...props} value={value} />;
   if (Array.isArray(value)) return <AnyListInput {...props} value={value} />;
+  const structure = structureIn(textOf(value));
   return (
-    <TemplateInput
-      {...props}
-      value={textOf(value)}
-      placeholder={value === null ? "null" : undefined}
-      onChange={(text) => onChange(text === "" ? undefined : typedOver(value, text))}
-    />
+    <>
+      <TemplateInput
+        {...props}
+        value={textOf(value)}
+        placeholder={value === null ? "null" : undefined}
+        onChange={(text) => onChange(text === "" ? undefined : typedOver(value, text))}
+      />
+      {structure !== undefined && (
+        <Caution
+          remedy={`Make it ${Array.isArray(structure) ? "a list" : "an object"}`}
+          onClick={() => onChange(structure)}
+        >
+          This looks like JSON, but is passed on as one text.
+        </Caution>
+      )}
+    </>
   );
 }
 

@@ -1,5 +1,6 @@
 import { useQueries } from "@tanstack/react-query";
 import { api, hasStatus } from "../../../../api/client";
+import { Caution } from "../data/Caution";
 import { isTemplate } from "../data/syntax";
 
 const mostLookedUp = 20;
@@ -23,11 +24,5 @@ export function Strangers({ names }: { names: unknown[] }) {
     })),
   });
   const unknown = written.filter((_, at) => answers[at]?.data === false).map((name) => `“${name}”`);
-  return (
-    unknown.length > 0 && (
-      <p className="preview" data-failed>
-        No active person or group is called {unknown.join(" or ")}.
-      </p>
-    )
-  );
+  return unknown.length > 0 && <Caution>No active person or group is called {unknown.join(" or ")}.</Caution>;
 }

@@ -1,6 +1,7 @@
 import { EditorView } from "@codemirror/view";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { CodeEditor } from "../../code/CodeEditor";
+import { Caution } from "../data/Caution";
 import { chips, oneLine } from "../data/chips";
 import { PickButton } from "../data/DataPicker";
 import { Preview } from "../data/Preview";
@@ -88,14 +89,9 @@ export function TemplateInput({ label, path, value, prose, whole, placeholder, o
       </div>
       {isTemplate(value) && <Preview path={path} />}
       {safe !== value && (
-        <p className="preview" data-failed>
-          <span>
-            Some of this data may be empty, which would fail the step.{" "}
-            <button type="button" className="link" onClick={() => onChange(safe)}>
-              Leave it out when it is
-            </button>
-          </span>
-        </p>
+        <Caution remedy="Leave it out when it is" onClick={() => onChange(safe)}>
+          Some of this data may be empty, which would fail the step.
+        </Caution>
       )}
       {opened && (
         <Popover label={`Data in ${label}`} anchor={opened.anchor} onClose={() => setOpened(undefined)}>

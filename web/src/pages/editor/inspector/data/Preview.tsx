@@ -3,6 +3,7 @@ import type { Path } from "../../contract";
 import { samePath, startsWith } from "../../source";
 import { pointerTo } from "../inspection";
 import { usePart } from "../Part";
+import { Caution } from "./Caution";
 
 /** What the template or expression at a path yields. A fault or a hint there says more, and so takes its place. */
 export function Preview({ path }: { path: Path }) {
@@ -10,13 +11,7 @@ export function Preview({ path }: { path: Path }) {
   const preview = inspection?.previews[pointerTo(path)];
   if (faults.some((fault) => fault.path.length > 0 && startsWith(path, fault.path))) return null;
   const hint = draft.hints.find((hint) => samePath(hint.path, [...part, ...path]));
-  if (hint) {
-    return (
-      <p className="preview" data-failed>
-        {capitalised(hint.message)}
-      </p>
-    );
-  }
+  if (hint) return <Caution>{capitalised(hint.message)}</Caution>;
   if (!preview) return <p className="preview" />; // it keeps the room
   const { text, error, madeUp } = preview;
   // Made-up data lacks what only a run can tell, so its nulls and errors say nothing of the expression.

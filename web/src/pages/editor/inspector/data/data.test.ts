@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { operators, operatorsFor, parseCondition, printCondition, rowFor, takesValue } from "./condition";
 import { type Datum, guarded, labelOf, search, sightOf } from "./sight";
+import { structureIn } from "./structure";
 import { holesOf, readingOf, soleExpression } from "./syntax";
 
 const decision: Datum = {
@@ -117,4 +118,14 @@ test.each([
   ["x == 100", note, '""'],
 ])("%s keeps its value for another field if that suits it", (expression, datum, value) => {
   expect(rowFor(datum, parseCondition(expression).rows[0]).value).toBe(value);
+});
+
+test.each([
+  ['{"a": [1, true]}', { a: [1, true] }],
+  ['{"a": ${{ x ?? "" }}, "b": "\\" ${{ y ?? "z" }}"}', { a: '${{ x ?? "" }}', b: '" ${{ y ?? "z" }}' }],
+  ["[${{ x }}] is late"],
+  ["${{ x }}"],
+  ["12"],
+])("the structure in %s", (text, structure = undefined) => {
+  expect(structureIn(text)).toEqual(structure);
 });
