@@ -70,7 +70,10 @@ test("the editor loads when opened; edits are checked, undone, saved, published 
   await page.keyboard.press("ControlOrMeta+Shift+z");
   await expect.poll(stored).toBe(source(name, "Welcome"));
 
-  await append("word: Hello", " there");
+  await page.keyboard.press("ControlOrMeta+f");
+  await page.getByRole("textbox", { name: "Find" }).pressSequentially("Hello");
+  await page.getByRole("textbox", { name: "Replace" }).pressSequentially("Hello there");
+  await button("replace all").click();
   await button("Publish").click();
   await expect(page.getByText("Version 1 is published.")).toBeVisible();
   await button("Run").click();

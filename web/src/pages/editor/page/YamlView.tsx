@@ -7,6 +7,7 @@ import { EditorView, highlightActiveLine, highlightActiveLineGutter, keymap, lin
 import { tags } from "@lezer/highlight";
 import { useEffect, useRef } from "react";
 import { CodeEditor } from "../code/CodeEditor";
+import { searching, useFindKey } from "../code/search";
 import type { Hint } from "../contract";
 import type { Findings } from "../draft/anchor";
 
@@ -25,6 +26,7 @@ const extensions = [
   lintGutter(),
   highlightActiveLine(),
   highlightActiveLineGutter(),
+  searching,
   keymap.of([...defaultKeymap, indentWithTab]),
   EditorView.lineWrapping,
   EditorView.contentAttributes.of({ "aria-description": "Tab indents. To leave, press Escape and then Tab." }),
@@ -49,6 +51,7 @@ interface YamlViewProps {
 
 export function YamlView({ text, findings, hints, sought, onChange }: YamlViewProps) {
   const editor = useRef<EditorView>(undefined);
+  useFindKey(editor);
   useEffect(() => {
     const view = editor.current;
     if (!view) return;
