@@ -34,7 +34,7 @@ export function Row({ rowKey, segment, icon, title, gist, quiet, track, duration
 
   return (
     <li>
-      <div ref={entry} className="entry" data-open={isOpen || undefined}>
+      <div ref={entry} className="timeline-entry" data-open={isOpen || undefined}>
         <button
           type="button"
           className="entry-row"
