@@ -3,12 +3,12 @@ package server
 import (
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/events"
+	"github.com/looptrail/looptrail/internal/sharing"
 )
 
 // A type is named in the query, since it may hold a slash.
@@ -58,15 +58,15 @@ func (s *service) shareEventType(ctx context.Context, in *shareEventTypeInput) (
 	if _, err := get(); err != nil {
 		return none, err
 	}
-	if err := s.engine.Sharing.ClaimEventType(ctx, in.Type, "", callerOf(ctx).Name); err != nil {
-		return none, err
-	}
-	view, err := get()
+	change, err := readForm[api.SharingChange](&in.Upload)
 	if err != nil {
 		return none, err
 	}
-	if !slices.Contains(view.May, api.LevelOwn) {
-		return none, refuse(http.StatusForbidden, "only %s, who owns the event type %s, or an administrator, may do this", view.Owner.Name, in.Type)
+	switch err := s.engine.Sharing.ShareEventType(ctx, in.Type, callerOf(ctx), change); {
+	case isA[*sharing.NotOwnerError](err):
+		return none, refuse(http.StatusForbidden, "%v", err)
+	case err != nil:
+		return none, err
 	}
-	return share(ctx, s.engine.Sharing.EventTypes, in.Type, &in.Upload, get)
+	return get()
 }

@@ -41,7 +41,8 @@ func TestAWorkflowReachesOnlyWhatItsPublisherMay(t *testing.T) {
 	linked{onLoopback(t, storetest.SQLite(t))}.each(map[string]func(*testing.T, linked){
 		"a connection": testUsingAConnection, "a call": testCallingAnother, "files": testFilesOfAnother,
 		"built-in events": testBuiltInEventsOfAnother, "emitted and posted events": testEventsOfAnother,
-		"a type of event": testListeningIn, "a form": testAFormForSome, "a shared execution": testASharedExecution,
+		"a type of event": testListeningIn, "a type that has no owner": testTakingAType,
+		"a form": testAFormForSome, "a shared execution": testASharedExecution,
 	})
 }
 
@@ -260,6 +261,25 @@ func testListeningIn(t *testing.T, l linked) {
 		return strings.Contains(ada.call("GET", "/events/sharing?type=pay%2Fcut", "").body, bob.name)
 	}, patience, 10*time.Millisecond, "a template claims its type when the step runs")
 	l.call("PATCH", "/events/sharing?type=execution.failed", `{}`).refused(t, http.StatusUnprocessableEntity, "has no owner")
+}
+
+func testTakingAType(t *testing.T, l linked) {
+	ada, bob := l.member(api.Editor), l.member(api.Editor)
+	const sharing = "/events/sharing?type=free"
+	owner := func() *api.DirectoryEntry { return bodyOf[api.Sharing](t, ada.call("GET", sharing, "")).Owner }
+
+	faulty := bob.draft("trigger: {type: event, event: free}\nsteps: [{id: get, type: http, with: {connection: withheld, url: /}}]")
+	bob.call("POST", "/workflows/"+faulty+"/publish", "").refused(t, http.StatusUnprocessableEntity, "no connection")
+	assert.Nil(t, owner(), "after a refused publish")
+	bob.call("PATCH", sharing, `{"grants": {"nobody": "use"}}`).refused(t, http.StatusUnprocessableEntity, "no person or group")
+	assert.Nil(t, owner(), "after a refused change")
+	waits := bob.draft("steps: [{id: w, type: wait_for_event, with: {event: free}}]")
+	l.waiting(l.acceptedID(bob.call("POST", "/workflows/"+waits+"/tests", "")))
+	assert.Nil(t, owner(), "after a test run")
+
+	given := bodyOf[api.Sharing](t, l.call("PATCH", sharing, fmt.Sprintf(`{"owner": %q}`, ada.name)))
+	assert.Equal(t, ada.name, given.Owner.Name)
+	assert.Empty(t, given.Grants, "it had no former owner")
 }
 
 func testAFormForSome(t *testing.T, l linked) {

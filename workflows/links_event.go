@@ -62,16 +62,18 @@ func (l *links) AwaitEvent(ctx context.Context, call outcome.Call, eventType, ke
 	return outcome.Result{Wait: &flow.Wait{For: flow.ForEvent, Name: eventType, Key: key}}, l.serve(ctx, []*waiters.Waiter{w})
 }
 
-// refusalToListen claims a type of event that has no owner, since a template may have named it. It gives nil if the step
-// may wait for that type.
+// refusalToListen gives nil if a step may wait for a type of event. Unless it is in a test run, it claims one that has
+// no owner, since a template may have named it.
 func (l *links) refusalToListen(ctx context.Context, call outcome.Call, eventType string) (*flow.Error, error) {
 	shares := l.engine.Sharing
 	publisher, err := shares.OfVersion(call.Workflow, call.Version).Holder(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := shares.ClaimEventType(ctx, eventType, call.Workflow, publisher.Name); err != nil {
-		return nil, err
+	if !flow.IsTest(call.Version) {
+		if err := shares.ClaimEventType(ctx, eventType, call.Workflow, publisher.Name); err != nil {
+			return nil, err
+		}
 	}
 	may, owner, err := shares.Of(publisher).MayHear(ctx, call.Workflow, eventType)
 	if err != nil || may {

@@ -18,13 +18,21 @@ func (e *Engine) Publish(ctx context.Context, name, by string, vets ...library.V
 	return version, err
 }
 
-// admit gives a publisher the types of event that they are the first to listen for, and then refuses any RightsFaults.
+// admit refuses any RightsFaults, or else gives a publisher the types of event that they are the first to listen for.
 func (e *Engine) admit(ctx context.Context, by string, definition *graph.Workflow) error {
-	for _, named := range eventTypesIn(definition) {
+	types := eventTypesIn(definition)
+	if err := e.checkRights(ctx, by, definition); err != nil || len(types) == 0 {
+		return err
+	}
+	for _, named := range types {
 		if err := e.Sharing.ClaimEventType(ctx, named.eventType, definition.Name, by); err != nil {
 			return err
 		}
 	}
+	return e.checkRights(ctx, by, definition) // someone else may have claimed one in between
+}
+
+func (e *Engine) checkRights(ctx context.Context, by string, definition *graph.Workflow) error {
 	faults, err := e.RightsFaults(ctx, by, definition)
 	if len(faults) > 0 {
 		return &library.RefusedError{Faults: faults}

@@ -65,7 +65,7 @@ func eventTypesIn(definition *graph.Workflow) (named []namedType) {
 }
 
 func withheldType(eventType, owner, from string) string {
-	return fmt.Sprintf("the event type %s belongs to %s; choose another, or ask them to share it with %s", eventType, owner, from)
+	return fmt.Sprintf("the event type %s belongs to %s; choose another, or ask them or an administrator to share it with %s", eventType, owner, from)
 }
 
 func (e *Engine) forbiddenIn(ctx context.Context, rights sharing.Rights, workflow string, step *graph.Step) (string, error) {

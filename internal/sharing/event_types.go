@@ -2,6 +2,7 @@ package sharing
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/events"
@@ -15,8 +16,8 @@ type listening struct {
 	Workflow string `json:"workflow,omitempty"`
 }
 
-// ClaimEventType makes a person the owner of a type that has none. Their workflow, if they name one, hears it for as
-// long as they may, whoever publishes its later versions.
+// ClaimEventType makes a person the owner of a type that has none. Their workflow hears it for as long as they may,
+// whoever publishes its later versions.
 func (s *Store) ClaimEventType(ctx context.Context, eventType, workflow, by string) error {
 	if events.IsBuiltIn(eventType) || by == "" {
 		return nil
@@ -27,6 +28,27 @@ func (s *Store) ClaimEventType(ctx context.Context, eventType, workflow, by stri
 	}
 	e.Owner, e.First = by, listening{by, workflow}
 	return s.EventTypes.entries.Insert(ctx, e) // of two, one wins
+}
+
+// NotOwnerError means that a type of event is someone else's to share.
+type NotOwnerError struct{ Type, Owner string }
+
+func (e *NotOwnerError) Error() string {
+	return fmt.Sprintf("only %s, who owns the event type %s, or an administrator, may do this", e.Owner, e.Type)
+}
+
+// ShareEventType is Register.Change for a type's owner or an administrator, and fails with a *NotOwnerError for anyone
+// else. A type that has no owner becomes the caller's, unless the change names one.
+func (s *Store) ShareEventType(ctx context.Context, eventType string, by api.Caller, change api.SharingChange) error {
+	return s.EventTypes.change(ctx, eventType, change, func(e *entry) error {
+		switch {
+		case e.Owner == "" && change.Owner == "":
+			e.Owner = by.Name
+		case e.Owner != "" && e.Owner != by.Name && !by.Role.Covers(api.Admin):
+			return &NotOwnerError{eventType, e.Owner}
+		}
+		return nil
+	})
 }
 
 // MayHear reports whether a workflow that acts with these rights may listen for a type of event. It also names the

@@ -85,6 +85,11 @@ func (r *Register) grantOf(ctx context.Context, g grant) (api.Grant, error) {
 
 // Change makes all of a change in one write, or none of it and fails with an *UnfitError.
 func (r *Register) Change(ctx context.Context, id string, typed api.SharingChange) error {
+	return r.change(ctx, id, typed, func(*entry) error { return nil })
+}
+
+// change lets prepare edit or refuse the entry first, within the same write.
+func (r *Register) change(ctx context.Context, id string, typed api.SharingChange, prepare func(*entry) error) error {
 	change, err := r.clean(ctx, typed)
 	if err != nil {
 		return err
@@ -92,6 +97,9 @@ func (r *Register) Change(ctx context.Context, id string, typed api.SharingChang
 	for {
 		e, err := r.entry(ctx, id)
 		if err != nil {
+			return err
+		}
+		if err := prepare(e); err != nil {
 			return err
 		}
 		if err := e.apply(change, r.highest()); err != nil {
