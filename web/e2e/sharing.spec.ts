@@ -1,3 +1,6 @@
+import { execFile } from "node:child_process";
+import { resolve } from "node:path";
+import { promisify } from "node:util";
 import type { Page } from "@playwright/test";
 import { expect, expectAccessible, password, test, unique } from "./support";
 
@@ -103,4 +106,43 @@ test("the first to listen for a type of event says who else may", async ({ page,
   expect(await api.call("GET", `/events/sharing?type=${encodeURIComponent(type)}`)).toMatchObject({
     grants: [{ name: colleague, level: "use" }],
   });
+});
+
+test("a type that no trigger names and no event has is shared from the search for it", async ({
+  page,
+  api,
+  signIn,
+}) => {
+  const type = unique("invoice.paid");
+  const me = await signIn({ role: "editor" });
+  await page.goto("/workflows");
+  await page.getByRole("link", { name: "All events" }).click();
+  await page.getByPlaceholder("Type, key or id").fill(type);
+  await button(page, "Who may listen for this type").click();
+  await page.getByLabel("Access for everyone").selectOption("Can use");
+  await expect(page.getByRole("list", { name: "Who has access" })).toContainText("Owner");
+  expect(await api.call("GET", `/events/sharing?type=${type}`)).toMatchObject({ owner: { name: me }, everyone: "use" });
+});
+
+test("the command shares a type of event, and hands it over", async ({ api, server }) => {
+  const [ada, bo, type] = [unique("ada"), unique("bo"), unique("pay/raised&co")];
+  for (const name of [ada, bo]) await api.call("POST", "/people", { name, role: "editor" });
+  const binary = process.env.LOOPTRAIL_BINARY ?? resolve(import.meta.dirname, "../../looptrail");
+  const env = { LOOPTRAIL_SERVER: server.url, LOOPTRAIL_ADMIN_TOKEN: server.token };
+  async function share(...flags: string[]) {
+    const { stdout } = await promisify(execFile)(binary, ["share", "event", type, ...flags], { env });
+    return stdout.trim().replace(/ +/g, " ").split("\n").slice(1);
+  }
+  expect(await share()).toEqual(["(everyone) none"]);
+  expect(await share("--owner", ada, "--use", bo)).toEqual([
+    `${ada} person own`,
+    `${bo} person use`,
+    "(everyone) none",
+  ]);
+  expect(await share("--owner", bo, "--remove", ada, "--everyone", "use")).toEqual([
+    `${bo} person own`,
+    "(everyone) use",
+  ]);
+  await expect(share("--everyone", "view")).rejects.toThrow("is no level of a type of event");
+  expect((await api.call("GET", `/events/sharing?type=${encodeURIComponent(type)}`)).owner.name).toBe(bo);
 });

@@ -24,7 +24,7 @@ export function EventsPage() {
     api.get("/events", { query: { q, ...page }, signal }),
   );
   const empty = q ? (
-    <Empty icon={SearchX} title="No event matches" />
+    <Empty icon={SearchX} title="No event matches" action={<ShareEventTypeButton type={q.trim()} worded />} />
   ) : (
     <Empty icon={Radio} title="No event has arrived">
       Programs send them to <code>POST /api/v1/events</code>, and workflows with an <code>emit</code> step.
@@ -46,7 +46,7 @@ export function EventsPage() {
         {(events) => (
           <ul className="list">
             {events.map((event) => (
-              <EventRow key={`${event.source}:${event.id}`} event={event} />
+              <EventRow key={`${event.source}:${event.by}:${event.id}`} event={event} />
             ))}
           </ul>
         )}

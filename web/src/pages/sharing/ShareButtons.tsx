@@ -89,7 +89,7 @@ export function ShareConnectionDialog({ name, onClose }: { name: string; onClose
 const builtInEvents = ["file.uploaded", "execution.failed", "trigger.held"];
 
 /** Only the type's owner shares. Other editors are shown whom to ask. */
-export function ShareEventTypeButton({ type }: { type: string }) {
+export function ShareEventTypeButton({ type, worded }: { type: string; worded?: boolean }) {
   const [open, setOpen] = useState(false);
   const { role } = useMe();
   if (!covers(role, "editor") || builtInEvents.includes(type)) return null;
@@ -104,12 +104,26 @@ export function ShareEventTypeButton({ type }: { type: string }) {
   const title = `Who may listen for ${type}`;
   return (
     <>
-      <Button variant="quiet" small icon={UsersRound} aria-label={title} title={title} onClick={() => setOpen(true)} />
+      {worded ? (
+        <Button icon={UsersRound} onClick={() => setOpen(true)}>
+          Who may listen for this type
+        </Button>
+      ) : (
+        <Button
+          variant="quiet"
+          small
+          icon={UsersRound}
+          aria-label={title}
+          title={title}
+          onClick={() => setOpen(true)}
+        />
+      )}
       {open && (
         <ShareDialog title={title} of={eventType} onClose={() => setOpen(false)}>
           <p>
             The workflows that these editors publish can start on these events, or wait for them, and so read them. A
-            type belongs to whoever first listens for it or shares it. Administrators can always listen.
+            type belongs to whoever first listens for it or shares it. Administrators can always listen, and can hand it
+            over.
           </p>
         </ShareDialog>
       )}

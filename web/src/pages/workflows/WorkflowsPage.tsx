@@ -1,5 +1,5 @@
 import { Link } from "@tanstack/react-router";
-import { Plus, Workflow } from "lucide-react";
+import { Plus, Radio, Workflow } from "lucide-react";
 import { api, type Schemas } from "../../api/client";
 import { covers, useMe } from "../../api/me";
 import { useLiveList } from "../../api/pages";
@@ -15,14 +15,21 @@ import { TriggerKind } from "./TriggerKind";
 export function WorkflowsPage() {
   const list = useLiveList(["workflows", "list"], (query, signal) => api.get("/workflows", { query, signal }), 100);
   const edits = covers(useMe().role, "editor");
-  const create = edits && (
-    <Link to="/new-workflow" className="button primary">
-      <Plus /> New workflow
-    </Link>
+  const actions = (
+    <>
+      <Link to="/events" className="button">
+        <Radio /> All events
+      </Link>
+      {edits && (
+        <Link to="/new-workflow" className="button primary">
+          <Plus /> New workflow
+        </Link>
+      )}
+    </>
   );
   return (
     <div className="page">
-      <PageHeader title="Workflows" actions={create} />
+      <PageHeader title="Workflows" actions={actions} />
       <ListCard list={list} of="workflows" empty={<NoWorkflows edits={edits} />}>
         {(workflows) => (
           <ul className="list">
