@@ -74,7 +74,7 @@ func fileRefusal(err error) error {
 		return refuse(http.StatusUnprocessableEntity, "%v", err)
 	case errors.Is(err, files.ErrTooLarge):
 		return refuse(http.StatusRequestEntityTooLarge, "%v", err)
-	case errors.Is(err, files.ErrForbidden):
+	case errors.Is(err, files.ErrForbidden), errors.Is(err, files.ErrKept):
 		return refuse(http.StatusForbidden, "%v; ask its owner for that", err)
 	case errors.Is(err, files.ErrNotEmpty):
 		return refuse(http.StatusConflict, "%v; move or delete what it holds first", err)

@@ -2,11 +2,13 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/files"
 )
 
 func (s *service) addFolders(routes huma.API) {
@@ -22,6 +24,10 @@ func (s *service) addFolders(routes huma.API) {
 		id: "deleteFolder", needs: api.Operator, method: http.MethodDelete, path: "/folders", summary: "Delete an empty folder",
 		refusals: []int{http.StatusNotFound, http.StatusConflict, http.StatusUnprocessableEntity},
 	}, s.deleteFolder)
+	add(routes, route{
+		id: "getFolderAccess", needs: api.Operator, method: http.MethodGet, path: "/folders/access",
+		summary: "Get who could read what the caller uploads to a folder", refusals: []int{http.StatusUnprocessableEntity},
+	}, s.getFolderAccess)
 }
 
 func (s *service) findFolder(ctx context.Context, typed string) (string, error) {
@@ -46,7 +52,7 @@ func (s *service) listFolders(ctx context.Context, in *folderListInput) (list ap
 func (s *service) makeFolder(ctx context.Context, in *formInput) (api.Folder, error) {
 	folder, err := readForm[api.Folder](&in.Upload)
 	if err == nil {
-		folder.Path, err = s.engine.Files.MakeFolder(ctx, folder.Path)
+		folder.Path, err = s.files(ctx).MakeFolder(ctx, folder.Path)
 	}
 	return folder, fileRefusal(err)
 }
@@ -61,4 +67,17 @@ func (s *service) deleteFolder(ctx context.Context, in *folderInput) (api.Folder
 		err = fileRefusal(s.engine.Files.DeleteFolder(ctx, folder))
 	}
 	return api.Folder{Path: folder}, err
+}
+
+type folderAccess struct {
+	Workflow string `json:"workflow,omitempty" doc:"An upload is shared as this workflow is. Without one, it is open to every operator and workflow."`
+	MayAdd   bool   `json:"mayAdd" doc:"Whether the caller may upload there, and make folders."`
+}
+
+func (s *service) getFolderAccess(ctx context.Context, in *folderInput) (folderAccess, error) {
+	keeper, err := s.files(ctx).Keeper(ctx, in.Folder)
+	if errors.Is(err, files.ErrKept) {
+		return folderAccess{Workflow: keeper}, nil
+	}
+	return folderAccess{Workflow: keeper, MayAdd: true}, fileRefusal(err)
 }

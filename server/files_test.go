@@ -26,6 +26,7 @@ var filesRoles = map[string]string{
 	"POST /api/v1/files":             "operator",
 	"PATCH /api/v1/files/{id}":       "operator",
 	"GET /api/v1/folders":            "operator",
+	"GET /api/v1/folders/access":     "operator",
 	"POST /api/v1/folders":           "operator",
 	"DELETE /api/v1/folders":         "operator",
 	"DELETE /api/v1/files/{id}":      "editor",

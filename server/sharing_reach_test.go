@@ -41,7 +41,7 @@ func TestAWorkflowReachesOnlyWhatItsPublisherMay(t *testing.T) {
 	linked{onLoopback(t, storetest.SQLite(t))}.each(map[string]func(*testing.T, linked){
 		"a connection": testUsingAConnection, "a call": testCallingAnother, "files": testFilesOfAnother,
 		"built-in events": testBuiltInEventsOfAnother, "emitted and posted events": testEventsOfAnother,
-		"a type of event": testListeningIn, "a type that has no owner": testTakingAType,
+		"a type of event": testListeningIn, "a type that has no owner": testTakingAType, "a folder": testUploadingToAFolder,
 		"a form": testAFormForSome, "a shared execution": testASharedExecution,
 	})
 }
@@ -280,6 +280,47 @@ func testTakingAType(t *testing.T, l linked) {
 	given := bodyOf[api.Sharing](t, l.call("PATCH", sharing, fmt.Sprintf(`{"owner": %q}`, ada.name)))
 	assert.Equal(t, ada.name, given.Owner.Name)
 	assert.Empty(t, given.Grants, "it had no former owner")
+}
+
+func testUploadingToAFolder(t *testing.T, l linked) {
+	ada, bob, viewer := l.member(api.Editor), l.member(api.Editor), l.member(api.Operator)
+	payroll := ada.define(writesAFile)
+	ada.ran(payroll, "{}")
+	ada.grant("/workflows/"+payroll, viewer, api.LevelView)
+	const listens = "trigger: {type: event, event: file.uploaded, when: 'false'}\n" + oneStep
+	own, spy := ada.define(listens), bob.define(listens)
+	folder := "?folder=/" + payroll
+	access := func(who member, below string) string { return who.call("GET", "/folders/access"+folder+below, "").body }
+	delivered := func(who member, listener, file string) bool {
+		return strings.Contains(who.call("GET", "/workflows/"+listener+"/deliveries", "").body, file)
+	}
+
+	bodyOf[api.Folder](t, ada.call("POST", "/folders", `{"path": "/`+payroll+`/made"}`))
+	var private []string
+	for by, below := range map[*visitor]string{&ada.visitor: "", new(l.admin()): "/made", new(ada.visitor): "/new/2031"} {
+		assert.JSONEq(t, fmt.Sprintf(`{"workflow": %q, "mayAdd": true}`, payroll), access(ada, below))
+		file := by.uploadTo("/files"+folder+below+"&name=fix.txt", "wages")
+		assert.Equal(t, payroll, file.Workflow)
+		assert.Equal(t, "wages", viewer.call("GET", "/files/"+file.ID+"/content", "").body)
+		bob.call("GET", "/files/"+file.ID, "").refused(t, http.StatusNotFound, "no file")
+		private = append(private, file.ID)
+	}
+	bob.call("GET", "/files"+folder, "").refused(t, http.StatusNotFound, "no folder")
+
+	assert.JSONEq(t, fmt.Sprintf(`{"workflow": %q, "mayAdd": false}`, payroll), access(viewer, ""))
+	viewer.call("POST", "/files"+folder+"&name=a.txt", "a").refused(t, http.StatusForbidden, "needs the level run")
+	viewer.call("POST", "/folders", `{"path": "/`+payroll+`/more"}`).refused(t, http.StatusForbidden, "needs the level run")
+
+	assert.JSONEq(t, `{"mayAdd": true}`, access(bob, ""), "it tells a stranger nothing")
+	common := bob.uploadTo("/files"+folder+"&name=menu.txt", "soup")
+	assert.Empty(t, common.Workflow)
+	require.Eventually(t, func() bool { return delivered(bob, spy, common.ID) }, patience, 10*time.Millisecond)
+	for _, file := range private { // which were announced before
+		assert.True(t, delivered(ada, own, file))
+		assert.False(t, delivered(bob, spy, file))
+	}
+	assert.Equal(t, payroll, ada.uploadTo("/files"+folder+"&name=late.txt", "wages").Workflow, "a stranger's upload does not open it")
+	assert.Empty(t, ada.uploadTo("/files?name=top.txt", "a").Workflow)
 }
 
 func testAFormForSome(t *testing.T, l linked) {

@@ -37,8 +37,9 @@ type File struct {
 	// Owner is the Sender that uploaded it, and Execution the one that wrote it.
 	Owner     string `json:"owner,omitempty"`
 	Execution string `json:"execution,omitempty"`
-	// Workflow wrote it or was sent it, and it is shared as that is. Without one it is common to all operators and
-	// workflows. LentTo lists the other workflows that were given it in a field, whose viewers may read it too.
+	// Workflow wrote it, was sent it or is the Keeper of the folder that it was uploaded to, and it is shared as that is.
+	// Without one it is common to all operators and workflows. LentTo lists the other workflows that were given it in a
+	// field, whose viewers may read it too.
 	Workflow string   `json:"workflow"`
 	LentTo   []string `json:"lentTo,omitempty"`
 

@@ -18,17 +18,22 @@ type folder struct {
 	store.Meta `bson:",inline"`
 	Parent     string `json:"parent"`
 	Sort       string `json:"sort"`
-	// Workflows lists those that have put something in or below it, with "" for people. Only their viewers see it.
+	// Workflows lists those that have put something in or below it, in the order of their coming, with "" for what is
+	// common. Only their viewers see it.
 	Workflows []string `json:"workflows,omitempty"`
 }
 
-// MakeFolder makes a folder and those above it, unless they exist, and returns its clean path.
+// MakeFolder makes a folder and those above it, unless they exist, for its Keeper, and returns its clean path.
 func (s *Store) MakeFolder(ctx context.Context, typed string) (string, error) {
 	clean, err := CleanFolder(typed)
 	if err != nil {
 		return "", err
 	}
-	return clean, s.ensure(ctx, clean, s.writer())
+	keeper, err := s.Keeper(ctx, clean)
+	if err != nil {
+		return "", err
+	}
+	return clean, s.ensure(ctx, clean, keeper)
 }
 
 // ensure makes a folder and those above it, and opens them to the viewers of a workflow.
@@ -36,10 +41,7 @@ func (s *Store) ensure(ctx context.Context, clean, workflow string) error {
 	if clean == "" {
 		return nil
 	}
-	paths := []string{Root}
-	for at := clean; at != Root; at = path.Dir(at) {
-		paths = append(paths, at)
-	}
+	paths := append(pathsUpFrom(clean), Root)
 	for {
 		known, err := s.folders.GetMany(ctx, paths)
 		if err != nil {

@@ -61,11 +61,15 @@ func (s *Store) Write(ctx context.Context, n New, content io.Reader) (*File, err
 	return s.write(ctx, n, content, MaxSize, func(*File) error { return nil })
 }
 
-// Upload is Write for a file that someone sends, which Unannounced then lists.
+// Upload is Write for a file that someone sends, which Unannounced then lists. It goes to its folder's Keeper.
 func (s *Store) Upload(ctx context.Context, by Sender, n New, content io.Reader) (*File, error) {
+	keeper, err := s.As(by.Rights).Keeper(ctx, n.Folder)
+	if err != nil {
+		return nil, err
+	}
 	defer s.ring()
 	return s.write(ctx, by.scope(n), content, MaxSize, func(f *File) error {
-		f.Owner, f.Unannounced = by.owner(), time.Now().UnixMicro()
+		f.Workflow, f.Owner, f.Unannounced = keeper, by.owner(), time.Now().UnixMicro()
 		return nil
 	})
 }
@@ -111,7 +115,7 @@ func idOf(key string) string {
 // insert makes the file visible, and returns the one that has its id.
 func (s *Store) insert(ctx context.Context, f *File) (*File, error) {
 	now := time.Now().UTC()
-	f.Workflow, f.CreatedAt, f.Order = s.writer(), now.Truncate(time.Millisecond), now.UnixMicro()
+	f.Workflow, f.CreatedAt, f.Order = cmp.Or(f.Workflow, s.writer()), now.Truncate(time.Millisecond), now.UnixMicro()
 	if err := s.within(ctx, f, func() error { return s.docs.Insert(ctx, f) }); err != nil {
 		return nil, err
 	}

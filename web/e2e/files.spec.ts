@@ -96,3 +96,25 @@ output: ["\${{ steps.fix.output.values.note }}", "\${{ steps.sign.output.files[0
   await button(page, "Sign").click();
   expect((await api.ended(id)).output).toEqual(["Clause 7", sha256]);
 });
+
+test("an upload to a workflow's folder stays with that workflow", async ({ page, api, signIn }) => {
+  const folder = unique("payroll");
+  const workflow = await api.publish(
+    `steps: [{id: w, type: file_write, with: {folder: ${folder}, name: pay.txt, text: wages}}]`,
+  );
+  await api.ended(await api.start(workflow));
+  await signIn();
+  await page.goto("/files");
+  const header = page.locator(".page-header");
+  await expect(header).toContainText("open to every operator");
+  await page.getByRole("link", { name: folder }).click();
+  await expect(header).toContainText(`open only to those who can view ${workflow}`);
+  await page.locator("input[type=file]").setInputFiles(file("fix.txt", "more"));
+  await page.getByRole("link", { name: "fix.txt", exact: true }).click();
+  await expect(page.getByRole("dialog")).toContainText(`Those who can view ${workflow}`);
+
+  await api.call("PATCH", `/workflows/${workflow}/sharing`, { everyone: "view" });
+  await page.goto(`/files?folder=/${folder}`);
+  await expect(header).toContainText(`Only those who can run ${workflow}`);
+  await expect(button(page, "Upload")).toBeHidden();
+});

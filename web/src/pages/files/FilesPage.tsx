@@ -1,9 +1,9 @@
 import "./files.css";
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { ChevronRight, FolderOpen, FolderPlus, FolderX, SearchX, Trash2, Upload } from "lucide-react";
 import { type DragEvent, useRef, useState } from "react";
-import { api, apiUrl, hasStatus } from "../../api/client";
+import { api, apiUrl, hasStatus, type Schemas } from "../../api/client";
 import { useLiveList } from "../../api/pages";
 import { Button } from "../../ui/Button";
 import { Attachments } from "../../ui/fields/FileInput";
@@ -27,6 +27,10 @@ export function FilesPage() {
   const uploads = useUploads(setChosen, useRefresh());
   const unfinished = chosen.filter(({ id }) => !id);
   const picker = useRef<HTMLInputElement>(null);
+  const { data: access } = useQuery({
+    queryKey: ["files", "access", folder],
+    queryFn: ({ signal }) => api.get("/folders/access", { query: { folder }, signal }),
+  });
 
   function upload(files: FileList | null) {
     for (const each of files ?? []) uploads.add(apiUrl("/files", { query: { folder } }), each);
@@ -36,7 +40,7 @@ export function FilesPage() {
     event.preventDefault();
     if (event.type === "drop") upload(event.dataTransfer.files);
   }
-  const actions = (
+  const actions = access?.mayAdd !== false && (
     <>
       <Button icon={FolderPlus} onClick={() => setNaming(true)}>
         New folder
@@ -65,7 +69,7 @@ export function FilesPage() {
     // biome-ignore lint/a11y/noStaticElementInteractions: the Upload button does what dropping does
     <div className="page files-page" onDragOver={drop} onDrop={drop}>
       <PageHeader title="Files" actions={actions}>
-        What you upload here is open to every operator and workflow. A workflow’s own files are shared as it is.
+        {access ? <Audience {...access} /> : "\u00a0"}
       </PageHeader>
       <div className="files-place">
         <Breadcrumbs folder={folder} />
@@ -102,6 +106,23 @@ export function FilesPage() {
         />
       )}
     </div>
+  );
+}
+
+/** Says who can read what is uploaded to a folder. */
+function Audience({ workflow, mayAdd }: Schemas["FolderAccess"]) {
+  if (!workflow) {
+    return "What you upload here is open to every operator and workflow. A workflow’s own files are shared as it is.";
+  }
+  const link = (
+    <Link to="/workflows/$name" params={{ name: workflow }}>
+      {workflow}
+    </Link>
+  );
+  return mayAdd ? (
+    <>What you upload here is open only to those who can view {link}.</>
+  ) : (
+    <>Only those who can run {link} can upload here.</>
   );
 }
 

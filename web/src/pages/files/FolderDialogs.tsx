@@ -45,7 +45,10 @@ export function MoveDialog({ folder, files, onClose }: SelectionProps) {
   return (
     <Dialog title={`Move ${subjectOf(files)}`} onClose={onClose}>
       <Form onSubmit={move} submitLabel="Move" onCancel={onClose}>
-        <Field label="To the folder" hint="A path such as /contracts/2031. It is made if need be.">
+        <Field
+          label="To the folder"
+          hint="A path such as /contracts/2031. It is made if need be. Moving a file does not change who can read it."
+        >
           {(control) => <input {...control} name="folder" required defaultValue={folder} autoCapitalize="off" />}
         </Field>
       </Form>
