@@ -69,15 +69,10 @@ func (s *service) deleteFolder(ctx context.Context, in *folderInput) (api.Folder
 	return api.Folder{Path: folder}, err
 }
 
-type folderAccess struct {
-	Workflow string `json:"workflow,omitempty" doc:"An upload is shared as this workflow is. Without one, it is open to every operator and workflow."`
-	MayAdd   bool   `json:"mayAdd" doc:"Whether the caller may upload there, and make folders."`
-}
-
-func (s *service) getFolderAccess(ctx context.Context, in *folderInput) (folderAccess, error) {
+func (s *service) getFolderAccess(ctx context.Context, in *folderInput) (api.FolderAccess, error) {
 	keeper, err := s.files(ctx).Keeper(ctx, in.Folder)
 	if errors.Is(err, files.ErrKept) {
-		return folderAccess{Workflow: keeper}, nil
+		return api.FolderAccess{Workflow: keeper}, nil
 	}
-	return folderAccess{Workflow: keeper, MayAdd: true}, fileRefusal(err)
+	return api.FolderAccess{Workflow: keeper, MayAdd: true}, fileRefusal(err)
 }

@@ -35,6 +35,12 @@ type FileChange struct {
 	Metadata json.RawMessage `json:"metadata,omitempty" doc:"An object, merged into the file's key by key. A null removes its key."`
 }
 
+// FolderAccess says who will see what the caller adds to a folder.
+type FolderAccess struct {
+	Workflow string `json:"workflow,omitempty" doc:"An upload is shared as this workflow is. Without one, it is open to every operator and workflow."`
+	MayAdd   bool   `json:"mayAdd" doc:"Whether the caller may upload there, and make folders."`
+}
+
 // Folder holds files and other folders.
 type Folder struct {
 	Path string `json:"path" doc:"Such as /contracts/2031."`
