@@ -180,6 +180,8 @@ configs:
       # With more partitions, a task and its poller must look for each other.
       matching.numTaskqueueReadPartitions: [{value: 1}]
       matching.numTaskqueueWritePartitions: [{value: 1}]
+      # It would report this cluster to Temporal's makers every day.
+      frontend.enableServerVersionCheck: [{value: false}]
 
 volumes:
   looptrail:
