@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/looptrail/looptrail/history/flow"
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/client"
+	"github.com/looptrail/looptrail/internal/datadir"
 	"github.com/looptrail/looptrail/internal/store/storetest"
 	"github.com/looptrail/looptrail/internal/temporaltest"
 	"github.com/looptrail/looptrail/internal/testproc"
@@ -99,4 +101,40 @@ func TestTheOperatorsPagePrintsCommandsThatWork(t *testing.T) {
 	for _, id := range ids {
 		assert.Equal(t, flow.Cancelled, s.Await(id).Status)
 	}
+}
+
+func TestAStoreIsNotPartedFromTheTemporalOfItsExecutions(t *testing.T) {
+	t.Parallel()
+	alone := []string{"--mongo-uri", storetest.MongoURI(t)}
+	cluster := slices.Concat(alone, []string{"--temporal-address", temporaltest.Shared(t).Address()})
+	s := rig.Serve(t, cluster...)
+	id := s.Run(askOnce)
+	task := s.AwaitTasks(id, 1)[0]
+	s.AwaitStatus(id, flow.Waiting)
+
+	refused := rig.Spawn(t, append([]string{"serve", "--data", t.TempDir(), "--listen", "127.0.0.1:0", "--temporal-port", "0"}, alone...)...)
+	require.Equal(t, 1, refused.Wait())
+	assert.Regexp(t, id+`.* start with --temporal-address and --temporal-namespace default`, refused.Stderr())
+	s.Answer(task, "ok")
+	s.Output(id)
+	s.Kill()
+
+	moved := rig.Serve(t, append(slices.Clone(alone), "--temporal-namespace", "flows")...)
+	assert.Contains(t, moved.Stderr(), "was last served with --temporal-address")
+	id = moved.Run(askOnce)
+	moved.AwaitStatus(id, flow.Waiting)
+	moved.Kill()
+	refused = rig.Spawn(t, append([]string{"serve", "--data", moved.Data, "--listen", "127.0.0.1:0", "--temporal-port", "0"}, alone...)...)
+	require.Equal(t, 1, refused.Wait())
+	assert.Contains(t, refused.Stderr(), "start with --temporal-namespace flows and no --temporal-address")
+
+	// Under the same flags Temporal has lost the execution, which a retry takes up again.
+	require.NoError(t, os.RemoveAll(filepath.Join(moved.Data, datadir.TemporalFolder)))
+	moved.Start()
+	assert.Regexp(t, `Temporal knows none .*`+id, moved.Stderr())
+	require.NoError(t, moved.API.Cancel(t.Context(), id))
+	require.Equal(t, flow.Cancelled, moved.Await(id).Status)
+	require.Zero(t, moved.Command("retry", id).Wait())
+	moved.Answer(moved.AwaitTasks(id, 1)[0], "ok")
+	moved.AwaitStatus(id, flow.Succeeded)
 }

@@ -157,6 +157,9 @@ func (s *Stack) startEngine(ctx context.Context, db *store.DB, temporal client.C
 	if err != nil {
 		return nil, fmt.Errorf("prepare the store: %w", err)
 	}
+	if err := s.pair(ctx, db, engine.History, temporal); err != nil {
+		return nil, err
+	}
 	if err := s.useKey(engine.Secrets()); err != nil {
 		return nil, err
 	}
