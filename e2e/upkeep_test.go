@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,6 +14,8 @@ import (
 
 	"github.com/looptrail/looptrail/e2e/rig"
 	"github.com/looptrail/looptrail/internal/api"
+	"github.com/looptrail/looptrail/internal/store"
+	"github.com/looptrail/looptrail/internal/store/storetest"
 	"github.com/looptrail/looptrail/internal/temporaltest"
 )
 
@@ -77,4 +82,27 @@ func TestRetentionClearsTemporalAndAKillLosesNoAuditEntry(t *testing.T) {
 	assert.Contains(t, s.Command("delete", waiting).Stderr(), "has not ended")
 	assert.Regexp(t, `127\.0\.0\.1 +task\.answered +`+task.ID, s.Command("audit", "--subject", expiring).Stdout())
 	assert.Equal(t, 4, strings.Count(s.Command("audit", "--export", "csv").Stdout(), "\r\n"), "a header, two publishes and the answer")
+}
+
+// Compose starts the product as soon as its databases are up, so a new machine's store has usually been served.
+func TestTheClustersRestoreReplacesAStoreThatWasServed(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../docs/data.md")
+	require.NoError(t, err)
+	documented := regexp.MustCompile(`(?s)mongorestore .*?--authenticationDatabase admin (.*?)--gzip --archive'`).FindSubmatch(page)
+	require.NotNil(t, documented)
+	identity := func(uri string) string {
+		db, err := store.OpenMongo(t.Context(), uri)
+		require.NoError(t, err)
+		defer func() { require.NoError(t, db.Close()) }()
+		return db.Identity()
+	}
+	original, served := storetest.MongoURI(t), storetest.MongoURI(t)
+	require.NotEqual(t, identity(original), identity(served))
+
+	archive := filepath.Join(t.TempDir(), "mongodb.archive.gz")
+	mongoTool(t, "mongodump", original, archive)
+	mongoTool(t, "mongorestore", strings.TrimSuffix(served, path.Base(served)), archive,
+		append(strings.Fields(string(documented[1])), "--nsFrom", path.Base(original)+".*", "--nsTo", path.Base(served)+".*")...)
+	assert.Equal(t, identity(original), identity(served), "which names the task queue")
 }
