@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
 	"github.com/looptrail/looptrail/history"
 	"github.com/looptrail/looptrail/history/flow"
-	"github.com/looptrail/looptrail/internal/cluster"
 	"github.com/looptrail/looptrail/internal/store"
 	"github.com/looptrail/looptrail/workflows"
 )
@@ -20,6 +20,8 @@ const (
 	pairingID = "temporal"
 	// pairingSample is how many running executions, and how many waiting ones, Temporal is asked about.
 	pairingSample = 5
+	// pairingTimeout allows for a Temporal that has only just started.
+	pairingTimeout = 30 * time.Second
 )
 
 // pairing is the Temporal that a store was last served with. It has no address, since a cluster may have several.
@@ -73,16 +75,15 @@ func (s *Stack) pair(ctx context.Context, db *store.DB, executions *history.Stor
 
 // findStranded returns an execution under way if Temporal knows none of the newest, and otherwise "".
 func findStranded(ctx context.Context, executions *history.Store, temporal client.Client) (id string, _ error) {
+	ctx, cancel := context.WithTimeout(ctx, pairingTimeout)
+	defer cancel()
 	for _, status := range []flow.Status{flow.Running, flow.Waiting} {
 		for newest, err := range executions.Pages(ctx, history.Filter{Status: status, Limit: pairingSample}) {
 			if err != nil {
 				return "", err
 			}
 			for _, e := range newest {
-				err := cluster.Call(ctx, func(ctx context.Context) error {
-					_, err := temporal.DescribeWorkflowExecution(ctx, workflows.CurrentRootID(e), "")
-					return err
-				})
+				_, err := temporal.DescribeWorkflowExecution(ctx, workflows.CurrentRootID(e), "")
 				if _, unknown := errors.AsType[*serviceerror.NotFound](err); !unknown {
 					return "", err
 				}
