@@ -171,13 +171,14 @@ steps:
 				{b + "," + a, "moves b before a"},
 				{a + ",{id: b, type: set, with: {x: 1}}", "changes the type of b"},
 				{"{id: l, type: loop_over, items: [1], steps: [" + a + "]}," + b, "moves a to another loop"},
+				{a + ",{id: way, type: conditional_split, branches: [{id: never, when: 'false', steps: [" + b + "]}]}", "moves b to another loop or branch"},
 			} {
 				l.amend(name, "steps: ["+misfit[0]+"]")
 				l.call(http.MethodPost, "/executions/"+id+"/retry", fmt.Sprintf(`{"version": %d}`, i+2)).refused(t, 422, misfit[1])
 			}
 			l.call(http.MethodPost, "/executions/"+id+"/retry", `{"version": 9}`).refused(t, 422, "no version 9")
 			l.amend(name, "steps: ["+a+`, {id: added, type: set, with: {y: "${{ vars.x + 1 }}"}}, {id: b, type: fail, if: "false"}]`+"\noutput: ${{ vars.y }}")
-			l.retry(id, api.Retry{Version: 6})
+			l.retry(id, api.Retry{Version: 7})
 			assert.Equal(t, "2", l.output(id))
 		},
 		"starts once however many ask, and can be cancelled and terminated": func(t *testing.T, l linked) {
