@@ -51,6 +51,36 @@ steps: [{id: each, type: loop_over, items: 0..4, concurrency: 1, output: "${{ it
 			assert.Equal(t, "[[null,1,2,null,4],3,2]", l.output(id))
 			assert.Equal(t, []string{"check.0", "each"}, l.finishedIn(id, 2))
 		},
+		"a loop that was wide and now stops keeps the results past the items that never started": func(t *testing.T, l linked) {
+			source := `output: ${{ steps.each.output.results[1000] }}
+steps:
+  - id: each
+    type: loop_over
+    items: 0..1999
+    output: ${{ item }}
+    %s
+    steps:
+      - {id: ask, type: task, if: item == 1501, with: {title: A slot has fallen free, decisions: [approved]}}
+      - {id: hold, type: wait, if: item != 1000 && execution.version == 1, with: {for: 1h}}
+      - {id: check, type: fail, if: item != 1000}`
+			name := l.define(fmt.Sprintf(source, "concurrency: 1001"))
+			id := l.begin(name, "{}")
+			l.openTask(id)
+			require.NoError(t, l.Cancel(t.Context(), id))
+			l.result(id)
+			l.amend(name, fmt.Sprintf(source, "concurrency: 1\n    stop_after: 1\n    on_error: continue"))
+			l.retry(id, api.Retry{Version: 2})
+			assert.Equal(t, "1000", l.output(id))
+		},
+		"results outlast a version without the loop's output": func(t *testing.T, l linked) {
+			id := l.failed(`output: ${{ steps.each.output.results }}
+steps: [{id: each, type: loop_over, items: 1..2, %s steps: [{id: check, type: fail, if: item == 2 && execution.version < 3}]}]`,
+				`output: "${{ item }}",`, "", `output: "${{ -item }}",`)
+			l.retry(id, api.Retry{Version: 2})
+			l.fails(id, flow.CodeItemsFailed, "1 of 2")
+			l.retry(id, api.Retry{Version: 3})
+			assert.Equal(t, "[1,-2]", l.output(id))
+		},
 		"a handled failure stands though its handler is gone": func(t *testing.T, l linked) {
 			id := l.failed(`steps: [{id: a, type: http, with: {url: "${{ trigger.x.y }}"}%s}, {id: b, type: set, with: {x: 1}}, `+failsAtFirst+`]`, ", on_error: check", "")
 			l.retry(id, api.Retry{Version: 2})

@@ -45,6 +45,8 @@ type Range struct {
 	To          int        `json:"to"`
 	Concurrency int        `json:"concurrency"`
 	Pages       []ItemPage `json:"pages,omitempty"`
+	// Gaps says that an earlier attempt may have started items after one that it did not, since its shares were others.
+	Gaps bool `json:"gaps,omitempty"`
 }
 
 // RootJob is the job of a whole execution.

@@ -40,18 +40,20 @@ func (m *Machine) beginLoop(s *scope) {
 		m.finishStep(s, r)
 		return
 	}
-	m.attachResults(s, pages, len(items))
 
-	concurrency := step.Loop.Concurrency
+	body, concurrency := m.plan.scopes[scopeName{step: step.ID}], step.Loop.Concurrency
 	switch {
 	case concurrency > 0:
-	case m.plan.scopes[scopeName{step: step.ID}].waits:
+	case body.waits:
 		concurrency = len(items)
 	default:
 		concurrency = defaultConcurrency
 	}
 	concurrency = min(concurrency, len(items))
 	s.Open.Items = &Range{Step: step.ID, To: len(items), Concurrency: concurrency, Pages: pages}
+	if m.isRetry() {
+		m.resumeRange(s, body.width())
+	}
 	input := m.ownValue(map[string]any{"total": len(items), "concurrency": concurrency})
 	m.emitStep(s, flow.Event{Kind: flow.Started, Input: input.Logged()})
 	if len(items) == 0 {

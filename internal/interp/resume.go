@@ -190,7 +190,7 @@ func (m *Machine) leaveIteration() {
 		return
 	}
 	id := m.job.Flow.Iteration(m.job.Range.Step, m.Range.Next)
-	if was := recall(m, Past.Standing, id); was.Seq == 0 {
+	if was := recall(m, Past.Standing, id); was.Seq == 0 && !m.job.Range.Gaps {
 		m.Range.Next = m.job.Range.To // items start in order
 	} else {
 		m.countAsBefore(id, was.Status)
@@ -216,17 +216,39 @@ func (m *Machine) countAsBefore(id flow.ID, status flow.Status) {
 	m.count(index, status, loggedValue(end.Output), label, end.Error)
 }
 
+// loopInput is what a Loop Over's started event holds.
+type loopInput struct{ Total, Concurrency int }
+
+// earlierInputs are those of the open Loop Over, in the attempts that came as far as its items.
+func (m *Machine) earlierInputs(s *scope) (inputs []loopInput) {
+	for _, e := range recall(m, Past.Events, s.Flow) {
+		var input loopInput
+		if e.Step == s.step().ID && e.Kind == flow.Started && e.Input != nil && m.decode(loggedValue(e.Input), &input) {
+			inputs = append(inputs, input)
+		}
+	}
+	return inputs
+}
+
 // checkTotal refuses a list of another length than a Loop Over had before, since items are told apart by index.
 func (m *Machine) checkTotal(s *scope, total int) *flow.Error {
-	for _, e := range recall(m, Past.Events, s.Flow) {
-		if e.Step != s.step().ID || e.Kind != flow.Started || e.Input == nil {
-			continue
-		}
-		var before struct{ Total int }
-		if m.decode(loggedValue(e.Input), &before) && before.Total != total {
+	for _, before := range m.earlierInputs(s) {
+		if before.Total != total {
 			return flow.Errorf(flow.CodeExpression,
 				"items yields %d items, but %d before the retry; make it yield the same list, or start a new execution", total, before.Total)
 		}
 	}
 	return nil
+}
+
+// resumeRange fits the items of a Loop Over, which has just begun, to what earlier attempts did with them. If one range
+// can have open all that are left, it is not cut into shares that would only count results.
+func (m *Machine) resumeRange(s *scope, width int) {
+	items := s.Open.Items
+	if left := m.attachResults(s, items.Pages, items.To); left <= width {
+		items.Concurrency = min(items.Concurrency, width)
+	}
+	items.Gaps = slices.ContainsFunc(m.earlierInputs(s), func(before loopInput) bool {
+		return before.Concurrency > width && before.Concurrency != items.Concurrency
+	})
 }

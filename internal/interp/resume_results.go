@@ -19,12 +19,13 @@ type keptResults struct {
 
 func isNull(encoded json.RawMessage) bool { return bytes.Equal(encoded, []byte("null")) }
 
-// attachResults sets the pages' Kept, if an earlier attempt left the loop with an output.
-func (m *Machine) attachResults(s *scope, pages []ItemPage, total int) {
+// attachResults sets the pages' Kept, if an earlier attempt left the loop with an output. It returns how many items may
+// yet have to run.
+func (m *Machine) attachResults(s *scope, pages []ItemPage, total int) (unsure int) {
 	ended := m.earlier(s.Flow, s.step().ID, flow.Finished)
 	var was loopOutput
 	if ended == nil || ended.Output == nil || !m.decode(loggedValue(ended.Output), &was) || len(was.Results) != total {
-		return
+		return total
 	}
 	failed := map[int]bool{}
 	for _, encoded := range was.Errors {
@@ -46,7 +47,9 @@ func (m *Machine) attachResults(s *scope, pages []ItemPage, total int) {
 			}
 		}
 		pages[i].Kept = m.pageValue(m.encode(kept), len(pages) == 1)
+		unsure += len(kept.Unsure)
 	}
+	return unsure
 }
 
 // keepResult counts a range's next item if its page shows that it succeeded, and reports whether it does.
@@ -57,7 +60,7 @@ func (m *Machine) keepResult() bool {
 		return false
 	}
 	var output *Value
-	if result := page.kept.Results[index-page.from]; m.body().output != nil && !isNull(result) {
+	if result := page.kept.Results[index-page.from]; !isNull(result) {
 		output = encodedValue(m.host, result)
 	}
 	m.Range.Next++

@@ -80,6 +80,15 @@ steps:
 	}
 }
 
+func TestARetryOfFewItemsIsNotCutIntoShares(t *testing.T) {
+	run := interptest.Simulation{
+		Source: `steps: [{id: each, type: loop_over, items: 1..2400, concurrency: 2400, steps: [{id: a, type: fail, if: "item % 1000 == 0"}]}]`,
+	}
+	first := run.Run(t).Machines
+	run.Retries = 1
+	require.Equal(t, first+2, run.Run(t).Machines, "the root and one range")
+}
+
 // checkAttempts takes events in the order in which they happened.
 func checkAttempts(t require.TestingT, events []flow.Event) {
 	seqs, done, open := map[string]int{}, map[string]bool{}, map[string]bool{}

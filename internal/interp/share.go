@@ -40,28 +40,26 @@ func (m *Machine) Retire() {
 	}
 }
 
-func (m *Machine) isWide() bool {
-	if m.body().remote() {
-		return m.job.Range.Concurrency > remoteWidth
-	}
-	return m.job.Range.Concurrency > m.localIterations()
-}
+func (m *Machine) isWide() bool { return m.job.Range.Concurrency > m.body().width() }
 
-func (m *Machine) localIterations() int { return max(localWidth/m.body().breadth, defaultConcurrency) }
+// width is the most iterations of a loop's body that one range has open.
+func (p *scopePlan) width() int {
+	if p.remote() {
+		return remoteWidth
+	}
+	return max(localWidth/p.breadth, defaultConcurrency)
+}
 
 func (m *Machine) openShare(share Range) {
 	s := m.newScope(m.job.Flow, nil)
-	share.Step = m.job.Range.Step
+	share.Step, share.Gaps = m.job.Range.Step, m.job.Range.Gaps
 	s.Status, s.Child, s.Share = flow.Running, &child{}, &share
 	m.tops, m.Range.Next = append(m.tops, s), share.To
 }
 
 // cutIntoShares gives children even shares of the items and of the concurrency.
 func (m *Machine) cutIntoShares() {
-	whole, width := m.job.Range, remoteWidth
-	if !m.body().remote() {
-		width = m.localIterations()
-	}
+	whole, width := m.job.Range, m.body().width()
 	count := min((whole.Concurrency-1)/width+1, rangeFanOut)
 	part := func(total, i int) int { return total * i / count }
 	for i := range count {
