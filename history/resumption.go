@@ -37,17 +37,24 @@ type ResumedLoop struct {
 	Kept, Failed, Cancelled, Unbegun int
 }
 
+// Course is the version on which a retry goes on.
+type Course interface {
+	// StepAfter names the step that follows a flow's last result that stands, which may be nil, or gives "".
+	StepAfter(id flow.ID, last *flow.Event) string
+}
+
 // Resumption tells where a retry would go on: everywhere, or with only in that item alone. Its cost follows what it
 // lists.
-func (s *Store) Resumption(ctx context.Context, execution string, only flow.ID) (*Resumption, error) {
-	w := stopWalk{reader: s.readerOf(execution), only: only}
+func (s *Store) Resumption(ctx context.Context, execution string, only flow.ID, course Course) (*Resumption, error) {
+	w := stopWalk{reader: s.readerOf(execution), only: only, course: course}
 	return &w.Resumption, w.scope(ctx, flow.Root(), nil)
 }
 
 type stopWalk struct {
 	*reader
 	Resumption
-	only flow.ID
+	only   flow.ID
+	course Course
 }
 
 func (w *stopWalk) scope(ctx context.Context, id flow.ID, within []string) error {
@@ -72,16 +79,31 @@ func (w *stopWalk) scope(ctx context.Context, id flow.ID, within []string) error
 	}
 	stop, before := Stop{Flow: id, Within: within, Error: events[len(events)-1].Error}, len(w.Stops)
 	steps, results := stepsOf(events), flow.Results(events)
+	next := w.course.StepAfter(id, lastStanding(events, results))
 	if len(steps) == 0 {
 		stop.Start = r.LastPass == 1
-	} else if last := steps[len(steps)-1]; !last.Status.Ended() || flow.Stopped(events, results[len(results)-1]) {
-		stop.Step, stop.Error = last.Step, last.Error
+	} else if last := steps[len(steps)-1]; last.Status.Ended() && !flow.Stopped(events, results[len(results)-1]) {
+		stop.Step = next
+	} else {
+		stop.Step, stop.Error = cmp.Or(next, last.Step), last.Error
+		if stop.Step != last.Step { // a correction comes first
+			w.Stops = append(w.Stops, stop)
+		}
 		if err := w.gateway(ctx, id, lastOpened(last), within); err != nil {
 			return err
 		}
 	}
 	if len(w.Stops) == before {
 		w.Stops = append(w.Stops, stop)
+	}
+	return nil
+}
+
+func lastStanding(events, results []*flow.Event) *flow.Event {
+	for _, result := range slices.Backward(results) {
+		if !flow.Stopped(events, result) {
+			return result
+		}
 	}
 	return nil
 }

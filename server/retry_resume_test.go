@@ -116,6 +116,18 @@ steps: [{id: each, type: loop_over, %s, steps: [{id: check, type: fail}]}]`, "it
 			l.retry(id, api.Retry{Version: 3})
 			assert.Equal(t, `"skipped"`, l.output(id))
 		},
+		"the steps that a correction adds are previewed": func(t *testing.T, l linked) {
+			id := l.failed(`steps:
+  - {id: way, type: conditional_split, branches: [{id: other, when: 'false', steps: [{id: a, type: fail}]}, {id: taken, steps: [
+      %s {id: each, type: loop_over, items: [1], steps: [{id: b, type: set, with: {x: 1}}, `+failsAtFirst+`]}]}]}`,
+				"", "{id: added, type: set, with: {x: 1}},")
+			plan, err := l.PreviewRetry(t.Context(), id, api.Retry{Version: 2})
+			require.NoError(t, err)
+			assert.Equal(t, []string{"added", "check"}, each(plan.Stops, func(s api.Stop) string { return s.Step }))
+			l.retry(id, api.Retry{Version: 2})
+			l.output(id)
+			assert.Equal(t, []string{"added", "check.0", "each"}, l.finishedIn(id, 2))
+		},
 		"a branch that never began is previewed at its start": func(t *testing.T, l linked) {
 			id := l.run(`steps:
   - id: all

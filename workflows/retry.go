@@ -77,7 +77,7 @@ func (e *Engine) PlanRetry(ctx context.Context, retry Retry) (_ *RetryPlan, err 
 			return nil, unfitRetry("item %.200q is not the flowID of an item, such as root(1)>for_each:each>iteration_3(1)", retry.Item)
 		}
 	}
-	if p.Resumption, err = e.History.Resumption(ctx, retry.Execution, p.only); err != nil {
+	if p.Resumption, err = e.History.Resumption(ctx, retry.Execution, p.only, interp.NewPlan(p.Definition)); err != nil {
 		return nil, err
 	}
 	return p, p.checkItem()
