@@ -39,6 +39,8 @@ type ResumedLoop struct {
 
 // Course is the version on which a retry goes on.
 type Course interface {
+	// Stopped reports whether a result, which is one of a flow's events, does not stand.
+	Stopped(events []*flow.Event, result *flow.Event) bool
 	// StepAfter names the step that follows a flow's last result that stands, which may be nil, or gives "".
 	StepAfter(id flow.ID, last *flow.Event) string
 }
@@ -79,10 +81,10 @@ func (w *stopWalk) scope(ctx context.Context, id flow.ID, within []string) error
 	}
 	stop, before := Stop{Flow: id, Within: within, Error: events[len(events)-1].Error}, len(w.Stops)
 	steps, results := stepsOf(events), flow.Results(events)
-	next := w.course.StepAfter(id, lastStanding(events, results))
+	next := w.course.StepAfter(id, w.lastStanding(events, results))
 	if len(steps) == 0 {
 		stop.Start = r.LastPass == 1
-	} else if last := steps[len(steps)-1]; last.Status.Ended() && !flow.Stopped(events, results[len(results)-1]) {
+	} else if last := steps[len(steps)-1]; last.Status.Ended() && !w.course.Stopped(events, results[len(results)-1]) {
 		stop.Step = next
 	} else {
 		stop.Step, stop.Error = cmp.Or(next, last.Step), last.Error
@@ -99,9 +101,9 @@ func (w *stopWalk) scope(ctx context.Context, id flow.ID, within []string) error
 	return nil
 }
 
-func lastStanding(events, results []*flow.Event) *flow.Event {
+func (w *stopWalk) lastStanding(events, results []*flow.Event) *flow.Event {
 	for _, result := range slices.Backward(results) {
-		if !flow.Stopped(events, result) {
+		if !w.course.Stopped(events, result) {
 			return result
 		}
 	}

@@ -81,6 +81,15 @@ steps: [{id: each, type: loop_over, items: 1..2, %s steps: [{id: check, type: fa
 			l.retry(id, api.Retry{Version: 3})
 			assert.Equal(t, "[1,-2]", l.output(id))
 		},
+		"a handled failure stands though a cancel came straight after it": func(t *testing.T, l linked) {
+			id := l.failed(`steps: [{id: all, type: split, fail_fast: true, branches: [
+  {id: x, steps: [`+failsAtFirst+`]},
+  {id: y, steps: [{id: handled, type: fail, on_error: continue}, {id: next, type: set, with: {x: %s}}]}]}]`, "1", "2")
+			assert.Equal(t, []string{"check", "next"}, each(l.preview(id).Stops, func(s api.Stop) string { return s.Step }))
+			l.retry(id, api.Retry{Version: 2})
+			l.output(id)
+			assert.Equal(t, []string{"all", "check.0", "next.0"}, l.finishedIn(id, 2))
+		},
 		"a handled failure stands though its handler is gone": func(t *testing.T, l linked) {
 			id := l.failed(`steps: [{id: a, type: http, with: {url: "${{ trigger.x.y }}"}%s}, {id: b, type: set, with: {x: 1}}, `+failsAtFirst+`]`, ", on_error: check", "")
 			l.retry(id, api.Retry{Version: 2})

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -92,7 +91,7 @@ func (m *Machine) catchUp(s *scope, stands bool) {
 			switch step := m.plan.Workflow.Steps[result.Step]; {
 			case step == nil:
 				m.void(fmt.Errorf("the log has a result of the step %s, which this version lacks", result.Step))
-			case !flow.Stopped(events, result) || stands && result.Attempt == events[len(events)-1].Attempt:
+			case !m.plan.Stopped(events, result) || stands && result.Attempt == events[len(events)-1].Attempt:
 				led = m.reuse(s, step, result)
 			case !led:
 				s.Place = step.Place
@@ -132,44 +131,6 @@ func (m *Machine) reuse(s *scope, step *graph.Step, result *flow.Event) (led boo
 		_ = m.writeVars(s, m.data(output)) // they were within the limit before
 	}
 	return led
-}
-
-// placeAfter is where a step's logged result leads in its pass. chosen gives the branch of a Conditional Split.
-func placeAfter(step *graph.Step, status flow.Status, chosen func() string) (place int, led bool) {
-	switch {
-	case status == flow.Failed && step.OnError == graph.Fail:
-		return step.Next, false
-	case status == flow.Failed:
-		return step.OnError, true
-	case status != flow.Succeeded || step.Choice == nil || chosen() == "":
-		return step.Next, true
-	}
-	at := slices.IndexFunc(step.Choice.Cases, func(c graph.Case) bool { return c.ID == chosen() })
-	if at < 0 {
-		return step.Next, false
-	}
-	return step.Choice.Cases[at].To, true
-}
-
-// StepAfter names the step at which a retry takes up a flow whose last result that stands is last, which may be nil.
-// It gives "" if this version leads to none from there.
-func (p *Plan) StepAfter(id flow.ID, last *flow.Event) string {
-	place, led := 0, id.Last().Pass == 1
-	if last != nil {
-		step := p.Workflow.Steps[last.Step]
-		if step == nil {
-			return ""
-		}
-		place, led = placeAfter(step, last.Status, func() string {
-			var output struct{ Branch string }
-			_ = json.Unmarshal(last.Output.JSON, &output) // choose wrote it
-			return output.Branch
-		})
-	}
-	if s := p.scopeOf(id.Last()); led && s != nil && place < len(s.steps) {
-		return s.steps[place].ID
-	}
-	return ""
 }
 
 // keepBranches ends those branches of a Split, which has just begun, whose ends stand.
