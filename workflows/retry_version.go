@@ -14,8 +14,8 @@ import (
 
 // versionFor returns the version that a retry asks for, if the execution's results fit it.
 func (e *Engine) versionFor(ctx context.Context, execution *history.Execution, version int) (*graph.Workflow, int, error) {
-	if version == 0 || version == execution.WorkflowVersion {
-		own, err := e.Library.Version(ctx, execution.Workflow, execution.WorkflowVersion)
+	own, err := e.Library.Version(ctx, execution.Workflow, execution.WorkflowVersion)
+	if err != nil || version == 0 || version == execution.WorkflowVersion {
 		return own, execution.WorkflowVersion, err
 	}
 	standing, err := e.Library.Workflow(ctx, execution.Workflow)
@@ -27,32 +27,25 @@ func (e *Engine) versionFor(ctx context.Context, execution *history.Execution, v
 	case version < execution.WorkflowVersion:
 		return nil, 0, unfitRetry("the execution ran version %d, so it cannot go back to %d; give that or a later one", execution.WorkflowVersion, version)
 	}
-	before, err := e.layoutOf(ctx, execution.Workflow, execution.WorkflowVersion)
-	if err != nil {
-		return nil, 0, err
-	}
-	later, err := e.layoutOf(ctx, execution.Workflow, version)
-	if err != nil {
-		return nil, 0, err
-	}
+	later, err := e.Library.Version(ctx, execution.Workflow, version)
 	// The log is read only if the change could matter.
-	if len(misfits(before, later, func(string) bool { return true })) == 0 {
-		return later.Workflow, version, nil
+	if err != nil || len(misfits(own, later, func(string) bool { return true })) == 0 {
+		return later, version, err
 	}
 	reached, err := e.History.Reached(ctx, execution.ID)
 	if err != nil {
 		return nil, 0, err
 	}
-	if found := misfits(before, later, func(step string) bool { return reached[step] }); len(found) > 0 {
+	if found := misfits(own, later, func(step string) bool { return reached[step] }); len(found) > 0 {
 		return nil, 0, unfitRetry("version %d %s. A step that the execution has reached must keep its id, type and place; to leave one out, give it if: false",
 			version, strings.Join(found[:min(len(found), 10)], ", and "))
 	}
-	return later.Workflow, version, nil
+	return later, version, nil
 }
 
 // misfits says what later does to the reached steps of own that a retry cannot follow.
-func misfits(own, later *layout, reached func(step string) bool) (found []string) {
-	before, after := own.homes, later.homes
+func misfits(own, later *graph.Workflow, reached func(step string) bool) (found []string) {
+	before, after := homesOf(own), homesOf(later)
 	lastIn := map[string]*graph.Step{} // by home
 	steps := slices.SortedFunc(maps.Values(own.Steps), func(a, b *graph.Step) int {
 		return cmp.Or(cmp.Compare(before[a.ID], before[b.ID]), cmp.Compare(a.Place, b.Place))
@@ -76,47 +69,29 @@ func misfits(own, later *layout, reached func(step string) bool) (found []string
 	return found
 }
 
-// layout is a version, and where each of its steps is written.
-type layout struct {
-	*graph.Workflow
-	homes map[string]string // by step: its loop or branch, or "" for the root
-}
-
-// written is the nesting of a workflow, a step or a branch. The graph does not keep that of a Conditional Split.
-type written struct {
-	ID       string
-	Steps    []written
-	Branches []written
-}
-
-func (e *Engine) layoutOf(ctx context.Context, workflow string, version int) (*layout, error) {
-	definition, err := e.Library.Version(ctx, workflow, version)
-	if err != nil {
-		return nil, err
-	}
-	source, err := e.Library.Source(ctx, workflow, version)
-	if err != nil {
-		return nil, err
-	}
-	tree, err := graph.Document{Text: source.Text}.Tree()
-	if err != nil {
-		return nil, err
-	}
-	var root written
-	if err := tree.Decode(&root); err != nil {
-		return nil, err
-	}
-	l := &layout{Workflow: definition, homes: map[string]string{}}
-	l.house(root.Steps, "")
-	return l, nil
-}
-
-func (l *layout) house(steps []written, home string) {
-	for _, step := range steps {
-		l.homes[step.ID] = home
-		l.house(step.Steps, step.ID)
-		for _, branch := range step.Branches {
-			l.house(branch.Steps, step.ID+" "+branch.ID)
+// homesOf names the loop or the branch in which each step is written. That of the root's steps is "".
+func homesOf(definition *graph.Workflow) map[string]string {
+	homes := map[string]string{}
+	var house func(steps []*graph.Step, home string)
+	house = func(steps []*graph.Step, home string) {
+		for _, step := range steps {
+			if _, housed := homes[step.ID]; housed { // a scope also lists the steps of its conditional branches
+				continue
+			}
+			switch homes[step.ID] = home; {
+			case step.Loop != nil:
+				house(step.Loop.Body.Steps, step.ID)
+			case step.Split != nil:
+				for _, branch := range step.Split.Branches {
+					house(branch.Scope.Steps, step.ID+" "+branch.ID)
+				}
+			case step.Choice != nil:
+				for _, branch := range step.Choice.Cases {
+					house(branch.Steps, step.ID+" "+branch.ID)
+				}
+			}
 		}
 	}
+	house(definition.Root.Steps, "")
+	return homes
 }

@@ -31,8 +31,12 @@ func (c *compiler) choice(s *draftStep) *Choice {
 		if !rec.has("when") && !rec.unfinished() && i < len(records)-1 {
 			c.refuse(s.ID, rec.line, `only the last branch may omit "when"; give the branch %q one, or move it to the end`, rec.text("id"))
 		}
-		choice.Cases = append(choice.Cases, Case{ID: rec.text("id"), When: c.expression(s.site(), rec.get("when"))})
+		branch := Case{ID: rec.text("id"), When: c.expression(s.site(), rec.get("when"))}
 		steps := c.sequence(s.scope, rec.get("steps"))
+		for _, step := range steps {
+			branch.Steps = append(branch.Steps, step.Step)
+		}
+		choice.Cases = append(choice.Cases, branch)
 		s.cases = append(s.cases, draftCase{rec: rec, steps: steps, end: len(s.scope.steps)})
 	}
 	return choice

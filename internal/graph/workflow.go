@@ -89,6 +89,8 @@ type Case struct {
 	ID   string
 	When *expr.Program
 	To   int // the place of its first step or, if it has none, where it leads
+	// Steps are those written in it, but not those nested deeper.
+	Steps []*Step
 }
 
 // Split is a Split and its Merge.
