@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -55,6 +56,7 @@ type Folder struct {
 	store    *Store
 	temporal client.Client
 	queue    string
+	rests    [Partitions]atomic.Int64 // until when, in microseconds, a flush does not wake each
 }
 
 // NewFolder returns the Folder of the history workflows on a task queue.
@@ -88,7 +90,32 @@ func (f *Folder) Flush(ctx context.Context, batches []*Batch) error {
 	if oldest == nil || !holds(batches, oldest) {
 		return err
 	}
-	return f.wake(ctx, partition)
+	return f.wakeRested(ctx, partition)
+}
+
+// A partition rests for restFactor times as long as its last wake took, and at most for maxRest.
+const (
+	restFactor = 8
+	maxRest    = 300 * time.Millisecond
+)
+
+// wakeRested lets batches gather on a busy Temporal, so that they share a wake and a fold. Those have priority, and
+// would otherwise come for each batch. On an idle one the rest is over before the next flush.
+func (f *Folder) wakeRested(ctx context.Context, partition int) error {
+	rest := &f.rests[partition]
+	wake := func(ctx context.Context) error {
+		began := time.Now()
+		err := f.wake(ctx, partition)
+		rest.Store(time.Now().Add(min(restFactor*time.Since(began), maxRest)).UnixMicro())
+		return err
+	}
+	left := min(time.Until(time.UnixMicro(rest.Load())), maxRest)
+	if left <= 0 {
+		return wake(ctx)
+	}
+	// The flush does not wait, since that would hold up its loop.
+	time.AfterFunc(left, func() { _ = wake(context.WithoutCancel(ctx)) }) // Revive makes up for one that is lost
+	return nil
 }
 
 // Rebuild makes an execution's tree anew from its log, and returns when that is done.
