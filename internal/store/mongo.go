@@ -43,6 +43,10 @@ func (d *mongoDriver) prepare(ctx context.Context, collection string, indexes []
 			Options: options.Index().SetName(ix.storedName()).SetPartialFilterExpression(present),
 		})
 	}
+	// A first write would make the collection too, but may then wait past callTimeout for others that are being made.
+	if len(existing) == 0 {
+		missing = append(missing, mongo.IndexModel{Keys: bson.D{{Key: idField, Value: 1}}})
+	}
 	if len(missing) == 0 {
 		return nil
 	}

@@ -99,6 +99,24 @@ func TestMongoOutageFailsCallsAndLosesNothing(t *testing.T) {
 	assert.Equal(t, 7, mustGet(t, tasks, "a").Rank)
 }
 
+func TestOpeningACollectionMakesItInMongo(t *testing.T) {
+	uri := storetest.MongoURI(t)
+	db, err := store.OpenMongo(t.Context(), uri)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, db.Close()) })
+	_, err = store.Open[task](t.Context(), db, "unindexed")
+	require.NoError(t, err)
+
+	opts, database, err := store.MongoOptions(uri)
+	require.NoError(t, err)
+	admin, err := mongo.Connect(opts)
+	require.NoError(t, err)
+	names, err := admin.Database(database).ListCollectionNames(t.Context(), bson.D{})
+	require.NoError(t, err)
+	assert.Contains(t, names, "unindexed")
+	require.NoError(t, admin.Disconnect(t.Context()))
+}
+
 func TestEveryWriteWaitsForMongosJournal(t *testing.T) {
 	t.Parallel()
 	uri := storetest.StartMongod(t).URI() + "?w=majority"
