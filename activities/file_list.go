@@ -31,7 +31,7 @@ var fileListOutcome = typed(definition{
 
 type fileListInput struct {
 	Folder   string         `param:"folder,required" holds:"folder" doc:"A path such as /invoices. The folders inside it are not searched."`
-	Name     string         `param:"name,common" doc:"The name, in any letter case. A * stands for any text and a ? for one character."`
+	Name     *string        `param:"name,common" doc:"The name, in any letter case. A * stands for any text and a ? for one character."`
 	Metadata map[string]any `param:"metadata" doc:"Values that the file's metadata must have. A null matches a key that is absent."`
 	Order    string         `param:"order" enum:"name,newest,oldest" doc:"Default: name."`
 	Limit    int            `param:"limit" doc:"The most files to give. Default: all."`
@@ -42,7 +42,23 @@ const listPage = 1000
 // onlyWildcards keeps brackets and backslashes in a name from meaning anything to path.Match.
 var onlyWildcards = strings.NewReplacer(`\`, `\\`, `[`, `\[`)
 
+// namePattern is a listing's name for path.Match. An empty one comes from missing data, and the next step may delete what is listed.
+func namePattern(name *string) (string, []outcome.Fault) {
+	switch {
+	case name == nil:
+		return "*", nil
+	case *name == "":
+		return "", []outcome.Fault{fault("name", "name is empty; write * to list every file")}
+	}
+	return onlyWildcards.Replace(*name), nil
+}
+
 func runFileList(ctx context.Context, r *Registry, _ outcome.Call, in fileListInput) (outcome.Result, error) {
+	pattern, faults := namePattern(in.Name)
+	if faults != nil {
+		return refuse(faults), nil
+	}
+	pattern = files.SortName(pattern)
 	folder, err := r.files.FindFolder(ctx, in.Folder)
 	if errors.Is(err, store.ErrNotFound) {
 		return failure(codeFileMissing, "there is no folder %q; check its spelling and letter case, or make it on the files page", folder), nil
@@ -50,7 +66,10 @@ func runFileList(ctx context.Context, r *Registry, _ outcome.Call, in fileListIn
 	if err != nil {
 		return fileFailure("folder", err)
 	}
-	filter := files.Filter{Folder: folder, Order: in.Order, Keep: in.matches, Limit: listPage}
+	filter := files.Filter{Folder: folder, Order: in.Order, Limit: listPage, Keep: func(f *files.File) bool {
+		named, _ := path.Match(pattern, f.Sort) // no such pattern is malformed
+		return named && hasMetadata(f, in.Metadata)
+	}}
 	var found []*files.File
 	for size := 0; ; {
 		if in.Limit > 0 {
@@ -73,13 +92,8 @@ func runFileList(ctx context.Context, r *Registry, _ outcome.Call, in fileListIn
 	}
 }
 
-func (in fileListInput) matches(f *files.File) bool {
-	if in.Name != "" {
-		if named, _ := path.Match(onlyWildcards.Replace(files.SortName(in.Name)), f.Sort); !named { // no such pattern is malformed
-			return false
-		}
-	}
-	for key, wanted := range in.Metadata {
+func hasMetadata(f *files.File, metadata map[string]any) bool {
+	for key, wanted := range metadata {
 		if !reflect.DeepEqual(f.Tags()[key], wanted) {
 			return false
 		}

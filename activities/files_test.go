@@ -163,6 +163,7 @@ func TestFileStepsSayWhatIsWrong(t *testing.T) {
 		{"file_read", object{"file": []any{id, id}}, codeFileUnfit, "give one file"},
 		{"file_read", object{"file": id, "separator": ";;"}, flow.CodeExpression, "one character"},
 		{"file_list", object{"folder": "nowhere"}, codeFileMissing, `no folder "/nowhere"`},
+		{"file_list", object{"folder": "/", "name": ""}, flow.CodeExpression, "name is empty"},
 		{"file_move", object{"file": id, "folder": "a/../b"}, flow.CodeExpression, "cannot be a folder"},
 		{"file_metadata", object{"file": id, "metadata": object{"a": strings.Repeat("x", files.MaxMetadata)}}, codeFileUnfit, "16 KiB"},
 		{"file_write", object{"name": "a", "text": nil}, flow.CodeExpression, "nothing to write"},

@@ -38,7 +38,7 @@ var storageListOutcome = typed(definition{
 type storageListInput struct {
 	Connection string        `param:"connection,required" holds:"storage" doc:"A connection of the kind s3 or sftp."`
 	Folder     string        `param:"folder,common" doc:"A path such as reports/2031. Default: the top."`
-	Name       string        `param:"name,common" doc:"The name, in any letter case. A * stands for any text and a ? for one character."`
+	Name       *string       `param:"name,common" doc:"The name, in any letter case. A * stands for any text and a ? for one character."`
 	Recursive  bool          `param:"recursive" title:"Include subfolders" doc:"True lists the files of the folders inside it too."`
 	MinAge     time.Duration `param:"min_age" title:"Unchanged for" doc:"Leaves out files that changed less than this long ago, and may still be being written."`
 	MaxFiles   int           `param:"max_files" title:"Fail past this many files" doc:"The step fails if it would give more files than this. Default: 10000."`
@@ -52,7 +52,11 @@ const (
 func runStorageList(ctx context.Context, r *Registry, call outcome.Call, in storageListInput) (outcome.Result, error) {
 	var found []storage.Entry
 	count, size, limit := 0, 0, cmp.Or(in.MaxFiles, usualMaxFiles)
-	pattern := onlyWildcards.Replace(strings.ToLower(cmp.Or(in.Name, "*")))
+	pattern, faults := namePattern(in.Name)
+	if faults != nil {
+		return refuse(faults), nil
+	}
+	pattern = strings.ToLower(pattern)
 	take := func(entry storage.Entry) error {
 		if !entry.Folder {
 			named, _ := path.Match(pattern, strings.ToLower(baseName(entry.Path))) // no such pattern is malformed

@@ -57,6 +57,12 @@ func addBulk[Body interface{ Options() api.Bulk }](s *service, routes huma.API, 
 		case in.IsEmpty() && asked.IDs == nil && !asked.All:
 			return api.BulkResult{}, refuse(http.StatusUnprocessableEntity, `no filter is given; give one, or send "all": true to act on the executions of every workflow`)
 		}
+		// An unset variable in a script leaves a filter empty, and the action would then reach more than was meant.
+		for name, values := range in.Upload.c.Request.URL.Query() {
+			if name != "cursor" && strings.TrimSpace(values[0]) == "" {
+				return api.BulkResult{}, refuse(http.StatusUnprocessableEntity, "%s is empty; give it a value, or leave it out", name)
+			}
+		}
 		action, err := actionOf(ctx, body)
 		if err != nil {
 			return api.BulkResult{}, err

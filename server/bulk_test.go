@@ -43,6 +43,7 @@ func TestABulkActionTakesWhatMatchesAndTellsOfEach(t *testing.T) {
 		for _, empty := range []string{"cancel", "cancel?workflow=&limit=5", "cancel?q=+"} {
 			operator.call("POST", "/bulk/"+empty, "{}").refused(t, http.StatusUnprocessableEntity, "no filter is given")
 		}
+		operator.call("POST", "/bulk/cancel?status=waiting&workflow=", "").refused(t, http.StatusUnprocessableEntity, "workflow is empty")
 		operator.call("POST", "/bulk/cancel?workflw="+mine, "").refused(t, http.StatusBadRequest, `did you mean "workflow"`)
 		operator.call("POST", "/bulk/cancel?workflow="+hidden, "").refused(t, http.StatusNotFound, "not shared with you")
 		admin.call("POST", "/bulk/cancel?workflow=none", "").refused(t, http.StatusNotFound, "no workflow")

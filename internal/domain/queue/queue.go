@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/looptrail/looptrail/history/flow"
@@ -178,18 +179,18 @@ func (s *Store) read(ctx context.Context, query store.Query) ([]*Entry, error) {
 
 // First returns, in order, the first of a workflow's entries that are in some stages. Give those in the order in which entries
 // pass them, so that one which moves on meanwhile is not missed.
-func (s *Store) First(ctx context.Context, workflow string, limit int, stages ...Stage) (first []*Entry, _ error) {
+func (s *Store) First(ctx context.Context, workflow string, limit int, stages ...Stage) ([]*Entry, error) {
+	latest := map[string]*Entry{}
 	for _, stage := range stages {
 		entries, err := s.read(ctx, inStage(workflow, stage, limit))
 		if err != nil {
 			return nil, err
 		}
-		moved := func(e *Entry) bool {
-			return slices.ContainsFunc(entries, func(again *Entry) bool { return again.ID == e.ID })
+		for _, e := range entries {
+			latest[e.ID] = e
 		}
-		first = append(slices.DeleteFunc(first, moved), entries...)
 	}
-	return firstOf(first, limit), nil
+	return firstOf(slices.Collect(maps.Values(latest)), limit), nil
 }
 
 // Count counts, up to a limit, those of a workflow's entries that have yet to be admitted.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/looptrail/looptrail/internal/format/jsonval"
 	"github.com/looptrail/looptrail/internal/lang/graph"
 )
 
@@ -58,26 +59,18 @@ func (g Guard) trigger(call Call, body any) map[string]any {
 	return map[string]any{"method": call.Method, "headers": g.headers(call), "query": g.query(call), "body": g.mask(body)}
 }
 
-// mask hides the secret in the texts of a body, where some senders repeat it. It changes objects and lists in place.
-func (g Guard) mask(value any) any {
+// mask hides the secret in the texts of a body, where some senders repeat it.
+func (g Guard) mask(body any) any {
 	if g.Secret == "" {
-		return value
+		return body
 	}
-	switch v := value.(type) {
-	case string:
-		if strings.Contains(v, g.Secret) {
-			return strings.ReplaceAll(v, g.Secret, "[redacted]")
+	masked, _, _ := jsonval.Replace(body, func(part any) (any, bool, error) {
+		if text, _ := part.(string); strings.Contains(text, g.Secret) {
+			return strings.ReplaceAll(text, g.Secret, "[redacted]"), true, nil
 		}
-	case []any:
-		for i, item := range v {
-			v[i] = g.mask(item)
-		}
-	case map[string]any:
-		for name, member := range v {
-			v[name] = g.mask(member)
-		}
-	}
-	return value
+		return part, false, nil
+	})
+	return masked
 }
 
 func (g Guard) headers(call Call) map[string]any {

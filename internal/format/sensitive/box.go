@@ -77,7 +77,7 @@ func (b *Box) SealMembers(object map[string]any, keep func(key string) bool) (_ 
 
 // SealEchoes seals each text and number in a jsonval value that echoes something, and each object that has such a key.
 func (b *Box) SealEchoes(v any, echoes func(text string) bool) (any, error) {
-	sealed, _, err := mapParts(v, func(part any) (any, bool, error) {
+	sealed, _, err := jsonval.Replace(v, func(part any) (any, bool, error) {
 		found := false
 		switch part := part.(type) {
 		case string, int, json.Number:

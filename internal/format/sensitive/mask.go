@@ -4,11 +4,13 @@ import (
 	"maps"
 	"reflect"
 	"strings"
+
+	"github.com/looptrail/looptrail/internal/format/jsonval"
 )
 
 // HoldsMask reports whether Mask is in any text of a jsonval value.
 func HoldsMask(v any) bool {
-	_, found, _ := mapParts(v, func(part any) (any, bool, error) {
+	_, found, _ := jsonval.Replace(v, func(part any) (any, bool, error) {
 		text, _ := part.(string)
 		return part, strings.Contains(text, Mask), nil
 	})

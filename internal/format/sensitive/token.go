@@ -5,9 +5,10 @@ package sensitive
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 	"strings"
+
+	"github.com/looptrail/looptrail/internal/format/jsonval"
 )
 
 // Mask is what people see in a token's place.
@@ -122,9 +123,9 @@ func MaskValue(v any) any {
 	return masked
 }
 
-// mapTexts replaces the texts in a jsonval value that hold a token, and copies only the lists and objects around those.
+// mapTexts replaces the texts in a jsonval value that hold a token.
 func mapTexts(v any, replace func(string) (any, error)) (any, error) {
-	mapped, _, err := mapParts(v, func(part any) (any, bool, error) {
+	mapped, _, err := jsonval.Replace(v, func(part any) (any, bool, error) {
 		if text, isText := part.(string); isText && Holds(text) {
 			replaced, err := replace(text)
 			return replaced, true, err
@@ -132,36 +133,4 @@ func mapTexts(v any, replace func(string) (any, error)) (any, error) {
 		return part, false, nil
 	})
 	return mapped, err
-}
-
-// mapParts offers replace a value, and unless it takes that, each of its parts in turn.
-func mapParts(v any, replace func(any) (_ any, taken bool, _ error)) (_ any, changed bool, _ error) {
-	if replaced, taken, err := replace(v); taken || err != nil {
-		return replaced, true, err
-	}
-	switch whole := v.(type) {
-	case []any:
-		for i, item := range whole {
-			if item, taken, err := mapParts(item, replace); err != nil {
-				return nil, false, err
-			} else if taken {
-				if !changed {
-					v, changed = slices.Clone(whole), true
-				}
-				v.([]any)[i] = item
-			}
-		}
-	case map[string]any:
-		for key, member := range whole {
-			if member, taken, err := mapParts(member, replace); err != nil {
-				return nil, false, err
-			} else if taken {
-				if !changed {
-					v, changed = maps.Clone(whole), true
-				}
-				v.(map[string]any)[key] = member
-			}
-		}
-	}
-	return v, changed, nil
 }

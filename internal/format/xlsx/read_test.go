@@ -230,13 +230,16 @@ func TestALastRowThatAddsUpTheOthersIsATotalWhateverItsLabel(t *testing.T) {
 	with := func(label, formula string) parts {
 		return workbookOf(cells("k|a|b", "x|1|2", "y|3|4", label+"||<c><f>"+formula+"</f><v>6</v></c>"), "")
 	}
-	for _, formula := range []string{"SUM(C2:C3)", "ROUND(SUM($C$2:C3),2)", "SUBTOTAL(9,C2:C3)", "SUBTOTAL(109,Table1[b])"} {
+	for _, formula := range []string{
+		"SUM(C2:C3)", "ROUND(SUM($C$2:C3),2)", "SUBTOTAL(9,C2:C3)", "SUBTOTAL(109,Table1[b])",
+		"C2+C3", "+C2 + $C$3", "ROUND(C2+C3,2)", "SUM(C2,C3)",
+	} {
 		for _, label := range []string{"", "Amount due"} {
 			assertRows(t, "row 4 looks like a total", with(label, formula), sheet.Options{})
 			assertRows(t, rows+"]", with(label, formula), sheet.Options{TotalRow: sheet.SkipTotal})
 		}
 	}
-	for _, formula := range []string{"SUM(A4:B4)", "SUM(B$2:B4)", "SUM(B2:B3)", "SUM(Other!C2:C3)", "SUM(C2:C3)*0.19"} {
+	for _, formula := range []string{"SUM(A4:B4)", "SUM(B$2:B4)", "SUM(B2:B3)", "SUM(Other!C2:C3)", "SUM(C2:C3)*0.19", "C3+B4", "C3+1", "C3", "C3+Rate"} {
 		assertRows(t, rows+`,{"a":null,"b":6,"k":"z"}]`, with("z", formula), sheet.Options{})
 	}
 }

@@ -2,16 +2,31 @@ package xlsx
 
 import "regexp"
 
-// sumFormula is what AutoSum writes, rounded or not, with the ends of its range. Or it is the total row of an Excel table.
-var sumFormula = regexp.MustCompile(
-	`^(?i)(?:(?:ROUND\()?(?:SUM\(|SUBTOTAL\((?:10)?9, ?)([$\w]+):([$\w]+)\)(?:, ?\d\))?|SUBTOTAL\(10\d,[^\[]*\[[^\[\]@]+\]\))$`)
+const (
+	cellPattern = `\$?[A-Z]+\$?\d+`
+	sumCall     = `(?:SUM\(|SUBTOTAL\((?:10)?9, ?)(` + cellPattern + `(?:[:,] ?` + cellPattern + `)+)\)`
+	additions   = `(` + cellPattern + `(?: ?\+ ?` + cellPattern + `)+)`
+	tableTotal  = `SUBTOTAL\(10\d,[^\[]*\[[^\[\]@]+\]\)`
+)
 
-// sumsAbove reports whether the formula of a cell adds up the cells above it.
+var (
+	// sumFormula is a sum, rounded or not, with what it adds. Or it is the total row of an Excel table.
+	sumFormula = regexp.MustCompile(`^(?i)\+?(?:(?:ROUND\()?(?:` + sumCall + `|` + additions + `)(?:, ?\d\))?|` + tableTotal + `)$`)
+	reference  = regexp.MustCompile(`(?i)` + cellPattern)
+)
+
+// sumsAbove reports whether the formula of a cell adds up cells above it, and nothing else.
 func sumsAbove(formula []byte, at address) bool {
-	ends := sumFormula.FindSubmatch(formula)
-	if ends == nil || ends[1] == nil {
-		return ends != nil
+	found := sumFormula.FindSubmatch(formula)
+	if found == nil {
+		return false
 	}
-	from, to := addressOf(string(ends[1])), addressOf(string(ends[2]))
-	return from.column == at.column && to.column == at.column && to.row < at.row
+	for _, added := range found[1:] {
+		for _, name := range reference.FindAll(added, -1) {
+			if cell := addressOf(string(name)); cell.column != at.column || cell.row >= at.row {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -3,6 +3,7 @@ package expr
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr/ast"
 )
@@ -59,6 +60,12 @@ func (s subjects) of(n ast.Node) ast.Node {
 		}
 	case *ast.ConditionalNode:
 		n.Exp1, n.Exp2 = s.of(n.Exp1), s.of(n.Exp2)
+		// A condition that looks into a list to choose between it and [] is one more filter of that list.
+		for _, pair := range [][2]ast.Node{{n.Exp1, n.Exp2}, {n.Exp2, n.Exp1}} {
+			if list, other := pair[0], pair[1]; other.String() == "[]" && strings.Contains(n.Cond.String(), list.String()) {
+				return list
+			}
+		}
 	case *ast.VariableDeclaratorNode:
 		inner := maps.Clone(s)
 		inner[n.Name] = &letSubject{let: n, outer: s}

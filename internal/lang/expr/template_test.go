@@ -51,6 +51,7 @@ func TestURL(t *testing.T) {
 		`http://h/${{ "../a b?status=500#" }}`:       "http://h/..%2Fa%20b%3Fstatus%3D500%23",
 		`http://h/?q=${{ "a+b&c=ë" }}&n=${{ item }}`: "http://h/?q=a%2Bb%26c%3D%C3%AB&n=7",
 		`http://h/${{ "." }}x/${{ "..." }}`:          "http://h/.x/...",
+		`http://h/a${{ "" }}/?q=${{ "" }}`:           "http://h/a/?q=",
 		`http://h/${{ "%2e%2e" }}`:                   "http://h/%252e%252e",
 		`http://h/?path=/${{ ".." }}/`:               "http://h/?path=/../",
 	} {
@@ -68,6 +69,8 @@ func TestURLFails(t *testing.T) {
 		`http://h/a/${{ "." }}?x=1`:        "leads to another path",
 		`http://h/a/${{ "." }}${{ "." }}`:  "leads to another path",
 		`http://h/a/${{ "" }}.${{ "" }}/b`: "leads to another path",
+		`http://h/users/${{ "" }}`:         "leads to another path",
+		`/users/${{ "" }}/roles?x=1`:       "leads to another path",
 		`http://h/a/%2E${{ "." }}`:         "leads to another path",
 		`${{ "http://h/a/" }}${{ ".." }}`:  `${{ ".." }}: the text ".." makes a segment`,
 		`${{ trigger.none }}`:              "null cannot be written as text",
@@ -85,7 +88,7 @@ func TestAValueInAURLStaysOneSegment(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		item := rapid.OneOf(rapid.String(), rapid.StringMatching(`[./%2e?#& +]{0,4}`)).Draw(t, "item")
 		got, err := p.Eval(Env{Names: map[string]any{"item": item}})
-		if item == "." || item == ".." {
+		if item == "" || item == "." || item == ".." {
 			require.Error(t, err)
 			return
 		}

@@ -6,8 +6,8 @@ import (
 )
 
 // URL compiles a template that always yields text. An expression that starts the string is taken as it is,
-// and every later one is percent-encoded. Encoding cannot disarm a path segment of "." or "..", so it is
-// an error for a later expression to make one.
+// and every later one is percent-encoded. Encoding cannot disarm a path segment that is empty, "." or "..", so
+// it is an error for a later expression to make one.
 func URL(source string) (*Program, error) {
 	t, err := parseTemplate(source)
 	if err != nil {
@@ -30,11 +30,11 @@ func URL(source string) (*Program, error) {
 		at := 0
 		for i, value := range values {
 			at += len(t.texts[i])
-			if i >= firstEncoded && at <= len(path) && inDotSegment(path, at) {
+			if i >= firstEncoded && at <= len(path) && leadsElsewhere(path, at) {
 				if m.source = t.holes[i].source; traces != nil {
 					m.trace = traces[i]
 				}
-				panic(faultf(`%s makes a segment of the URL's path "." or "..", which leads to another path; `+
+				panic(faultf(`%s makes a segment of the URL's path empty, "." or "..", which leads to another path; `+
 					"refuse such a value first, or send it in the query", describe(value)))
 			}
 			at += len(value)
@@ -46,9 +46,9 @@ func URL(source string) (*Program, error) {
 	}), nil
 }
 
-// inDotSegment reports whether the segment around an offset means "." or "..".
-func inDotSegment(path string, at int) bool {
+// leadsElsewhere reports whether the segment around an offset is empty, or means "." or "..".
+func leadsElsewhere(path string, at int) bool {
 	segment, _, _ := strings.Cut(path[strings.LastIndexByte(path[:at], '/')+1:], "/")
 	plain, err := url.PathUnescape(segment)
-	return err == nil && (plain == "." || plain == "..")
+	return err == nil && (plain == "" || plain == "." || plain == "..")
 }

@@ -7,12 +7,13 @@ import (
 	"encoding/json"
 	"html"
 	"io"
-	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/looptrail/looptrail/internal/format/jsonval"
 )
@@ -29,12 +30,14 @@ type Redactor struct {
 	forms []string // longest first
 }
 
-// NewRedactor knows each secret as it is, and as URLs, JSON, HTML and base64 write it.
+// NewRedactor knows each secret as it is, and as URLs, JSON, HTML and base64 write it. It also knows it as read in Latin-1,
+// which is how many servers read a header.
 func NewRedactor(secrets ...string) *Redactor {
 	var forms []string
 	for _, s := range secrets {
 		if len(s) >= minRedacted {
-			forms = append(forms, formsOf(s)...)
+			misread, _ := charmap.ISO8859_1.NewDecoder().String(s) // every byte is a character
+			forms = slices.Concat(forms, formsOf(s), formsOf(misread))
 		}
 	}
 	return redactorOf(forms)
@@ -64,7 +67,7 @@ func formsOf(s string) []string {
 	inJSON, _ := json.Marshal(s) // text always encodes
 	inQuery, quoted := url.QueryEscape(s), inner(strconv.Quote(s))
 	return []string{
-		s, quoted, strings.ReplaceAll(quoted, "/", `\/`), inner(string(inJSON)), html.EscapeString(s),
+		s, quoted, strings.ReplaceAll(quoted, "/", `\/`), inner(string(inJSON)), inner(strconv.QuoteToASCII(s)), html.EscapeString(s),
 		inQuery, strings.ReplaceAll(inQuery, "+", "%20"), url.PathEscape(s), base64.RawStdEncoding.EncodeToString([]byte(s)),
 	}
 }
@@ -109,58 +112,37 @@ func (r *Redactor) Value(v any) any {
 	if r == nil {
 		return v
 	}
-	masked, _ := r.mask(v)
+	masked, _, _ := jsonval.Replace(v, r.mask)
 	return masked
 }
 
-// mask copies only the lists and objects that hold a secret, since a reply may be large.
-func (r *Redactor) mask(value any) (_ any, changed bool) {
-	switch v := value.(type) {
+// mask takes a text or a number that has a secret, and an object that has one in a key.
+func (r *Redactor) mask(part any) (_ any, taken bool, _ error) {
+	switch v := part.(type) {
 	case string:
 		if masked := r.Text(v); masked != v {
-			return masked, true
+			return masked, true, nil
 		}
 	case int, json.Number:
 		if text, _ := jsonval.Text(v); slices.Contains(r.forms, text) {
-			return Mask, true
-		}
-	case []any:
-		if list := r.maskList(v); list != nil {
-			return list, true
+			return Mask, true, nil
 		}
 	case map[string]any:
-		if object := r.maskObject(v); object != nil {
-			return object, true
-		}
-	}
-	return value, false
-}
-
-// maskList and maskObject give nil if there is nothing to mask.
-func (r *Redactor) maskList(list []any) (copied []any) {
-	for i, item := range list {
-		if masked, changed := r.mask(item); changed {
-			if copied == nil {
-				copied = slices.Clone(list)
+		for key := range v {
+			if r.Text(key) != key {
+				return r.maskObject(v), true, nil
 			}
-			copied[i] = masked
 		}
 	}
-	return copied
+	return part, false, nil
 }
 
-func (r *Redactor) maskObject(object map[string]any) (copied map[string]any) {
+func (r *Redactor) maskObject(object map[string]any) map[string]any {
+	masked := make(map[string]any, len(object))
 	for key, member := range object {
-		masked, changed := r.mask(member)
-		if maskedKey := r.Text(key); changed || maskedKey != key {
-			if copied == nil {
-				copied = maps.Clone(object)
-			}
-			delete(copied, key)
-			copied[maskedKey] = masked
-		}
+		masked[r.Text(key)] = r.Value(member)
 	}
-	return copied
+	return masked
 }
 
 // Reader masks the secrets in a stream.

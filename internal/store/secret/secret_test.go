@@ -45,6 +45,7 @@ func TestRedactorFindsASecretHoweverItIsWritten(t *testing.T) {
 	r := NewRedactor(`a/b+c&d="é`, "abcdef", "12345678", "x", "")
 	for _, form := range []string{
 		`a/b+c&d="é`, `a%2Fb%2Bc%26d%3D%22%C3%A9`, `a\/b+c&d=\"é`, `a/b+c\u0026d=\"é`, `a/b+c&amp;d=&#34;é`, "YS9iK2MmZD0iw6k", "abcdef",
+		`a/b+c&d=\"\u00e9`, `a/b+c&d="Ã©`, `a/b+c&d=\"\u00c3\u00a9`,
 	} {
 		assert.Equal(t, "x "+Mask+".", r.Text("x "+form+"."), form)
 	}
