@@ -109,7 +109,7 @@ tasks:
 
   bench:steps:
     desc: Measure documents, scripts, connectors, databases, storage and polls
-    cmds: [go test ./bench -run '^$' -bench 'Sheet|Join|Papers|Files|Script|Operations|Documents|IdlePolls|SQL|Storage|Mailbox' -rounds 3 -benchtime 1x -timeout 1h]
+    cmds: [go test ./bench -run '^$' -bench 'Sheet|Join|Papers|Files|Script|Operations|Documents|IdlePolls|SQL|Storage' -rounds 3 -benchtime 1x -timeout 1h]
 
   bench:mending:
     desc: Measure Insight, migrations, the queue and the inbox, on both stores

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,7 +12,6 @@ import (
 	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/domain/connections"
 	"github.com/looptrail/looptrail/internal/testkit/datatest"
-	"github.com/looptrail/looptrail/internal/testkit/imaptest"
 )
 
 // connected starts a server that has the connection "there".
@@ -67,25 +65,5 @@ func BenchmarkStorage(b *testing.B) {
 				secondsTo(b, s, "get-s", fmt.Sprintf(source, "storage_get", ""), strconv.Itoa(size))
 			})
 		}
-	}
-}
-
-// BenchmarkMailbox times the first check of a mailbox, until each of its messages has started an execution.
-func BenchmarkMailbox(b *testing.B) {
-	message := "From: ann@example.com\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\r\nSee this.\r\n" +
-		"--b\r\nContent-Type: text/csv; name=a.csv\r\n\r\n" + strings.Repeat("a,b,c,d\r\n", 5000) + "--b--\r\n"
-	for _, count := range []int{2, 500} {
-		b.Run(fmt.Sprint(count, " messages"), func(b *testing.B) {
-			box := imaptest.New(b)
-			for n := range count {
-				box.Add("INBOX", fmt.Sprintf("Subject: Invoice %d\r\n%s", n, message))
-			}
-			settings := connections.Settings{Kind: "imap", URL: box.URL, Username: box.Username}
-			s := connected(b, connections.Input{Settings: settings, Secret: imaptest.Password})
-			b.ReportMetric(timed(func() {
-				s.Publish("trigger: {type: mailbox, connection: there, existing: start, flood: off}\nsteps: [{id: a, type: http, with: {url: MOCK/a}}]")
-				rig.Until(b, "the executions", func() bool { return s.Mock.Count() == count })
-			}).Seconds(), "s")
-		})
 	}
 }

@@ -8,6 +8,12 @@ export default defineConfig({
     target: ["chrome123", "edge123", "firefox135", "safari18.4"],
     license: { fileName: "licenses.md" },
     modulePreload: { polyfill: false },
+    // Each file costs a page about a millisecond, and most of these would be a file of their own.
+    rolldownOptions: {
+      output: {
+        codeSplitting: { groups: [{ name: "parts", test: /lucide-react|\/src\/(ui|api|styles)\// }] },
+      },
+    },
   },
   server: {
     proxy: { "/api": { target: process.env.LOOPTRAIL_URL ?? "http://127.0.0.1:8080" } },

@@ -1,15 +1,11 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the language's templates
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { expect } from "../e2e/support";
-import { click, counted, open, repeat, shows, test, until } from "./ways";
+import { click, counted, open, repeat, serve, shows, test, until } from "./ways";
 
 /** Answers with its `status`, and asks for an hour's patience. */
 async function service(status: number) {
-  const server = createServer((_, reply) => reply.writeHead(state.status, { "Retry-After": "3600" }).end("{}"));
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  const state = { status, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/` };
+  const url = await serve((_, reply) => reply.writeHead(state.status, { "Retry-After": "3600" }).end("{}"));
+  const state = { status, url };
   return state;
 }
 

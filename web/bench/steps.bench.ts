@@ -1,22 +1,15 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the language's templates
-import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { expect, unique } from "../e2e/support";
-import { click, counted, open, shows, test } from "./ways";
-
-const rows = (count: number) => `map(1..${count}, ({id: #, text: "Hosting " + string(#), amount: # * 1.25}))`;
+import { unique } from "../e2e/support";
+import { click, counted, rows, serve, shows, test } from "./ways";
 
 /** Pages of 100 items. */
-async function listOf(count: number) {
-  const server = createServer((request, reply) => {
+function listOf(count: number) {
+  return serve((request, reply) => {
     const first = 100 * (Number(new URL(request.url ?? "", "http://list").searchParams.get("page") ?? 1) - 1);
     const items = Array.from({ length: first < count ? 100 : 0 }, (_, n) => ({ id: first + n, name: `Customer ${n}` }));
     reply.writeHead(200, { "Content-Type": "application/json" }).end(JSON.stringify(items));
   });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
 }
 
 /** Each workflow's output is the size that it was given. */
@@ -61,16 +54,7 @@ output: \${{ len(steps.last.output.items) }}`,
 for (const [title, { sizes, steps }] of Object.entries(jobs)) {
   for (const size of sizes) {
     const job = title.replace("N", counted(size));
-    test(job, async ({ api, command, page, time }) => {
-      const name = await api.publish(`steps:${await steps(size)}`);
-      const run = async () => expect(await api.ended(await api.start(name))).toMatchObject({ output: size });
-      await run(); // loads the engines
-      await time(job, {
-        api: run,
-        command: () => command("start", name, "--wait"),
-        page: async () => open(page, `/executions/${await api.start(name)}`, "Succeeded"),
-      });
-    });
+    test(job, async ({ timeRun }) => timeRun(job, `steps:${await steps(size)}`, size));
   }
 }
 

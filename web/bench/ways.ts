@@ -1,7 +1,10 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
 import { promisify } from "node:util";
 import type { Page } from "@playwright/test";
-import { test as base } from "../e2e/support";
+import { test as base, expect } from "../e2e/support";
 import { binary } from "../e2e/support/server";
 
 type Way = "api" | "command" | "page";
@@ -18,6 +21,8 @@ interface Fixtures {
   command(...args: string[]): Promise<string>;
   /** Does a job once in each of its ways, and prints the seconds as a row of a table. */
   time<State>(name: string, job: Job<State>): Promise<void>;
+  /** Times a workflow, from its start until it has given its output. A first run loads the engines, and is not timed. */
+  timeRun(name: string, yaml: string, output: unknown): Promise<void>;
 }
 
 export const test = base.extend<Fixtures>({
@@ -43,6 +48,18 @@ export const test = base.extend<Fixtures>({
       console.log(`| ${name} | ${cells.join(" | ")} |`);
     });
   },
+
+  timeRun: ({ api, command, page, time }, use) =>
+    use(async (job, yaml, output) => {
+      const name = await api.publish(yaml);
+      const run = async () => expect(await api.ended(await api.start(name))).toMatchObject({ output });
+      await run();
+      await time(job, {
+        api: run,
+        command: () => command("start", name, "--wait"),
+        page: async () => open(page, `/executions/${await api.start(name)}`, "Succeeded"),
+      });
+    }),
 });
 
 /** Looks at every frame, where Playwright's assertions would pause for up to a second. */
@@ -81,3 +98,13 @@ export async function repeat<T>(count: number, act: (n: number) => Promise<T>): 
 }
 
 export const counted = (count: number) => count.toLocaleString("en");
+
+/** An expression for so many rows. */
+export const rows = (count: number) => `map(1..${count}, ({id: #, text: "Hosting " + string(#), amount: # * 1.25}))`;
+
+/** Serves on loopback for as long as the benchmarks run, and gives the URL. */
+export async function serve(listener: RequestListener): Promise<string> {
+  const server = createServer(listener);
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+}

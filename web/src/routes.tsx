@@ -6,6 +6,7 @@ import { filterNames } from "./pages/executions/filters";
 import { FolderUploadsProvider } from "./pages/files/FolderUploads";
 import { historySearch } from "./pages/history/search";
 import { inboxSearch } from "./pages/inbox/lists";
+import { prefetchInsight } from "./pages/insight/queries";
 import { NotAllowedError, NotFound } from "./shell/DeadEnds";
 import { Shell } from "./shell/Shell";
 import { textParams } from "./shell/search";
@@ -79,6 +80,7 @@ const workflow = createRoute({
   path: "/workflows/$name",
   beforeLoad: needs("operator"),
   validateSearch: textParams("source", "started", "from", "to", "version"),
+  loader: ({ context, params, location }) => void prefetchInsight(context.queryClient, params.name, location.search),
   component: lazyRouteComponent(() => import("./pages/workflows/WorkflowPage"), "WorkflowPage"),
 });
 

@@ -1,8 +1,8 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { expect } from "@playwright/test";
 
 export interface Process {
@@ -42,4 +42,15 @@ export async function startProcess(
     await rm(folder, { recursive: true, force: true });
   }
   return { printed, stop };
+}
+
+/** Builds and starts a program of internal/testkit. */
+export async function startTestkit(name: string): Promise<Process> {
+  const folder = await mkdtemp(join(tmpdir(), "looptrail-testkit-"));
+  const program = join(folder, name);
+  execFileSync("go", ["build", "-o", program, `./internal/testkit/${name}`], {
+    cwd: resolve(import.meta.dirname, "../../.."),
+  });
+  const started = await startProcess(program, () => [], process.env);
+  return { ...started, stop: () => started.stop().then(() => rm(folder, { recursive: true })) };
 }

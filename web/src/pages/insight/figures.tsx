@@ -2,15 +2,10 @@ import { Link } from "@tanstack/react-router";
 import type { ComponentProps } from "react";
 import type { Schemas } from "../../api/client";
 import { formatCount, formatDuration } from "../../ui/format";
-import { betweenTimes, type Filters } from "../executions/filters";
+import type { Filters } from "../executions/filters";
 
 export type Insight = Schemas["Insight"];
 export type StepInsight = Schemas["StepInsight"];
-
-/** The filters of the Executions list that select what an insight sums up. */
-export function filtersOf({ workflow, from, before }: Insight, version: string | undefined): Filters {
-  return { workflow, version, started: betweenTimes, from, to: before };
-}
 
 /** A figure that leads to its executions. One without any is plain text. */
 export function Figure({ filters, ...rest }: { filters: Filters | false } & Omit<ComponentProps<"a">, "ref">) {

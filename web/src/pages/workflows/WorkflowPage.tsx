@@ -1,7 +1,7 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { Activity, ArrowLeft, Pencil, Play, SearchX, Upload } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { api, hasStatus, type Schemas } from "../../api/client";
 import { useMay } from "../../api/may";
 import { useLiveList } from "../../api/pages";
@@ -14,6 +14,7 @@ import { PageHeader } from "../../ui/PageHeader";
 import { Empty, Failed, Loading, Notice } from "../../ui/States";
 import { BulkRetryDialog } from "../executions/bulk/BulkRetryDialog";
 import { ExecutionTable } from "../executions/ExecutionTable";
+import { InsightSection } from "../insight/InsightSection";
 import { ShareWorkflowButton } from "../sharing/ShareButtons";
 import { ExportButton } from "./ExportButton";
 import { PauseButton, QueueNotice } from "./Queue";
@@ -25,9 +26,6 @@ import { Trigger } from "./Trigger";
 import { Versions } from "./Versions";
 
 type Workflow = Schemas["WorkflowDetail"];
-
-// The diagram's library is large, and the rest of the page need not wait for it.
-const InsightSection = lazy(async () => ({ default: (await import("../insight/InsightSection")).InsightSection }));
 
 const back = (
   <Link to="/workflows" activeOptions={{ exact: true }}>
@@ -136,11 +134,7 @@ function WorkflowView({ workflow, staleFor }: { workflow: Workflow; staleFor: Er
         <RecentExecutions name={name} />
         <Versions workflow={workflow} />
       </div>
-      {version > 0 && (
-        <Suspense>
-          <InsightSection name={name} newest={version} />
-        </Suspense>
-      )}
+      {version > 0 && <InsightSection name={name} newest={version} />}
       {dialog === "start" && <StartDialog workflow={workflow} onClose={close} />}
       {dialog === "retry" && <BulkRetryDialog query={{ workflow: name, status: "failed" }} onClose={close} />}
       {dialog === "unpublish" && <UnpublishDialog name={name} onClose={close} />}

@@ -1,5 +1,6 @@
-import { Link, useSearch } from "@tanstack/react-router";
+import { Link, useRouter, useSearch } from "@tanstack/react-router";
 import { Archive, ArrowLeft, Plus, Radio, Workflow } from "lucide-react";
+import { useEffect } from "react";
 import { api, type Schemas } from "../../api/client";
 import { covers, useMe } from "../../api/me";
 import { useLiveList } from "../../api/pages";
@@ -19,6 +20,9 @@ export function WorkflowsPage() {
     (page, signal) => api.get("/workflows", { query: { ...page, archived }, signal }),
     100,
   );
+  // Most people go on to a workflow's page, whose diagram needs a large library.
+  const router = useRouter();
+  useEffect(() => void router.loadRouteChunk(router.routesByPath["/workflows/$name"]), [router]);
   const edits = covers(useMe().role, "editor");
   const actions = (
     <>

@@ -1,1 +1,0 @@
-import{n}from"./directory-BFWjH5IS.js";import{pn as t}from"./index-CVO4E04U.js";var e=t();function r({name:t}){return e.jsx(`bdi`,{title:t,children:n([t])(t)})}export{r as t};

@@ -1,1 +1,0 @@
-import{l as e,n,pn as t}from"./index-CVO4E04U.js";var r=t();function i({title:t,help:i,children:a}){return e(t),r.jsxs(`main`,{className:`entry`,children:[r.jsx(n,{}),r.jsx(`div`,{className:`card stack`,children:a}),i&&r.jsx(`div`,{className:`entry-help stack muted small`,children:i})]})}export{i as t};

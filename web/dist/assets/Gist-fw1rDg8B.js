@@ -1,0 +1,1 @@
+import{ai as e,kr as t}from"./parts-Bf2wImSA.js";var n=e(),r={webhook:`body`,event:`data`,poll:`item`};function i({delivery:{kind:e,trigger:i}}){let a=r[e],o=a&&t(i)?i[a]:i;return o==null?null:n.jsx(`span`,{className:`muted small truncate delivery-gist`,children:JSON.stringify(o).slice(0,200)})}export{r as n,i as t};

@@ -1,1 +1,0 @@
-import{Nt as e,pn as t}from"./index-CVO4E04U.js";var n=t(),r={webhook:`body`,event:`data`,poll:`item`};function i({delivery:{kind:t,trigger:i}}){let a=r[t],o=a&&e(i)?i[a]:i;return o==null?null:n.jsx(`span`,{className:`muted small truncate delivery-gist`,children:JSON.stringify(o).slice(0,200)})}export{r as n,i as t};

@@ -1,2 +1,0 @@
-import{t}from"./Field-DKA72FKl.js";import{pn as e}from"./index-CVO4E04U.js";var n=e();function r(t){return JSON.stringify(t??{},null,2)}function i(t){try{JSON.parse(t)}catch(e){return t.trim()===``?`Write {} for nothing.`:`This is not JSON: ${e.message}`}}function a({label:e,value:r,checked:a,onChange:o}){return n.jsx(t,{label:e,error:a?i(r):void 0,children:t=>n.jsx(`textarea`,{...t,className:`json-input`,rows:Math.min(8,Math.max(2,r.split(`
-`).length)),spellCheck:!1,autoCapitalize:`off`,value:r,onChange:({target:t})=>o(t.value)})})}export{i as n,r,a as t};

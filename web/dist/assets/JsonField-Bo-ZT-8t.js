@@ -1,0 +1,2 @@
+import{L as e,ai as t}from"./parts-Bf2wImSA.js";var n=t();function r(e){return JSON.stringify(e??{},null,2)}function i(e){try{JSON.parse(e)}catch(t){return e.trim()===``?`Write {} for nothing.`:`This is not JSON: ${t.message}`}}function a({label:t,value:r,checked:a,onChange:o}){return n.jsx(e,{label:t,error:a?i(r):void 0,children:e=>n.jsx(`textarea`,{...e,className:`json-input`,rows:Math.min(8,Math.max(2,r.split(`
+`).length)),spellCheck:!1,autoCapitalize:`off`,value:r,onChange:({target:e})=>o(e.value)})})}export{i as n,r,a as t};

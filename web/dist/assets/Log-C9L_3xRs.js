@@ -1,2 +1,0 @@
-import{pn as e,pt as t}from"./index-CVO4E04U.js";var n={name:`rotate-ccw-clock`,size:24,node:[[`path`,{d:`M3 12a9 9 0 1 0 9-9 9.75 9.75 0 0 0-6.74 2.74L3 8`,key:`1357e3`}],[`path`,{d:`M3 3v5h5`,key:`1xhq8a`}],[`path`,{d:`M12 7v5l4 2`,key:`1fdv2h`}]],aliases:[`history`]};n.node;var r=t(n),i=e();function a({lines:e}){return e?.length?i.jsxs(`figure`,{className:`log`,"aria-label":`Log`,children:[i.jsx(`figcaption`,{children:`Log`}),i.jsx(`pre`,{className:`prose`,tabIndex:0,children:e.join(`
-`)})]}):null}export{r as n,a as t};

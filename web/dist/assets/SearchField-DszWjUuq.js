@@ -1,1 +1,0 @@
-import{t}from"./Field-DKA72FKl.js";import{t as e}from"./SettlingInput-IWvImIFO.js";import{pn as n}from"./index-CVO4E04U.js";var r=n();function i(n){return r.jsx(t,{label:`Search`,children:t=>r.jsx(e,{...t,...n,type:`search`,maxLength:256})})}export{i as t};

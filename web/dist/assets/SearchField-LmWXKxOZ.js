@@ -1,0 +1,1 @@
+import{L as e,S as t,ai as n}from"./parts-Bf2wImSA.js";var r=n();function i(n){return r.jsx(e,{label:`Search`,children:e=>r.jsx(t,{...e,...n,type:`search`,maxLength:256})})}export{i as t};

@@ -1,1 +1,0 @@
-import{n}from"./stepTypes-8B91EX0-.js";import{pn as t}from"./index-CVO4E04U.js";var e=t();function r({type:t=``}){let r=n.get(t);return e.jsx(`span`,{className:`trigger-kind muted`,children:r&&e.jsxs(e.Fragment,{children:[e.jsx(r.Icon,{}),` `,r.name]})})}export{r as t};

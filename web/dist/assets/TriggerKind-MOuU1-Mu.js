@@ -1,0 +1,1 @@
+import{ai as e,d as t}from"./parts-Bf2wImSA.js";var n=e();function r({type:e=``}){let r=t.get(e);return n.jsx(`span`,{className:`trigger-kind muted`,children:r&&n.jsxs(n.Fragment,{children:[n.jsx(r.Icon,{}),` `,r.name]})})}export{r as t};

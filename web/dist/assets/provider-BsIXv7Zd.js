@@ -1,0 +1,1 @@
+import{Cr as e,Rr as t}from"./parts-Bf2wImSA.js";var n=t({queryKey:[`provider`],queryFn:async({signal:t})=>(await e.get(`/sso`,{signal:t})).name,staleTime:1/0});export{n as t};

@@ -1,1 +1,0 @@
-import{Gt as e,Ot as t}from"./index-CVO4E04U.js";var n=e({queryKey:[`provider`],queryFn:async({signal:e})=>(await t.get(`/sso`,{signal:e})).name,staleTime:1/0});export{n as t};

@@ -1,1 +1,0 @@
-import{B as e}from"./index-CVO4E04U.js";function t({title:t,name:n}){return t||e(n.replaceAll(`-`,` `))}export{t};

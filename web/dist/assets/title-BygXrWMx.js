@@ -1,0 +1,1 @@
+import{nt as e}from"./parts-Bf2wImSA.js";function t({title:t,name:n}){return t||e(n.replaceAll(`-`,` `))}export{t};

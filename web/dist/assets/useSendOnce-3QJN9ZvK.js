@@ -1,1 +1,0 @@
-import{_n as e,hn as t}from"./index-CVO4E04U.js";var n=e(t(),1);function r(){let e=n.useRef(new Map);return t=>{let n=e.current.get(t)??crypto.getRandomValues(new Uint32Array(4)).join(`-`);return e.current.set(t,n),{text:t,headers:{"Idempotency-Key":n}}}}export{r as t};

@@ -1,0 +1,1 @@
+import{n}from"./rolldown-runtime-Dl_DZoUm.js";import{oi as t}from"./parts-Bf2wImSA.js";var e=n(t(),1);function r(){let n=e.useRef(new Map);return t=>{let e=n.current.get(t)??crypto.getRandomValues(new Uint32Array(4)).join(`-`);return n.current.set(t,e),{text:t,headers:{"Idempotency-Key":e}}}}export{r as t};
