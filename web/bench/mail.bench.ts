@@ -36,13 +36,15 @@ for (const count of [10, 3000]) {
       }
       return { id, link, call };
     }
+    async function preview({ call }: Awaited<ReturnType<typeof prepare>>) {
+      const [{ id }] = JSON.parse(await call("/task")).files;
+      await call(`/files/${id}/pages`);
+      await call(`/files/${id}/pages/1`);
+    }
+    await preview(await prepare()); // loads the engine
     await time(`Open a link, and preview a PDF of ${counted(count)} rows`, {
       prepare,
-      async api({ call }) {
-        const [{ id }] = JSON.parse(await call("/task")).files;
-        await call(`/files/${id}/pages`);
-        await call(`/files/${id}/pages/1`);
-      },
+      api: preview,
       async page({ link }) {
         await page.goto(link);
         await page.waitForFunction(() => document.querySelector("img[alt^=Page]")?.naturalWidth);

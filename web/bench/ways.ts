@@ -57,7 +57,11 @@ export const test = base.extend<Fixtures>({
       await time(job, {
         api: run,
         command: () => command("start", name, "--wait"),
-        page: async () => open(page, `/executions/${await api.start(name)}`, "Succeeded"),
+        async page() {
+          await page.goto(`/executions/${await api.start(name)}`, { waitUntil: "commit" });
+          // A step may say the same before the execution has ended.
+          await page.waitForFunction(() => document.querySelector(".page-header")?.textContent?.includes("Succeeded"));
+        },
       });
     }),
 });

@@ -15,7 +15,8 @@ export async function startServer(...flags: string[]): Promise<Server> {
   const server = await startProcess(
     binary,
     (data) => ["serve", "--listen", "127.0.0.1:0", "--temporal-port", "0", "--data", data, ...flags],
-    { LOOPTRAIL_ADMIN_TOKEN: token },
+    // Without a cache folder, it would compile the PDF engine each time that it loads one.
+    { LOOPTRAIL_ADMIN_TOKEN: token, HOME: process.env.HOME, XDG_CACHE_HOME: process.env.XDG_CACHE_HOME },
   );
   return { ...server, url: await server.printed(/ready at (\S+)\n/), token };
 }

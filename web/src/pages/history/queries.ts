@@ -18,11 +18,15 @@ export function paceOf(overview: Overview | undefined): Pace {
 /** How often to ask whether someone has retried an execution that has ended. */
 const endedPace = 3000;
 
+/** Most executions are short, so a page asks more often for its first few times. */
+const eager = { pace: 200, times: 10 };
+
 export function overviewQuery(id: string) {
   return queryOptions({
     queryKey: ["overview", id],
     queryFn: ({ signal }) => api.get("/executions/{id}/overview", { path: { id }, signal }),
-    refetchInterval: ({ state: { data } }) => {
+    refetchInterval: ({ state: { data, dataUpdateCount } }) => {
+      if (paceOf(data) && data?.execution.status !== "waiting" && dataUpdateCount <= eager.times) return eager.pace;
       const mayGoOn = data !== undefined && (data.execution.status !== "succeeded" || data.failure !== undefined);
       return paceOf(data) || (mayGoOn && endedPace);
     },

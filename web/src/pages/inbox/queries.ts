@@ -9,7 +9,7 @@ export function taskQuery(id: string) {
     queryKey: ["task", id],
     queryFn: ({ signal }) => api.get("/tasks/{id}", { path: { id }, signal }),
     refetchInterval: ({ state: { data } }) =>
-      data && awaitsCopies(data, data.trail.at(-1)) ? 1000 : data?.status === "open" && 3000,
+      data && awaitsCopies(data, data.trail.at(-1)) ? 250 : data?.status === "open" && 3000,
   });
 }
 

@@ -9,7 +9,7 @@ export function linkedTaskQuery(key: string) {
     queryKey: ["linked-task", key],
     queryFn: ({ signal }) => api.get("/link/task", { headers: { "X-Link-Key": key }, signal }),
     refetchInterval: ({ state: { data } }) =>
-      data && awaitsCopies(data, data.answer) ? 1000 : data?.awaited === true && 30_000,
+      data && awaitsCopies(data, data.answer) ? 250 : data?.awaited === true && 30_000,
   });
 }
 
