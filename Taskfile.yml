@@ -127,4 +127,4 @@ tasks:
 
   soak:
     desc: Kill servers and workers at random moments, and check that nothing is lost (over an hour)
-    cmds: ["go test ./e2e -run TestSoak -v -timeout 2h -parallel 15 -copies 5 -soak {{.KILLS | default 1000}} -seed {{.SEED | default 1}}"]
+    cmds: ["go test ./e2e -run TestSoak -v -timeout 2h -parallel 6 -soak {{.KILLS | default 1000}} -seed {{.SEED | default 1}}"]

@@ -31,7 +31,7 @@ var fileListOutcome = typed(definition{
 
 type fileListInput struct {
 	Folder   string         `param:"folder,required" holds:"folder" doc:"A path such as /invoices. The folders inside it are not searched."`
-	Name     *string        `param:"name,common" doc:"The name, in any letter case. A * stands for any text and a ? for one character."`
+	Name     *string        `param:"name,common" doc:"The name, in any letter case. A * stands for any text and a ? for one character. It must not be empty."`
 	Metadata map[string]any `param:"metadata" doc:"Values that the file's metadata must have. A null matches a key that is absent."`
 	Order    string         `param:"order" enum:"name,newest,oldest" doc:"Default: name."`
 	Limit    int            `param:"limit" doc:"The most files to give. Default: all."`

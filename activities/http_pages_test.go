@@ -76,6 +76,7 @@ func TestPagesAreFollowedToTheirEnd(t *testing.T) {
 		{"", object{"by": "offset", "take": 4, "max": 2}, numbers(0, 4), 2},
 		{"", object{"by": "page", "items": "filter(output.body.data, # > 4)"}, numbers(5, 7), 4},
 		{"", object{"by": "page", "items": "any(output.body.data, # > 4) ? filter(output.body.data, # > 4) : []"}, numbers(5, 7), 4},
+		{"", object{"by": "page", "items": "output.body.data[0] > 0 ? [] : output.body.data"}, numbers(0, 3), 2},
 		{"", object{"by": "offset", "items": "concat(filter(output.body.data, # == 5), filter(output.body.data, # > 5))"}, numbers(5, 7), 4},
 		{"", object{"by": "offset", "items": "filter(output.body.data, # % 2 == 0)"}, []any{0, 2, 4, 6}, 4},
 		{"", object{"by": "offset", "items": "flatten(map(output.body.data, # < 6 ? [#] : [6, 7, 8]))"}, numbers(0, 9), 4},

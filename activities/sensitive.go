@@ -73,7 +73,8 @@ func (x *exposure) conceal(result outcome.Result, err error) (outcome.Result, er
 	redactor := secret.NewRedactor(x.trace.Texts()...)
 	if result.Log = nil; result.Error != nil {
 		message := redactor.Message(result.Error.Message)
-		if x.trace.Vague || whole && result.Effect != flow.NotSent || x.quotes(strings.ToLower(message), strings.ToLower) {
+		if x.trace.Vague || whole && result.Effect != flow.NotSent || x.mayHoldPart(result.Error.Message) ||
+			x.quotes(strings.ToLower(message), strings.ToLower) {
 			message = hiddenReason(result)
 		}
 		result.Error = &flow.Error{Code: result.Error.Code, Message: message}
@@ -84,13 +85,18 @@ func (x *exposure) conceal(result outcome.Result, err error) (outcome.Result, er
 		result.Output, err = x.box.Seal(result.Output, sensitive.Trace{})
 	default:
 		result.Output, err = x.box.SealEchoes(result.Output, func(text string) bool {
-			return redactor.Text(text) != text || x.quotes(text, func(same string) string { return same })
+			return redactor.Text(text) != text || x.mayHoldPart(text) || x.quotes(text, func(same string) string { return same })
 		})
 	}
 	if err != nil {
 		return failure(codeSecretKey, "the step ran, but its output is lost: %v", err), nil
 	}
 	return result, nil
+}
+
+// mayHoldPart reports whether a secret has been masked in a text. A sensitive value that overlapped it can no longer be found.
+func (x *exposure) mayHoldPart(text string) bool {
+	return strings.Contains(text, secret.Mask) && len(x.trace.Texts()) > 0
 }
 
 // quotes also finds the texts that are too short for a Redactor. One of a few characters has to stand as a word.

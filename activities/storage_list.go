@@ -38,7 +38,7 @@ var storageListOutcome = typed(definition{
 type storageListInput struct {
 	Connection string        `param:"connection,required" holds:"storage" doc:"A connection of the kind s3 or sftp."`
 	Folder     string        `param:"folder,common" doc:"A path such as reports/2031. Default: the top."`
-	Name       *string       `param:"name,common" doc:"The name, in any letter case. A * stands for any text and a ? for one character."`
+	Name       *string       `param:"name,common" doc:"The name, in any letter case. A * stands for any text and a ? for one character. It must not be empty."`
 	Recursive  bool          `param:"recursive" title:"Include subfolders" doc:"True lists the files of the folders inside it too."`
 	MinAge     time.Duration `param:"min_age" title:"Unchanged for" doc:"Leaves out files that changed less than this long ago, and may still be being written."`
 	MaxFiles   int           `param:"max_files" title:"Fail past this many files" doc:"The step fails if it would give more files than this. Default: 10000."`

@@ -79,10 +79,29 @@ func TestSecrets(t *testing.T) {
 		linked{onLoopback(t, db)}.each(map[string]func(*testing.T, linked){
 			"are filled in where the definition has them": testFillingInSecrets,
 			"go only to their hosts":                      testTheHostsOfASecret,
+			"leave no part of a sensitive value in sight": testASecretInASensitiveValue,
 			"are owned and shared":                        testOwningASecret,
 			"stand only in a call":                        testWhereASecretStands,
 		})
 	})
+}
+
+func testASecretInASensitiveValue(t *testing.T, l linked) {
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.RawQuery != "" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = io.WriteString(w, strings.TrimPrefix(r.URL.Path, "/"))
+	}))
+	defer service.Close()
+	l.setSecret("LIVE", "sk_live_AAAA1111", service.URL)
+	name := l.define(`output: ["${{ steps.a.output.body }}", "${{ steps.b.error.message }}"]
+steps:
+- {id: pin, type: script, sensitive: true, with: {code: "return ['sk_live_AAAA1111-ZZZZ9999', 'sk_live_ZZZZ9999']"}}
+- {id: a, type: http, with: {url: "` + service.URL + `/${{ steps.pin.output[0] }}", headers: {X-Key: "${{ secrets.LIVE }}"}}}
+- {id: b, type: http, on_error: continue, with: {url: "` + service.URL + `/${{ steps.pin.output[1] }}?gone", headers: {X-Key: "${{ secrets.LIVE }}"}}}`)
+	assert.JSONEq(t, `["[sensitive]", "the step failed with the status 404; the reason is not shown, since it could hold a sensitive value"]`,
+		l.output(l.begin(name, `{}`)))
 }
 
 func testFillingInSecrets(t *testing.T, l linked) {

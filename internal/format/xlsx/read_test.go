@@ -232,7 +232,7 @@ func TestALastRowThatAddsUpTheOthersIsATotalWhateverItsLabel(t *testing.T) {
 	}
 	for _, formula := range []string{
 		"SUM(C2:C3)", "ROUND(SUM($C$2:C3),2)", "SUBTOTAL(9,C2:C3)", "SUBTOTAL(109,Table1[b])",
-		"C2+C3", "+C2 + $C$3", "ROUND(C2+C3,2)", "SUM(C2,C3)",
+		"C2+C3", "+C2 + $C$3", "ROUND(C2+C3,2)", "SUM(C2,C3)", "SUM(C2:C2)+C3", "SUM(C2+C3)",
 	} {
 		for _, label := range []string{"", "Amount due"} {
 			assertRows(t, "row 4 looks like a total", with(label, formula), sheet.Options{})
@@ -242,6 +242,11 @@ func TestALastRowThatAddsUpTheOthersIsATotalWhateverItsLabel(t *testing.T) {
 	for _, formula := range []string{"SUM(A4:B4)", "SUM(B$2:B4)", "SUM(B2:B3)", "SUM(Other!C2:C3)", "SUM(C2:C3)*0.19", "C3+B4", "C3+1", "C3", "C3+Rate"} {
 		assertRows(t, rows+`,{"a":null,"b":6,"k":"z"}]`, with("z", formula), sheet.Options{})
 	}
+}
+
+func TestARowWithFiguresOfItsOwnMayAddCells(t *testing.T) {
+	p := workbookOf(cells("k|n|v", "x|1|100", "y|2|50", "Delivery|<c><f>B2+B3</f><v>3</v></c>|30", "Total||<c><f>SUM(C2:C4)</f><v>180</v></c>"), "")
+	assertRows(t, `[{"k":"x","n":1,"v":100},{"k":"y","n":2,"v":50},{"k":"Delivery","n":3,"v":30}]`, p, sheet.Options{TotalRow: sheet.SkipTotal})
 }
 
 func TestEverySubtotalIsFoundByItsFormula(t *testing.T) {

@@ -30,6 +30,7 @@ type parser struct {
 	cell    openCell
 	row     []byte // the cells of the open row
 	count   int    // of those
+	rowSums rowSums
 	unsaved []byte // whole rows
 	room    int
 
@@ -71,7 +72,7 @@ func (w *Workbook) parse(listed listedSheet) (_ *Sheet, _ []formula, err error) 
 		}
 	}
 	p := parser{
-		Sheet: &Sheet{Name: listed.name, book: w, spool: w.reservation.Budget.Spool(), left: excelize.MaxColumns},
+		Sheet: &Sheet{Name: listed.name, book: w, spool: w.reservation.Budget.Spool(), left: excelize.MaxColumns, sums: map[int][]int{}},
 		room:  int(min(freeText+textPerByte*w.size, maxText)),
 	}
 	if err := w.eachToken(listed.part, p.take); err != nil {
@@ -95,6 +96,9 @@ func (p *parser) take(token xml.Token) error {
 		return p.start(element(token))
 	case xml.EndElement:
 		if token.Name.Local == "row" && p.count > 0 {
+			if columns := p.rowSums.found(); columns != nil {
+				p.sums[p.at.row] = columns
+			}
 			p.unsaved = binary.AppendUvarint(binary.AppendUvarint(p.unsaved, uint64(p.at.row)), uint64(p.count))
 			p.unsaved, p.row, p.count = append(p.unsaved, p.row...), p.row[:0], 0
 			if len(p.unsaved) > spooledBytes {
@@ -117,7 +121,7 @@ func (p *parser) start(e element) error {
 		if err != nil || number <= p.at.row || number > 1<<30 {
 			return damaged("the row after row %d has the number %.20q", p.at.row, e.attr("r"))
 		}
-		p.at = address{row: number, column: -1}
+		p.at, p.rowSums = address{row: number, column: -1}, rowSums{}
 	case name == "c" && p.inData:
 		if p.at.column++; e.attr("r") != "" {
 			p.at.column = columnOf(e.attr("r"))
@@ -174,13 +178,7 @@ func (p *parser) endCell() error {
 	if err != nil {
 		return err
 	}
-	if c.hasFormula {
-		if sumsAbove(c.formula, p.at) {
-			if p.sums == nil {
-				p.sums = map[int][]int{}
-			}
-			p.sums[p.at.row] = append(p.sums[p.at.row], p.at.column)
-		}
+	if p.rowSums.take(c, p.at); c.hasFormula {
 		missing := !c.hasValue || value == "" && c.kind != "str" && c.kind != "inlineStr"
 		zero := p.book.stale && value == "0" && (c.kind == "" || c.kind == "n")
 		if p.hasResult = p.hasResult || !missing && !zero; missing {

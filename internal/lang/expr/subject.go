@@ -3,7 +3,6 @@ package expr
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/expr-lang/expr/ast"
 )
@@ -59,13 +58,7 @@ func (s subjects) of(n ast.Node) ast.Node {
 			n.Left, n.Right = s.of(n.Left), s.of(n.Right)
 		}
 	case *ast.ConditionalNode:
-		n.Exp1, n.Exp2 = s.of(n.Exp1), s.of(n.Exp2)
-		// A condition that looks into a list to choose between it and [] is one more filter of that list.
-		for _, pair := range [][2]ast.Node{{n.Exp1, n.Exp2}, {n.Exp2, n.Exp1}} {
-			if list, other := pair[0], pair[1]; other.String() == "[]" && strings.Contains(n.Cond.String(), list.String()) {
-				return list
-			}
-		}
+		return s.ofChoice(n)
 	case *ast.VariableDeclaratorNode:
 		inner := maps.Clone(s)
 		inner[n.Name] = &letSubject{let: n, outer: s}
@@ -75,6 +68,20 @@ func (s subjects) of(n ast.Node) ast.Node {
 			b.reached = true
 			b.let.Value, b.reworked = b.outer.changed(b.let.Value)
 		}
+	}
+	return n
+}
+
+// ofChoice takes a choice between a reworked list and [] for one more filter of that list.
+func (s subjects) ofChoice(n *ast.ConditionalNode) ast.Node {
+	var first, second bool
+	n.Exp1, first = s.changed(n.Exp1)
+	n.Exp2, second = s.changed(n.Exp2)
+	switch {
+	case first && n.Exp2.String() == "[]":
+		return n.Exp1
+	case second && n.Exp1.String() == "[]":
+		return n.Exp2
 	}
 	return n
 }

@@ -19,7 +19,7 @@ func TestTheSubjectIsTheListBeforeItIsReworked(t *testing.T) {
 		"let x = filter(a.list, # > 5); x ?? []", "let x = filter(a.list, # > 5); len(x) > 0 ? x : []",
 		"map(values(groupBy(a.list, # % 2)), #[0])", "let g = groupBy(a.list, # % 2); values(g)", "groupBy(a.list, # > 5)['true'] ?? []",
 		"reduce(a.list, concat(#acc, [#, #]), [])", "filter(a.list, # > 2)[:1]", "[0, 1, 2, 3][1:]",
-		"len(filter(a.list, # > 5)) > 0 ? filter(a.list, # > 5) : []", "none(a.list, # > 5) ? [] : a.list",
+		"len(filter(a.list, # > 5)) > 0 ? filter(a.list, # > 5) : []", "let n = count(a.list, # > 5); n == 0 ? [] : filter(a.list, # > 5)",
 		"filter(values(a.byID), # > 2)", "let o = a.byID; values(o)", "values(fromPairs(map(a.list, [# % 2, #])))",
 	} {
 		program, err := Expression(source)

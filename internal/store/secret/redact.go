@@ -87,22 +87,31 @@ func (r *Redactor) Message(text string) string {
 	if text = r.Text(text); r == nil {
 		return text
 	}
-	for _, form := range r.forms {
-		start := minRedacted + len(origin.FindString(form)) // messages name hosts
-		if start > len(form) {
-			continue
+	var masked strings.Builder
+	for at := 0; at < len(text); {
+		if quoted := r.longestStart(text[at:]); quoted > 0 {
+			masked.WriteString(Mask)
+			at += quoted
+		} else {
+			masked.WriteByte(text[at])
+			at++
 		}
-		parts := strings.Split(text, form[:start])
-		for i, part := range parts[1:] {
-			shared := 0
-			for shared < len(part) && start+shared < len(form) && part[shared] == form[start+shared] {
-				shared++
-			}
-			parts[i+1] = part[shared:]
-		}
-		text = strings.Join(parts, Mask)
 	}
-	return strings.ToValidUTF8(text, "")
+	return strings.ToValidUTF8(masked.String(), "")
+}
+
+// longestStart says how many bytes at the start of a text also begin a secret. Several may begin alike, as one service's keys do.
+func (r *Redactor) longestStart(text string) (longest int) {
+	for _, form := range r.forms {
+		shared := 0
+		for shared < len(text) && shared < len(form) && text[shared] == form[shared] {
+			shared++
+		}
+		if shared >= minRedacted && shared >= minRedacted+len(origin.FindString(form)) { // messages name hosts
+			longest = max(longest, shared)
+		}
+	}
+	return longest
 }
 
 var origin = regexp.MustCompile(`^https?://[^/?@]*(/|$)`)

@@ -53,6 +53,11 @@ func TestRedactorFindsASecretHoweverItIsWritten(t *testing.T) {
 	assert.Nil(t, NewRedactor("", "x"))
 }
 
+func TestAMessageShowsNoPartOfSecretsThatBeginAlike(t *testing.T) {
+	r := NewRedactor("sk_live_AAAA1111BBBB", "sk_live_ZZZZ9999")
+	assert.Equal(t, "got "+Mask+"… and "+Mask+"…", r.Message("got sk_live_ZZZZ99… and sk_live_AAAA1…"))
+}
+
 func TestRedactorMasksASecretThatSpansReads(t *testing.T) {
 	r := NewRedactor("the-secret")
 	text := strings.Repeat("some bytes the-secret the-secre", 500)

@@ -25,8 +25,9 @@ export function overviewQuery(id: string) {
   return queryOptions({
     queryKey: ["overview", id],
     queryFn: ({ signal }) => api.get("/executions/{id}/overview", { path: { id }, signal }),
-    refetchInterval: ({ state: { data, dataUpdateCount } }) => {
-      if (paceOf(data) && data?.execution.status !== "waiting" && dataUpdateCount <= eager.times) return eager.pace;
+    refetchInterval: ({ state: { data, dataUpdateCount, errorUpdateCount } }) => {
+      const asked = dataUpdateCount + errorUpdateCount;
+      if (paceOf(data) && data?.execution.status !== "waiting" && asked <= eager.times) return eager.pace;
       const mayGoOn = data !== undefined && (data.execution.status !== "succeeded" || data.failure !== undefined);
       return paceOf(data) || (mayGoOn && endedPace);
     },

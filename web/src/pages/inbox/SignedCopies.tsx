@@ -11,9 +11,14 @@ type Signed = Pick<Schemas["TaskDetail"], "id" | "signing" | "files" | "copies">
 const patience = 5 * 60_000;
 
 /** Whether a worker is still making a signature's copies. */
-export function awaitsCopies({ signing, files, copies }: Signed, answer?: Entry): boolean {
+function awaitsCopies({ signing, files, copies }: Signed, answer?: Entry): boolean {
   const signedJustNow = signing && answer?.decision === "signed" && Date.now() - Date.parse(answer.at) < patience;
   return signedJustNow && copies.length < files.length;
+}
+
+/** How soon to ask for copies again: quickly at first, since they usually take a moment. */
+export function copiesPace(signed: Signed, answer?: Entry): number | false {
+  return awaitsCopies(signed, answer) && (Date.now() - Date.parse(answer?.at ?? "") < 5000 ? 250 : 1000);
 }
 
 /** Each signed file, with the page that records who signed it and when. */

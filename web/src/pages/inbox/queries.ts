@@ -1,7 +1,7 @@
 import { queryOptions, useMutation, useQueryClient } from "@tanstack/react-query";
 import { api } from "../../api/client";
 import { summaryKey } from "./lists";
-import { awaitsCopies } from "./SignedCopies";
+import { copiesPace } from "./SignedCopies";
 import type { Task } from "./wording";
 
 export function taskQuery(id: string) {
@@ -9,7 +9,7 @@ export function taskQuery(id: string) {
     queryKey: ["task", id],
     queryFn: ({ signal }) => api.get("/tasks/{id}", { path: { id }, signal }),
     refetchInterval: ({ state: { data } }) =>
-      data && awaitsCopies(data, data.trail.at(-1)) ? 250 : data?.status === "open" && 3000,
+      (data && copiesPace(data, data.trail.at(-1))) || (data?.status === "open" && 3000),
   });
 }
 

@@ -1,6 +1,6 @@
 import { queryOptions, useMutation, useQueryClient } from "@tanstack/react-query";
 import { api, type Schemas } from "../../api/client";
-import { awaitsCopies } from "../inbox/SignedCopies";
+import { copiesPace } from "../inbox/SignedCopies";
 
 export type LinkedTask = Schemas["LinkedTask"];
 
@@ -9,7 +9,7 @@ export function linkedTaskQuery(key: string) {
     queryKey: ["linked-task", key],
     queryFn: ({ signal }) => api.get("/link/task", { headers: { "X-Link-Key": key }, signal }),
     refetchInterval: ({ state: { data } }) =>
-      data && awaitsCopies(data, data.answer) ? 250 : data?.awaited === true && 30_000,
+      (data && copiesPace(data, data.answer)) || (data?.awaited === true && 30_000),
   });
 }
 
