@@ -3,13 +3,13 @@ import { randomBytes } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
 import { Api, unique } from "../e2e/support";
-import { startTestkit } from "../e2e/support/process";
+import { startGoProgram } from "../e2e/support/process";
 import { test as base, click, counted, open, rows, serve, until } from "./ways";
 
 const test = base.extend<object, { dataServers: undefined }>({
   dataServers: [
     async ({ server }, use) => {
-      const servers = await startTestkit("dataservers");
+      const servers = await startGoProgram("./bench/dataservers");
       for (const [name, body] of Object.entries(JSON.parse(await servers.printed(/ready with (.+)\n/)))) {
         await new Api(server).call("PUT", `/connections/${name}`, body);
       }

@@ -44,11 +44,11 @@ export async function startProcess(
   return { printed, stop };
 }
 
-/** Builds and starts a program of internal/testkit. */
-export async function startTestkit(name: string): Promise<Process> {
-  const folder = await mkdtemp(join(tmpdir(), "looptrail-testkit-"));
-  const program = join(folder, name);
-  execFileSync("go", ["build", "-o", program, `./internal/testkit/${name}`], {
+/** Builds and starts a Go program, by its path in the repository. */
+export async function startGoProgram(path: string): Promise<Process> {
+  const folder = await mkdtemp(join(tmpdir(), "looptrail-program-"));
+  const program = join(folder, "program");
+  execFileSync("go", ["build", "-o", program, path], {
     cwd: resolve(import.meta.dirname, "../../.."),
   });
   const started = await startProcess(program, () => [], process.env);

@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { startTestkit } from "./process";
+import { startGoProgram } from "./process";
 
 interface Mail {
   To: string[];
@@ -10,7 +10,7 @@ interface Mail {
 
 /** Builds and starts the SMTP server that the Go tests use. */
 export async function startSmtp() {
-  const server = await startTestkit("smtpserver");
+  const server = await startGoProgram("./internal/testkit/smtpserver");
   const url = await server.printed(/ready at (\S+)\n/);
   const read = async () => (await (await fetch(url)).json()) as { connection: object; mails: Mail[] | null };
   const mailsTo = async (address: string) => (await read()).mails?.filter(({ To }) => To.includes(address)) ?? [];
