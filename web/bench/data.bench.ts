@@ -9,7 +9,7 @@ import { test as base, click, counted, open, rows, serve, until } from "./ways";
 const test = base.extend<object, { dataServers: undefined }>({
   dataServers: [
     async ({ server }, use) => {
-      const servers = await startGoProgram("./e2e/rig/dataservers");
+      const servers = await startGoProgram("./internal/testkit/dataservers");
       for (const [name, body] of Object.entries(JSON.parse(await servers.printed(/ready with (.+)\n/)))) {
         await new Api(server).call("PUT", `/connections/${name}`, body);
       }

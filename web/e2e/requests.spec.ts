@@ -128,7 +128,7 @@ test("a request goes from its form to its result on a phone", { tag: "@firefox" 
   await expect(page.getByRole("main")).not.toContainText("inner");
   await expectToFit(page);
   await page.getByRole("main").getByRole("link", { name: "My requests" }).click();
-  await expect(page.getByRole("listitem")).toContainText(/Trip: A fair in Lyon\s*Finished/);
+  await expect(page.getByRole("listitem")).toHaveText([/Trip: A fair in Lyon\s*Finished/]);
   await expectAccessible(page);
 });
 

@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/looptrail/looptrail/internal/api"
 	"github.com/looptrail/looptrail/internal/domain/connections"
 	"github.com/looptrail/looptrail/internal/testkit/datatest"
 	"github.com/looptrail/looptrail/internal/testkit/imaptest"
@@ -25,13 +24,16 @@ func main() {
 }
 
 func serve(b *testing.B) {
-	bodies := map[string]api.ConnectionInput{}
+	bodies := map[string]map[string]string{}
 	for name, to := range map[string]connections.Input{
 		"postgresql": datatest.Postgres(b).Connection, "mariadb": datatest.MySQL(b).Connection,
 		"s3": datatest.S3(b), "sftp": datatest.SFTP(b).Connection,
 		"mails-2": invoices(b, 2), "mails-500": invoices(b, 500),
 	} {
-		bodies[name] = api.ConnectionInput{ConnectionSettings: api.ConnectionSettings(to.Settings), Secret: to.Secret}
+		bodies[name] = map[string]string{
+			"kind": to.Kind, "url": to.URL, "username": to.Username, "secret": to.Secret,
+			"bucket": to.Bucket, "accessKeyID": to.AccessKeyID, "hostKey": to.HostKey,
+		}
 	}
 	text, err := json.Marshal(bodies)
 	require.NoError(b, err)
