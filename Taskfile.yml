@@ -126,5 +126,5 @@ tasks:
     cmds: [go test ./bench -run '^$' -bench 'Scale|^BenchmarkCalls|Cancel|Million|Links|Retry' -benchtime 1x -timeout 2h]
 
   soak:
-    desc: Kill servers and workers at random moments, and check that nothing is lost (over an hour)
+    desc: Kill servers and workers at random moments, and check that nothing is lost (about an hour)
     cmds: ["go test ./e2e -run TestSoak -v -timeout 2h -parallel 6 -soak {{.KILLS | default 1000}} -seed {{.SEED | default 1}}"]
