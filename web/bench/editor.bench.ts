@@ -70,7 +70,7 @@ test("the editor at 200 steps", async ({ page, api, signIn }) => {
     await page.keyboard.press(n % 2 ? "ArrowDown" : "ArrowUp");
     await page.keyboard.press(n % 2 ? "ArrowDown" : "ArrowUp");
   });
-  await canvas.part("Step b10").click();
+  await canvas.part("Step b9").click();
   await measure("add or delete a step", 10, (n) => page.keyboard.press(n % 2 ? "Delete" : "Control+d"));
   await measure("move a step", 10, (n) => page.keyboard.press(n % 2 ? "Alt+ArrowDown" : "Alt+ArrowUp"));
   await measure("scroll", 20, (n) => page.mouse.wheel(0, n % 2 ? 200 : -200));
