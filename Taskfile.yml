@@ -104,7 +104,7 @@ tasks:
       - release/check
 
   bench:
-    desc: Measure speed beside a hand-written Temporal workflow (about 6 minutes)
+    desc: Measure speed beside a hand-written Temporal workflow (about 8 minutes)
     cmds: [go test ./bench -run '^$' -bench 'Speed|SlowCalls|Waiting|Disk|Path|Lag|Events' -rounds 3 -benchtime 1x -timeout 1h]
 
   bench:steps:

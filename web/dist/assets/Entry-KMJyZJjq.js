@@ -1,0 +1,1 @@
+import{n}from"./index-Db_8kYjM.js";import{B as t,ai as e}from"./parts-Bf2wImSA.js";var r=e();function i({title:e,help:i,children:a}){return t(e),r.jsxs(`main`,{className:`entry`,children:[r.jsx(n,{}),r.jsx(`div`,{className:`card stack`,children:a}),i&&r.jsx(`div`,{className:`entry-help stack muted small`,children:i})]})}export{i as t};
