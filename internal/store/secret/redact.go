@@ -35,9 +35,12 @@ type Redactor struct {
 func NewRedactor(secrets ...string) *Redactor {
 	var forms []string
 	for _, s := range secrets {
-		if len(s) >= minRedacted {
-			misread, _ := charmap.ISO8859_1.NewDecoder().String(s) // every byte is a character
-			forms = slices.Concat(forms, formsOf(s), formsOf(misread))
+		if len(s) < minRedacted {
+			continue
+		}
+		forms = append(forms, formsOf(s)...)
+		if misread, _ := charmap.ISO8859_1.NewDecoder().String(s); misread != s { // every byte is a character
+			forms = append(forms, formsOf(misread)...)
 		}
 	}
 	return redactorOf(forms)
